@@ -1,0 +1,3 @@
+//! The snapscope window and commands.
+
+fn main() {}

@@ -1,0 +1,171 @@
+//! The two events that carry poses: what arrived, and what was drawn.
+
+use glam::{DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::Id;
+
+record! {
+    /// A packet of state arrived.
+    ///
+    /// ```
+    /// use snapscope_core::event::{EntityState, Snapshot};
+    /// let car = EntityState::new(7).pos([1.0, 0.0, 2.0]);
+    /// let snapshot = Snapshot::new(0.0731).sent(512.05).seq(1).entities([car]);
+    /// ```
+    Snapshot
+    required {
+        /// When it arrived, on the receiver's clock.
+        at: f64,
+    }
+    optional {
+        /// Its stamp, on the sender's clock. Without it only cadence is known.
+        sent: f64,
+        /// Its number in its stream. It may wrap at any power of two.
+        seq: u64,
+        /// The simulation tick that it describes.
+        tick: u64,
+        /// The channel that it came on, where there are several.
+        stream: Id => into,
+        /// When the game read it, on the receiver's clock: no later than the frame that first used it.
+        polled: f64,
+        /// Its size on the wire.
+        bytes: u32,
+    }
+    defaulted {
+        /// The entities that it describes. An absent one stays alive and gets no new sample.
+        entities: Vec<EntityState> => into,
+    }
+}
+
+record! {
+    /// One entity in a [`Snapshot`]. An absent component is as it was last time.
+    EntityState
+    required {
+        /// Which entity.
+        id: Id => into,
+    }
+    optional {
+        /// Position.
+        pos: DVec3 => into,
+        /// Rotation.
+        rot: DQuat,
+        /// Scale.
+        scale: DVec3 => into,
+        /// Velocity, in units a second.
+        vel: DVec3 => into,
+        /// Angular velocity: the axis, times radians a second.
+        spin: DVec3 => into,
+        /// When its owner sampled this state, on the sender's clock.
+        origin: f64,
+        /// The entity that it rides on.
+        parent: Id => into,
+        /// Changes when the id is given to a new entity.
+        generation: u64,
+    }
+    defaulted {
+        /// It jumped here, and must not be drawn on the way.
+        teleport: bool,
+    }
+}
+
+record! {
+    /// The game drew a frame.
+    ///
+    /// ```
+    /// use snapscope_core::event::{DrawnEntity, Frame};
+    /// let frame = Frame::new(0.0833).clock(511.96).entities([DrawnEntity::new(7, [0.2, 0.0, 2.0])]);
+    /// ```
+    Frame
+    required {
+        /// The time given to the interpolator, on the receiver's clock.
+        at: f64,
+    }
+    optional {
+        /// The frame time as the game used it, in seconds.
+        dt: f64,
+        /// The render clock, on the sender's clock.
+        clock: f64,
+        /// The render clock's speed, where 1 is real time.
+        rate: f64,
+        /// Snapshots in the buffer.
+        buffered: u32,
+        /// The delay that the interpolator aims at, in seconds.
+        delay: f64,
+        /// Where the frame was seen from.
+        camera: Camera,
+    }
+    defaulted {
+        /// The entities drawn.
+        entities: Vec<DrawnEntity> => into,
+    }
+}
+
+record! {
+    /// One entity in a [`Frame`].
+    DrawnEntity
+    required {
+        /// Which entity.
+        id: Id => into,
+        /// Its position as finally drawn.
+        pos: DVec3 => into,
+    }
+    optional {
+        /// Its rotation as finally drawn.
+        rot: DQuat,
+        /// Its scale as finally drawn.
+        scale: DVec3 => into,
+        /// The interpolator's own position, before any other code moved it.
+        raw: DVec3 => into,
+        /// Its own render clock, where it has one.
+        clock: f64,
+        /// How its pose was made.
+        mode: Mode,
+    }
+    defaulted {}
+}
+
+record! {
+    /// The pose of the camera in a [`Frame`].
+    #[derive(Copy, Default)]
+    Camera
+    required {}
+    optional {
+        /// Position.
+        pos: DVec3 => into,
+        /// Rotation.
+        rot: DQuat,
+    }
+    defaulted {}
+}
+
+/// How a drawn pose was made.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Deserialize, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Mode {
+    /// Between two samples.
+    Interpolated,
+    /// Past the newest sample.
+    Extrapolated,
+    /// Kept where it was, for want of a sample or because the game holds it.
+    Held,
+    /// Simulated ahead of the server.
+    Predicted,
+    /// A word that this release does not know.
+    #[serde(other)]
+    Other,
+}
+
+impl Mode {
+    /// The word for it in a capture.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Interpolated => "interpolated",
+            Self::Extrapolated => "extrapolated",
+            Self::Held => "held",
+            Self::Predicted => "predicted",
+            Self::Other => "other",
+        }
+    }
+}

@@ -1,0 +1,13 @@
+//! Snapshot interpolation engines, and the replay and diagnosis behind snapscope.
+//!
+//! Nothing here reads a clock, a file or a socket, and all randomness is seeded: the same input
+//! gives the same output.
+//!
+//! Times are `f64` seconds. `at` and `polled` are on the receiver's clock; `sent`, `origin`, `clock`
+//! and `shown` are on the sender's.
+
+pub mod event;
+#[cfg(feature = "write")]
+pub mod text;
+
+pub use glam::{DQuat, DVec3};

@@ -1,0 +1,23 @@
+//! Captures as text, in RON or JSON Lines.
+
+pub(crate) mod write;
+
+/// The two spellings of a capture.
+///
+/// ```
+/// use snapscope_core::{event::{Header, Mark}, text::Syntax};
+/// let mut text = String::new();
+/// Syntax::Ron.write_header(&mut text, &Header::new().game("arena"));
+/// Syntax::Ron.write_event(&mut text, &Mark::new(3.2).text("felt a hitch").into());
+/// text += Syntax::Ron.ending();
+/// assert!(text.ends_with("Mark(at: 3.2, text: \"felt a hitch\"),\n])\n"));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Syntax {
+    /// One RON document, an event a line.
+    #[default]
+    Ron,
+    /// JSON Lines.
+    Json,
+}

@@ -1,0 +1,1 @@
+//! Records what a networked game received and drew.
