@@ -1,0 +1,241 @@
+//! The bounded queue from the game to the writer, which share no lock.
+//!
+//! Snapshots and frames are [packed](crate::pack) into a ring of words. The other events are rare and
+//! own strings, so they go through a channel, each with the place in the ring where it belongs.
+
+use std::{
+    borrow::Borrow,
+    sync::{
+        Mutex,
+        atomic::{
+            AtomicU64, AtomicUsize,
+            Ordering::{Acquire, Relaxed, Release},
+        },
+    },
+};
+
+use crossbeam_channel::{Receiver, Sender};
+use snapscope_core::event::{Dropped, Event, Frame, Snapshot};
+
+use crate::{lock, pack::Pack};
+
+/// The channel holds one event for this many bytes of the ring.
+const BYTES_PER_OCCASIONAL_EVENT: usize = 1024;
+const MIN_OCCASIONAL_EVENTS: usize = 64;
+
+/// The low bit of an event's first word. The rest counts its entities.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Kind {
+    Snapshot = 0,
+    Frame = 1,
+}
+
+pub(crate) struct Queue {
+    /// Its length is a power of two. Places count words from the start, and wrap.
+    words: Box<[AtomicU64]>,
+    written: AtomicUsize,
+    read: AtomicUsize,
+    /// Whether the ring has overflowed and not yet recovered. The lock orders the game's threads.
+    overflowed: Mutex<bool>,
+    occasional: (Sender<Placed>, Receiver<Placed>),
+    /// Losses that no `Dropped` event tells of yet: snapshots in the high half, all in the low.
+    untold: AtomicU64,
+    last_lost_at: AtomicU64,
+    lost: AtomicU64,
+}
+
+pub(crate) struct Placed {
+    place: usize,
+    event: Event,
+}
+
+impl Queue {
+    pub(crate) fn new(bytes: usize) -> Self {
+        let length = (bytes / size_of::<u64>()).next_power_of_two();
+        let events = (bytes / BYTES_PER_OCCASIONAL_EVENT).max(MIN_OCCASIONAL_EVENTS);
+        Self {
+            // Not zero, so that the pages are mapped now and not during the game's frames.
+            words: (0..length).map(|_| AtomicU64::new(u64::MAX)).collect(),
+            written: AtomicUsize::new(0),
+            read: AtomicUsize::new(0),
+            overflowed: Mutex::new(false),
+            occasional: crossbeam_channel::bounded(events),
+            untold: AtomicU64::new(0),
+            last_lost_at: AtomicU64::new(0),
+            lost: AtomicU64::new(0),
+        }
+    }
+
+    /// Events lost since the start.
+    pub(crate) fn lost(&self) -> u64 {
+        self.lost.load(Relaxed)
+    }
+
+    pub(crate) fn is_half_full(&self) -> bool {
+        let (channel, _) = &self.occasional;
+        let read = self.read.load(Acquire);
+        self.written.load(Acquire).wrapping_sub(read) > self.words.len() / 2
+            || channel.capacity().is_some_and(|capacity| channel.len() > capacity / 2)
+    }
+
+    #[inline]
+    pub(crate) fn push_poses<E: Pack>(
+        &self,
+        (kind, at): (Kind, f64),
+        event: &impl Pack,
+        entities: impl Iterator<Item = impl Borrow<E>>,
+    ) {
+        let mut overflowed = lock(&self.overflowed);
+        let start = self.written.load(Relaxed);
+        let free = self.words.len() - start.wrapping_sub(self.read.load(Acquire));
+        // Waiting for real room makes one clean gap, not a comb of them, and costs next to nothing.
+        if *overflowed && free < self.words.len() / 2 {
+            return self.lose(at, kind == Kind::Snapshot);
+        }
+
+        let mut out = Writing { words: &self.words, start, used: 0, free };
+        let first_word = out.reserve();
+        event.pack(&mut out);
+        let mut count = 0;
+        for entity in entities {
+            entity.borrow().pack(&mut out);
+            count += 1;
+            if out.used > free {
+                break;
+            }
+        }
+        out.fill(first_word, count << 1 | kind as u64);
+
+        *overflowed = out.used > free || !self.tell_of_losses(at);
+        if *overflowed {
+            self.lose(at, kind == Kind::Snapshot);
+        } else {
+            self.written.store(start.wrapping_add(out.used), Release);
+        }
+    }
+
+    pub(crate) fn push_occasional(&self, event: Event) {
+        let at = event.at();
+        if !(self.tell_of_losses(at) && self.send(event)) {
+            self.lose(at, false);
+        }
+    }
+
+    fn send(&self, event: Event) -> bool {
+        self.occasional.0.try_send(Placed { place: self.written.load(Acquire), event }).is_ok()
+    }
+
+    fn lose(&self, at: f64, is_snapshot: bool) {
+        self.last_lost_at.store(at.to_bits(), Relaxed);
+        self.untold.fetch_add(u64::from(is_snapshot) << 32 | 1, Release);
+        self.lost.fetch_add(1, Relaxed);
+    }
+
+    /// Queues the `Dropped` event that must come before any other. False if there is no room for it.
+    #[inline]
+    fn tell_of_losses(&self, at: f64) -> bool {
+        if self.untold.load(Relaxed) == 0 {
+            return true;
+        }
+        let untold = self.untold.swap(0, Acquire);
+        let told = untold == 0 || self.send(dropped(at, untold));
+        if !told {
+            self.untold.fetch_add(untold, Release);
+        }
+        told
+    }
+
+    /// Takes the oldest event. Only one thread may, and it keeps `early` between calls.
+    pub(crate) fn pop(&self, early: &mut Option<Placed>) -> Option<Event> {
+        // In this order, whatever the game did before one of these is seen by the loads after it.
+        let untold = self.untold.load(Acquire);
+        let written = self.written.load(Acquire);
+        if early.is_none() {
+            *early = self.occasional.1.try_recv().ok();
+        }
+
+        let read = self.read.load(Relaxed);
+        let is_due = |placed: &mut Placed| placed.place.wrapping_sub(read) as isize <= 0;
+        if let Some(placed) = early.take_if(is_due) {
+            return Some(placed.event);
+        }
+        if read != written || early.is_some() {
+            return Some(self.pop_poses(read));
+        }
+        // The game may never record again, so a gap at the very end is told of from here.
+        (untold != 0 && self.untold.compare_exchange(untold, 0, Acquire, Relaxed).is_ok())
+            .then(|| dropped(f64::from_bits(self.last_lost_at.load(Relaxed)), untold))
+    }
+
+    fn pop_poses(&self, place: usize) -> Event {
+        fn unpack_all<E: Pack>(count: u64, words: &mut Reading<'_>) -> Vec<E> {
+            (0..count).map(|_| E::unpack(words)).collect()
+        }
+        let words = &mut Reading { words: &self.words, place };
+        let first_word = words.take();
+        let event = if first_word & 1 == Kind::Snapshot as u64 {
+            Snapshot::unpack(words).entities(unpack_all(first_word >> 1, words)).into()
+        } else {
+            Frame::unpack(words).entities(unpack_all(first_word >> 1, words)).into()
+        };
+        self.read.store(words.place, Release);
+        event
+    }
+}
+
+fn dropped(at: f64, untold: u64) -> Event {
+    Dropped::new(at).count(untold & u64::from(u32::MAX)).snapshots(untold >> 32).into()
+}
+
+/// An event on its way into the ring. Words past the free space are counted and not stored.
+pub(crate) struct Writing<'a> {
+    words: &'a [AtomicU64],
+    start: usize,
+    used: usize,
+    free: usize,
+}
+
+impl Writing<'_> {
+    #[inline(always)]
+    pub(crate) fn put<const N: usize>(&mut self, values: [u64; N]) {
+        if self.used + N <= self.free {
+            for (offset, value) in values.into_iter().enumerate() {
+                self.store(self.used + offset, value);
+            }
+        }
+        self.used += N;
+    }
+
+    /// Leaves a word for [`fill`](Self::fill).
+    #[inline(always)]
+    pub(crate) fn reserve(&mut self) -> usize {
+        self.used += 1;
+        self.used - 1
+    }
+
+    #[inline(always)]
+    pub(crate) fn fill(&mut self, reserved: usize, value: u64) {
+        if reserved < self.free {
+            self.store(reserved, value);
+        }
+    }
+
+    #[inline(always)]
+    fn store(&self, offset: usize, value: u64) {
+        self.words[self.start.wrapping_add(offset) & (self.words.len() - 1)].store(value, Relaxed);
+    }
+}
+
+/// An event on its way out of the ring.
+pub(crate) struct Reading<'a> {
+    words: &'a [AtomicU64],
+    place: usize,
+}
+
+impl Reading<'_> {
+    pub(crate) fn take(&mut self) -> u64 {
+        let word = self.words[self.place & (self.words.len() - 1)].load(Relaxed);
+        self.place = self.place.wrapping_add(1);
+        word
+    }
+}
