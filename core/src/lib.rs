@@ -6,8 +6,15 @@
 //! Times are `f64` seconds. `at` and `polled` are on the receiver's clock; `sent`, `origin`, `clock`
 //! and `shown` are on the sender's.
 
+#[cfg(feature = "analysis")]
+pub mod capture;
+pub mod engine;
 pub mod event;
+mod pose;
+#[cfg(test)]
+mod testing;
 #[cfg(feature = "write")]
 pub mod text;
 
 pub use glam::{DQuat, DVec3};
+pub use pose::Pose;

@@ -158,6 +158,11 @@ pub enum Mode {
 }
 
 impl Mode {
+    /// Whether such a pose may lie past the newest sample.
+    pub fn runs_ahead(self) -> bool {
+        matches!(self, Self::Extrapolated | Self::Predicted)
+    }
+
     /// The word for it in a capture.
     pub fn name(self) -> &'static str {
         match self {

@@ -1,6 +1,19 @@
 //! Captures as text, in RON or JSON Lines.
 
+#[cfg(feature = "analysis")]
+mod fast;
+#[cfg(feature = "analysis")]
+mod parse;
+#[cfg(feature = "analysis")]
+mod read;
+#[cfg(feature = "analysis")]
+mod split;
+#[cfg(all(test, feature = "analysis"))]
+mod tests;
 pub(crate) mod write;
+
+#[cfg(feature = "analysis")]
+pub use read::{ReadError, Reader};
 
 /// The two spellings of a capture.
 ///

@@ -1,0 +1,93 @@
+//! The samples that an engine holds for one entity.
+
+use std::collections::VecDeque;
+
+use super::timing::{Arrival, Pair};
+
+/// `P` is the pose in a game, and only its row number in a replay.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sample<P> {
+    pub(crate) sent: f64,
+    /// The `at` of the frame that first saw it.
+    pub(crate) seen_at: f64,
+    pub(crate) payload: P,
+}
+
+impl<P> Sample<P> {
+    pub(crate) fn new(arrival: &Arrival, payload: P) -> Self {
+        Self { sent: arrival.sent, seen_at: arrival.frame_at, payload }
+    }
+}
+
+pub(crate) type Buffer<P> = VecDeque<Sample<P>>;
+
+/// For buffers that are in order of `sent`. Searches start at the new end, where the answer is.
+pub(super) trait Ordered<P> {
+    /// How many samples are stamped `sent` or earlier.
+    fn count_up_to(&self, sent: f64) -> usize;
+
+    /// The index of the sample stamped `sent`, or else where it would go.
+    fn find(&self, sent: f64) -> Result<usize, usize>;
+
+    /// The samples on either side of `clock`; outside them all, the nearest twice.
+    fn around(&self, clock: f64) -> Option<Pair>;
+
+    /// Samples `from` and `to`, and how far between them `clock` is.
+    fn pair(&self, from: usize, to: usize, clock: f64) -> Pair;
+
+    /// Inserts a sample unless its stamp is there already, and keeps the newest `limit`.
+    fn insert_new(&mut self, sample: Sample<P>, limit: usize);
+
+    /// As [`around`](Self::around), first dropping the samples that `clock` has left behind.
+    fn consume_to(&mut self, clock: f64) -> Option<Pair>;
+}
+
+impl<P> Ordered<P> for Buffer<P> {
+    #[inline]
+    fn count_up_to(&self, sent: f64) -> usize {
+        const NEAR_THE_END: usize = 8;
+        let later =
+            self.iter().rev().take(NEAR_THE_END).take_while(|sample| sample.sent > sent).count();
+        if later < NEAR_THE_END {
+            self.len() - later
+        } else {
+            self.partition_point(|sample| sample.sent <= sent)
+        }
+    }
+
+    #[inline]
+    fn find(&self, sent: f64) -> Result<usize, usize> {
+        let count = self.count_up_to(sent);
+        count.checked_sub(1).filter(|&index| self[index].sent == sent).ok_or(count)
+    }
+
+    #[inline]
+    fn around(&self, clock: f64) -> Option<Pair> {
+        let (last, count) = (self.len().checked_sub(1)?, self.count_up_to(clock));
+        Some(self.pair(count.saturating_sub(1), count.min(last), clock))
+    }
+
+    #[inline]
+    fn pair(&self, from: usize, to: usize, clock: f64) -> Pair {
+        let span_s = self[to].sent - self[from].sent;
+        let fraction =
+            if span_s > 0.0 { ((clock - self[from].sent) / span_s).clamp(0.0, 1.0) } else { 0.0 };
+        Pair { from, to, fraction }
+    }
+
+    fn insert_new(&mut self, sample: Sample<P>, limit: usize) {
+        if let Err(index) = self.find(sample.sent) {
+            self.insert(index, sample);
+            self.drain(..self.len().saturating_sub(limit));
+        }
+    }
+
+    #[inline]
+    fn consume_to(&mut self, clock: f64) -> Option<Pair> {
+        while self.get(1).is_some_and(|next| next.sent <= clock) {
+            self.pop_front();
+        }
+        let has_pair = self.front()?.sent <= clock && self.len() > 1;
+        Some(self.pair(0, usize::from(has_pair), clock))
+    }
+}

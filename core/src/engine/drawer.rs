@@ -1,0 +1,173 @@
+//! An engine with poses, as an [`Interpolator`](super::Interpolator) drives it.
+
+use super::{
+    Settings,
+    timing::{Arrival, FrameTime, Timing, Tracks},
+};
+use crate::{
+    Pose,
+    event::{Id, Mode},
+};
+
+/// One entity as an engine draws it, with the engine's read-outs.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Drawn {
+    /// Which entity.
+    pub id: Id,
+    /// Where to draw it. It stays as it was when the engine gives nothing, and is `None` at first.
+    pub pose: Option<Pose>,
+    /// Whether the engine gave a pose in this frame.
+    pub is_fresh: bool,
+    /// How the pose was made.
+    pub mode: Mode,
+    /// Its render clock, on the sender's clock.
+    pub clock: Option<f64>,
+    /// The stamp of the pose, on the sender's clock.
+    pub shown: Option<f64>,
+    /// The speed of its render clock, in engines that have such a number.
+    pub rate: Option<f64>,
+    /// Samples in its buffer.
+    pub buffered: u32,
+    /// How far its render clock is behind its newest sample.
+    pub delay_s: Option<f64>,
+    /// The jitter that the engine itself reports, if it does.
+    pub jitter_s: Option<f64>,
+}
+
+impl Drawn {
+    pub(super) fn new(id: Id) -> Self {
+        Self {
+            id,
+            pose: None,
+            is_fresh: false,
+            mode: Mode::Held,
+            clock: None,
+            shown: None,
+            rate: None,
+            buffered: 0,
+            delay_s: None,
+            jitter_s: None,
+        }
+    }
+}
+
+/// A received pose, with its absent components filled in.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Received {
+    pub(crate) pose: Pose,
+    pub(crate) teleport: bool,
+}
+
+/// Entities are slots, small numbers that are used again after `forget`.
+pub(crate) trait Drawer: Send + Sync {
+    fn configure(&mut self, settings: &Settings);
+
+    /// See [`Timing::resume`].
+    #[cfg(feature = "analysis")]
+    fn resume(&mut self, _first_offset_s: f64) {}
+
+    fn receive(&mut self, arrival: &Arrival);
+
+    /// One entity of the snapshot last received.
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received);
+
+    fn forget(&mut self, slot: usize);
+
+    /// Updates every slot that is in use.
+    fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]);
+
+    fn ticks_behind(&self) -> f64 {
+        0.0
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Drawer>;
+
+    /// A fresh engine's timing alone, unless with these settings it needs poses.
+    #[cfg(feature = "analysis")]
+    fn clocks(&self) -> Option<Box<dyn super::timing::Clocks>> {
+        None
+    }
+}
+
+/// The engine that blends poses as `T` says.
+pub(super) fn timed<T: Timing>() -> Box<dyn Drawer> {
+    Box::new(Tracks::<T, Received>::new(T::default()))
+}
+
+/// Every engine honours a flagged teleport: it waits at the old place until the new one is due.
+#[inline]
+pub(crate) fn blend(from: &Pose, to: &Received, fraction: f64, snap_distance: f64) -> Pose {
+    if from.pos.distance_squared(to.pose.pos) > snap_distance * snap_distance || fraction >= 1.0 {
+        to.pose
+    } else if to.teleport {
+        *from
+    } else {
+        from.blend(&to.pose, fraction)
+    }
+}
+
+impl<T: Timing> Drawer for Tracks<T, Received> {
+    fn configure(&mut self, settings: &Settings) {
+        self.timing.configure(settings);
+    }
+
+    #[cfg(feature = "analysis")]
+    fn resume(&mut self, first_offset_s: f64) {
+        self.timing.resume(first_offset_s);
+    }
+
+    fn receive(&mut self, arrival: &Arrival) {
+        self.timing.receive(arrival);
+    }
+
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received) {
+        self.insert_payload(slot, arrival, received);
+    }
+
+    fn forget(&mut self, slot: usize) {
+        if let Some((track, buffer)) = self.slots.get_mut(slot) {
+            *track = Default::default();
+            buffer.clear();
+        }
+    }
+
+    fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
+        self.timing.advance(frame);
+        let snap_distance = self.timing.snap_distance();
+        for (slot, drawn) in slots.iter_mut().enumerate() {
+            let Some(drawn) = drawn else { continue };
+            let outcome = self.outcome(slot, frame);
+            if let Some((from, to, fraction)) = outcome.blend {
+                drawn.pose = Some(blend(&from.payload.pose, &to.payload, fraction, snap_distance));
+                drawn.shown = outcome.shown;
+            }
+            (drawn.is_fresh, drawn.mode) = (outcome.blend.is_some(), outcome.mode);
+            (drawn.clock, drawn.rate, drawn.buffered) =
+                (outcome.clock, outcome.rate, outcome.buffered as u32);
+            let (track, buffer) = &self.slots[slot];
+            drawn.delay_s =
+                buffer.back().zip(drawn.clock).map(|(newest, clock)| newest.sent - clock);
+            drawn.jitter_s = self.timing.jitter_s(track);
+        }
+    }
+
+    fn ticks_behind(&self) -> f64 {
+        self.timing.ticks_behind()
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Drawer> {
+        Box::new(self.clone())
+    }
+
+    #[cfg(feature = "analysis")]
+    fn clocks(&self) -> Option<Box<dyn super::timing::Clocks>> {
+        Some(Box::new(Tracks::<T, u32>::new(self.timing.clone())))
+    }
+}
+
+impl Clone for Box<dyn Drawer> {
+    fn clone(&self) -> Self {
+        self.boxed_clone()
+    }
+}

@@ -1,0 +1,55 @@
+//! The textbook engine: `clock = now - first offset - delay`.
+//!
+//! It never adapts, so a slow first packet or a clock skew stays with it for good.
+
+use super::{
+    Engine, Role, SettingSpec, Settings, Unit,
+    buffer::{Buffer, Ordered, Sample},
+    drawer::timed,
+    timing::{Arrival, FrameTime, Step, Timing},
+};
+
+pub(super) static ENGINE: Engine = Engine {
+    name: "fixed",
+    title: "Fixed delay",
+    summary: "Draws a fixed time behind the first snapshot's arrival, and never adapts.",
+    settings: &[SettingSpec::number("delay", 0.1, 0.0..=0.5, Unit::Seconds)
+        .role(Role::Main)
+        .described("Delay", "delay", "How far behind the first snapshot's timeline to draw.")],
+    build: timed::<Fixed>,
+};
+
+/// Bounds the memory when the clock is hopelessly far behind.
+const MAX_SAMPLES: usize = 4096;
+
+#[derive(Clone, Default)]
+struct Fixed {
+    delay_s: f64,
+    first_offset_s: Option<f64>,
+}
+
+impl Timing for Fixed {
+    type Track = ();
+
+    fn configure(&mut self, settings: &Settings) {
+        self.delay_s = settings.number("delay");
+    }
+
+    fn resume(&mut self, first_offset_s: f64) {
+        self.first_offset_s = Some(first_offset_s);
+    }
+
+    fn receive(&mut self, arrival: &Arrival) {
+        self.first_offset_s.get_or_insert(arrival.at - arrival.sent);
+    }
+
+    fn insert<P>(&mut self, (): &mut (), buffer: &mut Buffer<P>, arrival: &Arrival, payload: P) {
+        buffer.insert_new(Sample::new(arrival, payload), MAX_SAMPLES);
+    }
+
+    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
+        let Some(offset_s) = self.first_offset_s else { return Step::default() };
+        let clock = frame.at - offset_s - self.delay_s;
+        Step { pair: buffer.consume_to(clock), clock: Some(clock), rate: Some(1.0), buffered: None }
+    }
+}

@@ -1,0 +1,236 @@
+use std::collections::HashMap;
+
+use glam::{DQuat, DVec3};
+
+use super::{
+    Drawn, SettingError, Settings,
+    drawer::{Drawer, Received},
+    timing::{Arrival, FrameTime, StreamOrder},
+};
+use crate::{
+    Pose,
+    event::{DrawnEntity, EntityState, Frame, Id, Snapshot, Value},
+};
+
+/// How long late packets for a despawned entity are recognised, in seconds of stamps.
+const REMEMBER_DESPAWNS_S: f64 = 30.0;
+
+/// Any engine, ready for a game: give it snapshots, and ask it where to draw.
+///
+/// It allocates only while the number of entities or the depth of their buffers grows.
+///
+/// ```
+/// use snapscope_core::{engine::{Interpolator, Settings}, event::{EntityState, Snapshot}};
+///
+/// let mut engine = Interpolator::new(Settings::new("fixed")?.with("delay", 0.1)?);
+/// engine.receive(&Snapshot::new(1.0).sent(50.0).entities([EntityState::new(7).pos([0.0, 0.0, 0.0])]));
+/// engine.receive(&Snapshot::new(1.1).sent(50.1).entities([EntityState::new(7).pos([2.0, 0.0, 0.0])]));
+/// engine.advance(1.15, 1.0 / 60.0);
+/// let pose = engine.entity(7).and_then(|drawn| drawn.pose).unwrap();
+/// assert!((pose.pos.x - 1.0).abs() < 1e-9);
+/// # Ok::<(), snapscope_core::engine::SettingError>(())
+/// ```
+#[derive(Clone)]
+pub struct Interpolator {
+    settings: Settings,
+    drawer: Box<dyn Drawer>,
+    slot_of: HashMap<Id, usize>,
+    drawn: Vec<Option<Drawn>>,
+    confirmed: Vec<Confirmed>,
+    free_slots: Vec<usize>,
+    /// The newest stamp at each recent despawn. Older packets must not bring the entity back.
+    despawned: HashMap<Id, f64>,
+    stream_order: StreamOrder,
+    newest_sent: f64,
+    /// Some engines stamp a snapshot with the time of the next frame, so all wait for it.
+    waiting: Vec<Waiting>,
+    frame: FrameTime,
+}
+
+/// The server's newest word on an entity.
+#[derive(Clone, Copy)]
+struct Confirmed {
+    pose: Pose,
+    sent: f64,
+    generation: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+enum Waiting {
+    Snapshot(Arrival),
+    Sample(usize, Received),
+    Forget(usize),
+}
+
+impl Interpolator {
+    /// An engine that has heard nothing yet.
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            drawer: settings.build(),
+            settings,
+            slot_of: HashMap::new(),
+            drawn: Vec::new(),
+            confirmed: Vec::new(),
+            free_slots: Vec::new(),
+            despawned: HashMap::new(),
+            stream_order: StreamOrder::default(),
+            newest_sent: f64::NEG_INFINITY,
+            waiting: Vec::new(),
+            frame: FrameTime { at: 0.0, dt: 0.0 },
+        }
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// Changes a setting from the next frame on.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingError> {
+        self.settings.set(key, value)?;
+        self.drawer.configure(&self.settings);
+        Ok(())
+    }
+
+    /// Takes a snapshot, which the next [`advance`](Self::advance) uses. An unknown id, or a new
+    /// generation of a known one, starts a fresh track. Whatever is not finite is ignored.
+    pub fn receive(&mut self, snapshot: &Snapshot) {
+        let from_tick = || Some(snapshot.tick? as f64 / self.settings.tick_rate?);
+        let sent = snapshot.sent.or_else(from_tick).unwrap_or(snapshot.at);
+        if !(sent - snapshot.at).is_finite() {
+            return;
+        }
+        let order = self.stream_order.admit(&snapshot.stream, sent);
+        self.waiting.push(Waiting::Snapshot(Arrival {
+            at: snapshot.at,
+            frame_at: snapshot.at,
+            sent,
+            order,
+        }));
+        for state in &snapshot.entities {
+            let Some(slot) = self.slot_for(state, sent) else { continue };
+            let confirmed = &mut self.confirmed[slot];
+            let pose = confirmed.pose.updated(state);
+            if !pose.is_finite() {
+                continue;
+            }
+            if sent >= confirmed.sent {
+                *confirmed =
+                    Confirmed { pose, sent, generation: confirmed.generation.or(state.generation) };
+            }
+            self.waiting.push(Waiting::Sample(slot, Received { pose, teleport: state.teleport }));
+        }
+        self.newest_sent = self.newest_sent.max(sent);
+    }
+
+    /// Forgets an entity. Packets sent before now do not bring it back.
+    pub fn despawn(&mut self, id: impl Into<Id>) {
+        let id = id.into();
+        if let Some(slot) = self.slot_of.remove(&id) {
+            self.free(slot);
+            self.despawned.retain(|_, sent| *sent > self.newest_sent - REMEMBER_DESPAWNS_S);
+            self.despawned.insert(id, self.newest_sent);
+        }
+    }
+
+    /// Runs one frame. `at` is on the receiver's clock, and `dt` is the frame time in seconds.
+    pub fn advance(&mut self, at: f64, dt: f64) {
+        if !(at + dt).is_finite() {
+            return;
+        }
+        self.frame = FrameTime { at, dt: dt.max(0.0) };
+        let mut arrival = None;
+        for waiting in self.waiting.drain(..) {
+            match (waiting, &arrival) {
+                (Waiting::Snapshot(next), _) => {
+                    self.drawer.receive(arrival.insert(Arrival { frame_at: at, ..next }))
+                }
+                (Waiting::Sample(slot, received), Some(arrival)) => {
+                    self.drawer.insert(slot, arrival, received)
+                }
+                (Waiting::Sample(..), None) => {}
+                (Waiting::Forget(slot), _) => self.drawer.forget(slot),
+            }
+        }
+        self.drawer.draw(self.frame, &mut self.drawn);
+    }
+
+    /// Every entity, as of the last frame.
+    pub fn entities(&self) -> impl Iterator<Item = &Drawn> {
+        self.drawn.iter().flatten()
+    }
+
+    /// One entity, as of the last frame.
+    pub fn entity(&self, id: impl Into<Id>) -> Option<&Drawn> {
+        self.drawn[*self.slot_of.get(&id.into())?].as_ref()
+    }
+
+    /// How far the render clock is behind the newest tick. It is zero before anything arrives, and
+    /// in engines that do not count ticks.
+    pub fn ticks_behind(&self) -> f64 {
+        self.drawer.ticks_behind()
+    }
+
+    /// Describes the last frame for the recorder, reusing `frame`'s memory and leaving its camera.
+    pub fn describe(&self, frame: &mut Frame) {
+        let lead = self.entities().find(|drawn| drawn.clock.is_some());
+        (frame.at, frame.dt) = (self.frame.at, Some(self.frame.dt));
+        frame.clock = lead.and_then(|lead| lead.clock);
+        frame.rate = lead.and_then(|lead| lead.rate);
+        frame.buffered = lead.map(|lead| lead.buffered);
+        frame.entities.clear();
+        frame.entities.extend(self.entities().filter_map(|drawn| {
+            let pose = drawn.pose?;
+            Some(DrawnEntity {
+                rot: Some(pose.rot).filter(|&rot| rot != DQuat::IDENTITY),
+                scale: Some(pose.scale).filter(|&scale| scale != DVec3::ONE),
+                clock: drawn.clock.filter(|_| drawn.clock != frame.clock),
+                ..DrawnEntity::new(&drawn.id, pose.pos).mode(drawn.mode)
+            })
+        }));
+    }
+
+    #[cfg(feature = "analysis")]
+    pub(crate) fn configure(&mut self, settings: &Settings) {
+        self.settings = settings.clone();
+        self.drawer.configure(settings);
+    }
+
+    #[cfg(feature = "analysis")]
+    pub(crate) fn resume(&mut self, first_offset_s: f64) {
+        self.drawer.resume(first_offset_s);
+    }
+
+    /// None for a late packet from an earlier life of the id.
+    fn slot_for(&mut self, state: &EntityState, sent: f64) -> Option<usize> {
+        let known = self.slot_of.get(&state.id).copied();
+        let is_late = known.is_none_or(|slot| sent < self.confirmed[slot].sent);
+        if is_late && self.despawned.get(&state.id).is_some_and(|&last_sent| sent <= last_sent) {
+            return None;
+        }
+        if let Some(slot) = known {
+            let generations = self.confirmed[slot].generation.zip(state.generation);
+            if generations.is_none_or(|(own, given)| own == given) {
+                return Some(slot);
+            } else if is_late {
+                return None;
+            }
+            self.free(slot);
+        }
+        let confirmed = Confirmed { pose: Pose::default(), sent, generation: state.generation };
+        let slot = self.free_slots.pop().unwrap_or_else(|| {
+            self.drawn.push(None);
+            self.confirmed.push(confirmed);
+            self.drawn.len() - 1
+        });
+        (self.drawn[slot], self.confirmed[slot]) = (Some(Drawn::new(state.id.clone())), confirmed);
+        self.slot_of.insert(state.id.clone(), slot);
+        Some(slot)
+    }
+
+    fn free(&mut self, slot: usize) {
+        self.drawn[slot] = None;
+        self.free_slots.push(slot);
+        self.waiting.push(Waiting::Forget(slot));
+    }
+}

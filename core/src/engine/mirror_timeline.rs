@@ -1,0 +1,224 @@
+//! Mirror's snapshot interpolation since mid-2022, as of v96.11.0.
+//!
+//! One render clock trails the sender's by a few send intervals, and runs 2 % fast or 4 % slow when
+//! its average lag strays. Each snapshot also limits the clock to a window around its own stamp, so a
+//! very late packet drags the clock backwards.
+
+use super::{
+    Engine, Kind, Role, SettingSpec, Settings, Unit,
+    buffer::{Buffer, Ordered, Sample},
+    drawer::timed,
+    timing::{Arrival, FrameTime, Pair, Step, Timing},
+};
+
+pub(super) static ENGINE: Engine = Engine {
+    name: "mirror-timeline",
+    title: "Mirror, timeline",
+    summary: "Mirror since mid-2022: one clock trails the sender's, and speeds up or slows down to keep its lag.",
+    settings: &[
+        SettingSpec::flag("dynamic_adjustment", true).described(
+            "Dynamic adjustment",
+            "dynamicAdjustment",
+            "Sets the delay to one interval, plus the jitter, plus the tolerance.",
+        ),
+        SettingSpec::number("dynamic_adjustment_tolerance", 1.0, 0.0..=12.0, Unit::Intervals)
+            .role(Role::Main)
+            .described(
+                "Tolerance",
+                "dynamicAdjustmentTolerance",
+                "The delay that dynamic adjustment adds for safety.",
+            ),
+        SettingSpec::number("buffer_time_multiplier", 2.0, 0.0..=12.0, Unit::Intervals).described(
+            "Buffer time",
+            "bufferTimeMultiplier",
+            "The delay. It has no effect while dynamic adjustment is on.",
+        ),
+        SettingSpec::number("catchup_speed", 0.02, 0.0..=0.5, Unit::Share).described(
+            "Catch-up speed",
+            "catchupSpeed",
+            "How much faster the clock runs when it lags.",
+        ),
+        SettingSpec::number("slowdown_speed", 0.04, 0.0..=0.5, Unit::Share)
+            .limits(0.0..=1.0)
+            .described(
+                "Slow-down speed",
+                "slowdownSpeed",
+                "How much slower the clock runs when it is too close.",
+            ),
+        SettingSpec::number("catchup_positive_threshold", 1.0, 0.0..=5.0, Unit::Intervals)
+            .described(
+                "Catch-up threshold",
+                "catchupPositiveThreshold",
+                "The extra lag at which the clock speeds up.",
+            ),
+        SettingSpec::number("catchup_negative_threshold", -1.0, -5.0..=0.0, Unit::Intervals)
+            .described(
+                "Slow-down threshold",
+                "catchupNegativeThreshold",
+                "The shortfall of lag at which the clock slows down.",
+            ),
+        SettingSpec::integer("drift_ema_duration", 1.0, 1.0..=10.0, Unit::Seconds)
+            .limits(1.0..=3600.0)
+            .described(
+                "Drift average",
+                "driftEmaDuration",
+                "The time over which the lag is averaged.",
+            ),
+        SettingSpec::integer("delivery_time_ema_duration", 2.0, 1.0..=10.0, Unit::Seconds)
+            .limits(1.0..=3600.0)
+            .described(
+                "Jitter average",
+                "deliveryTimeEmaDuration",
+                "The time over which gaps between arrivals are averaged.",
+            ),
+        SettingSpec::integer("buffer_limit", 32.0, 2.0..=128.0, Unit::Snapshots).described(
+            "Buffer limit",
+            "bufferLimit",
+            "A snapshot that finds this many in the buffer is discarded.",
+        ),
+        SettingSpec::rate("send_rate", |settings| settings.send_rate.map_or(60.0, f64::round))
+            .kind(Kind::Integer)
+            .limits(1.0..=1e5)
+            .described("Send rate", "sendRate", "Snapshots a second that the game is set to."),
+    ],
+    build: timed::<Timeline>,
+};
+
+#[derive(Clone, Default)]
+struct Config {
+    interval_s: f64,
+    /// The delay in intervals, unless it is adjusted.
+    multiplier: f64,
+    tolerance: Option<f64>,
+    buffer_limit: usize,
+    too_close_s: f64,
+    too_far_s: f64,
+    slow_rate: f64,
+    fast_rate: f64,
+}
+
+#[derive(Clone, Default)]
+struct Timeline {
+    config: Config,
+    /// The connection's own buffer, which Mirror fills from its time messages.
+    times: Buffer<()>,
+    clock: f64,
+    rate: f64,
+    lag: Average,
+    gap: Average,
+}
+
+impl Timing for Timeline {
+    type Track = ();
+
+    // Mirror keeps most settings, and the frame time, in single precision.
+    fn configure(&mut self, settings: &Settings) {
+        let single = |key| settings.number(key) as f32;
+        let send_rate = settings.number("send_rate");
+        let interval_s = send_rate.recip() as f32;
+        self.config = Config {
+            interval_s: interval_s.into(),
+            multiplier: settings.number("buffer_time_multiplier"),
+            tolerance: settings
+                .flag("dynamic_adjustment")
+                .then(|| single("dynamic_adjustment_tolerance").into()),
+            buffer_limit: settings.number("buffer_limit") as usize,
+            too_close_s: (interval_s * single("catchup_negative_threshold")).into(),
+            too_far_s: (interval_s * single("catchup_positive_threshold")).into(),
+            slow_rate: 1.0 - f64::from(single("slowdown_speed")),
+            fast_rate: 1.0 + f64::from(single("catchup_speed")),
+        };
+        self.lag.weight = 2.0 / (send_rate * settings.number("drift_ema_duration") + 1.0);
+        self.gap.weight = 2.0 / (send_rate * settings.number("delivery_time_ema_duration") + 1.0);
+    }
+
+    fn receive(&mut self, arrival: &Arrival) {
+        let config = &self.config;
+        let adjusted = |tolerance| {
+            (config.interval_s + self.gap.variance.sqrt()) / config.interval_s + tolerance
+        };
+        let delay_s = config.interval_s * config.tolerance.map_or(config.multiplier, adjusted);
+        let target = arrival.sent - delay_s;
+        if self.times.is_empty() {
+            self.clock = target;
+        }
+        if !insert(&mut self.times, Sample::new(arrival, ()), config.buffer_limit) {
+            return;
+        }
+        if let Some(before) = self.times.len().checked_sub(2) {
+            self.gap.add(self.times[before + 1].seen_at - self.times[before].seen_at);
+        }
+        self.clock = self.clock.max(target - delay_s).min(target + delay_s);
+        self.rate = match self.lag.add(arrival.sent - self.clock) - delay_s {
+            drift_s if drift_s > config.too_far_s => config.fast_rate,
+            drift_s if drift_s < config.too_close_s => config.slow_rate,
+            _ => 1.0,
+        };
+    }
+
+    fn insert<P>(&mut self, (): &mut (), buffer: &mut Buffer<P>, arrival: &Arrival, payload: P) {
+        insert(buffer, Sample::new(arrival, payload), self.config.buffer_limit);
+    }
+
+    fn advance(&mut self, frame: FrameTime) {
+        self.clock += f64::from(frame.dt as f32) * self.rate;
+        sample_and_prune(&mut self.times, self.clock);
+    }
+
+    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
+        let pair = sample_and_prune(buffer, self.clock);
+        Step {
+            pair,
+            clock: pair.map(|_| self.clock),
+            rate: pair.map(|_| self.rate),
+            buffered: None,
+        }
+    }
+}
+
+/// Whether the stamp was new. A full buffer loses the newcomer, and a repeat replaces the first copy.
+fn insert<P>(buffer: &mut Buffer<P>, sample: Sample<P>, limit: usize) -> bool {
+    match buffer.find(sample.sent) {
+        _ if buffer.len() >= limit => false,
+        Ok(index) => {
+            buffer[index] = sample;
+            false
+        }
+        Err(index) => {
+            buffer.insert(index, sample);
+            true
+        }
+    }
+}
+
+#[inline]
+fn sample_and_prune<P>(buffer: &mut Buffer<P>, clock: f64) -> Option<Pair> {
+    let mut pair = buffer.around(clock)?;
+    // On a stamp exactly, Mirror takes the pair that ends there.
+    if pair.from > 0 && buffer[pair.from].sent == clock {
+        pair = Pair { from: pair.from - 1, to: pair.from, fraction: 1.0 };
+    }
+    // Mirror's loop compares with a shrinking count, so it never drops more than half.
+    let dropped = pair.from.min(buffer.len().div_ceil(2));
+    (0..dropped).for_each(|_| drop(buffer.pop_front()));
+    Some(Pair { from: pair.from - dropped, to: pair.to - dropped, ..pair })
+}
+
+/// An exponential moving average that weighs by sample, not by time.
+#[derive(Clone, Default)]
+struct Average {
+    weight: f64,
+    mean: Option<f64>,
+    variance: f64,
+}
+
+impl Average {
+    /// Returns the new mean.
+    fn add(&mut self, value: f64) -> f64 {
+        let mean = self.mean.get_or_insert(value);
+        let error = value - *mean;
+        *mean += self.weight * error;
+        self.variance = (1.0 - self.weight) * (self.variance + self.weight * error * error);
+        *mean
+    }
+}

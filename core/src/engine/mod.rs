@@ -1,0 +1,76 @@
+//! Engines that turn snapshots into drawn poses: ours, and models of other people's.
+//!
+//! A model keeps its engine's quirks, since its job is to predict what that engine would do. A game
+//! uses any of them through an [`Interpolator`].
+
+mod buffer;
+pub(crate) mod drawer;
+mod fixed;
+mod geckos;
+mod interpolator;
+mod mirror_classic;
+mod mirror_timeline;
+mod plasma;
+mod settings;
+mod spec;
+pub(crate) mod timing;
+mod vkm;
+
+pub use self::{
+    drawer::Drawn,
+    interpolator::Interpolator,
+    settings::{SettingError, Settings},
+    spec::{Kind, Role, SettingSpec, Unit},
+};
+
+static ENGINES: &[&Engine] = &[
+    &fixed::ENGINE,
+    &mirror_classic::ENGINE,
+    &mirror_timeline::ENGINE,
+    &vkm::ENGINE,
+    &plasma::ENGINE,
+    &geckos::ENGINE,
+];
+
+/// Describes an engine and its settings.
+#[derive(Debug)]
+pub struct Engine {
+    /// Its name in commands and captures.
+    pub name: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// How it works, in a sentence.
+    pub summary: &'static str,
+    settings: &'static [SettingSpec],
+    build: fn() -> Box<dyn drawer::Drawer>,
+}
+
+impl Engine {
+    /// Every engine.
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        ENGINES.iter().copied()
+    }
+
+    /// The engine of this name.
+    pub fn named(name: &str) -> Result<&'static Self, SettingError> {
+        Self::all()
+            .find(|engine| engine.name == name)
+            .ok_or_else(|| SettingError::NoSuchEngine(name.into()))
+    }
+
+    /// Its settings.
+    pub fn settings(&self) -> impl Iterator<Item = &'static SettingSpec> + Clone + use<> {
+        self.settings.iter()
+    }
+
+    /// The setting with this key.
+    pub fn setting(&self, key: &str) -> Option<&'static SettingSpec> {
+        self.settings().find(|spec| spec.key == key)
+    }
+}
+
+impl PartialEq for Engine {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}

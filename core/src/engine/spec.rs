@@ -1,0 +1,233 @@
+//! How an engine describes a setting. Sliders, `--set`, the tuner and the docs all follow from it.
+
+use std::ops::RangeInclusive;
+
+use super::Settings;
+use crate::event::Value;
+
+/// Describes one setting of an engine.
+#[derive(Debug)]
+pub struct SettingSpec {
+    /// Its key in commands and captures.
+    pub key: &'static str,
+    /// Its name for people.
+    pub label: &'static str,
+    /// Its name in the real engine.
+    pub native_name: &'static str,
+    /// What it does, in a sentence.
+    pub help: &'static str,
+    /// Its type.
+    pub kind: Kind,
+    /// The unit of its number.
+    pub unit: Unit,
+    /// What it is to a tuner.
+    pub role: Role,
+    /// The numbers worth trying, which a slider spans.
+    pub range: RangeInclusive<f64>,
+    /// The numbers allowed.
+    pub limits: RangeInclusive<f64>,
+    default: Fallback,
+}
+
+/// The type of a setting.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Kind {
+    /// Any number.
+    Number,
+    /// A whole number.
+    Integer,
+    /// On or off.
+    Flag,
+}
+
+/// What a setting is to a tuner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Role {
+    /// The one that trades delay against stutter.
+    Main,
+    /// One that shapes the timing.
+    Timing,
+    /// A fact about the game, or one that leaves the timing alone. A tuner does not touch it.
+    Fixed,
+}
+
+/// The unit of a setting's number.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Unit {
+    /// A plain number.
+    None,
+    /// Seconds.
+    Seconds,
+    /// Milliseconds.
+    Millis,
+    /// Times a second.
+    Hertz,
+    /// A gain: so much a second for each unit of error.
+    PerSecond,
+    /// A share, where 1 is all.
+    Share,
+    /// Send intervals.
+    Intervals,
+    /// Snapshots.
+    Snapshots,
+    /// Simulation steps.
+    Steps,
+    /// The game's units of position.
+    Distance,
+}
+
+impl Unit {
+    /// What follows the number as it is stored.
+    pub fn symbol(self) -> &'static str {
+        match self {
+            Self::None | Self::Share => "",
+            Self::Seconds => "s",
+            Self::Millis => "ms",
+            Self::Hertz => "Hz",
+            Self::PerSecond => "/s",
+            Self::Intervals => "intervals",
+            Self::Snapshots => "snapshots",
+            Self::Steps => "steps",
+            Self::Distance => "units",
+        }
+    }
+}
+
+#[derive(Debug)]
+enum Fallback {
+    Number(f64),
+    Flag(bool),
+    Derived(fn(&Settings) -> f64),
+}
+
+/// More than any setting needs, and small enough that products of settings stay finite.
+const NO_LIMIT: f64 = 1e12;
+
+impl SettingSpec {
+    pub(super) const fn number(
+        key: &'static str,
+        default: f64,
+        range: RangeInclusive<f64>,
+        unit: Unit,
+    ) -> Self {
+        Self {
+            key,
+            label: key,
+            native_name: key,
+            help: "",
+            kind: Kind::Number,
+            unit,
+            role: Role::Timing,
+            limits: if *range.start() < 0.0 { -NO_LIMIT } else { 0.0 }..=NO_LIMIT,
+            range,
+            default: Fallback::Number(default),
+        }
+    }
+
+    pub(super) const fn integer(
+        key: &'static str,
+        default: f64,
+        range: RangeInclusive<f64>,
+        unit: Unit,
+    ) -> Self {
+        Self { kind: Kind::Integer, ..Self::number(key, default, range, unit) }
+    }
+
+    pub(super) const fn flag(key: &'static str, default: bool) -> Self {
+        Self {
+            kind: Kind::Flag,
+            default: Fallback::Flag(default),
+            ..Self::number(key, 0.0, 0.0..=1.0, Unit::None)
+        }
+    }
+
+    /// A rate of the game's, which defaults to the capture's.
+    pub(super) const fn rate(key: &'static str, default: fn(&Settings) -> f64) -> Self {
+        Self::number(key, 0.0, 1.0..=128.0, Unit::Hertz)
+            .limits(1e-3..=1e5)
+            .role(Role::Fixed)
+            .derived(default)
+    }
+
+    pub(super) const fn described(
+        self,
+        label: &'static str,
+        native_name: &'static str,
+        help: &'static str,
+    ) -> Self {
+        Self { label, native_name, help, ..self }
+    }
+
+    pub(super) const fn limits(self, limits: RangeInclusive<f64>) -> Self {
+        Self { limits, ..self }
+    }
+
+    pub(super) const fn kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
+    }
+
+    pub(super) const fn role(self, role: Role) -> Self {
+        Self { role, ..self }
+    }
+
+    pub(super) const fn derived(self, default: fn(&Settings) -> f64) -> Self {
+        Self { default: Fallback::Derived(default), ..self }
+    }
+
+    /// Whether its default follows the capture's rates.
+    pub fn follows_capture(&self) -> bool {
+        matches!(self.default, Fallback::Derived(_))
+    }
+
+    pub(super) fn default_in(&self, settings: &Settings) -> Value {
+        match self.default {
+            Fallback::Number(number) => number.into(),
+            Fallback::Flag(flag) => flag.into(),
+            Fallback::Derived(derive) => {
+                derive(settings).clamp(*self.limits.start(), *self.limits.end()).into()
+            }
+        }
+    }
+
+    pub(super) fn allows(&self, value: &Value) -> bool {
+        match (self.kind, value) {
+            (_, Value::Unset) | (Kind::Flag, Value::Flag(_)) => true,
+            (Kind::Number, Value::Number(number)) => self.limits.contains(number),
+            (Kind::Integer, Value::Number(number)) => {
+                self.limits.contains(number) && number.fract() == 0.0
+            }
+            _ => false,
+        }
+    }
+
+    /// The values allowed, in words.
+    pub fn allowed(&self) -> String {
+        let kind = match self.kind {
+            Kind::Flag => return "true or false".into(),
+            Kind::Integer => "a whole number",
+            Kind::Number => "a number",
+        };
+        let limits = match (*self.limits.start(), *self.limits.end()) {
+            (least, _) if least == -NO_LIMIT => String::new(),
+            (least, NO_LIMIT) => format!(" from {least} up"),
+            (least, most) => format!(" from {least} to {most}"),
+        };
+        let unit = self.unit.symbol();
+        if unit.is_empty() {
+            format!("{kind}{limits}")
+        } else {
+            format!("{kind}{limits}, in {unit}")
+        }
+    }
+}
+
+/// Several engines sit behind a transport that lets only the newest packet through.
+pub(super) const DROP_STALE: SettingSpec =
+    SettingSpec::flag("drop_stale", true).role(Role::Fixed).described(
+        "Drop stale packets",
+        "sequenced channel",
+        "The transport discards a packet that is not the newest so far.",
+    );

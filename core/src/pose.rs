@@ -1,0 +1,104 @@
+use glam::{DQuat, DVec3};
+
+use crate::event::EntityState;
+
+/// An entity's state at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pose {
+    /// Position.
+    pub pos: DVec3,
+    /// Rotation, of unit length.
+    pub rot: DQuat,
+    /// Scale.
+    pub scale: DVec3,
+    /// Velocity in units a second, if any was sent.
+    pub vel: Option<DVec3>,
+    /// Angular velocity in radians a second, if any was sent.
+    pub spin: Option<DVec3>,
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::at(DVec3::ZERO)
+    }
+}
+
+impl Pose {
+    /// An unrotated, unscaled pose.
+    pub fn at(pos: DVec3) -> Self {
+        Self { pos, rot: DQuat::IDENTITY, scale: DVec3::ONE, vel: None, spin: None }
+    }
+
+    /// The pose `fraction` of the way to `to`, turning along the shortest arc.
+    #[inline]
+    pub fn blend(&self, to: &Self, fraction: f64) -> Self {
+        let lerp = |from: DVec3, to: DVec3| from + (to - from) * fraction;
+        Self {
+            pos: lerp(self.pos, to.pos),
+            rot: slerp(self.rot, to.rot, fraction),
+            scale: lerp(self.scale, to.scale),
+            vel: to.vel.map(|vel| lerp(self.vel.unwrap_or(vel), vel)),
+            spin: to.spin.map(|spin| lerp(self.spin.unwrap_or(spin), spin)),
+        }
+    }
+
+    pub(crate) fn is_finite(&self) -> bool {
+        let vectors =
+            self.pos + self.scale + self.vel.unwrap_or_default() + self.spin.unwrap_or_default();
+        vectors.is_finite() && self.rot.is_finite()
+    }
+
+    /// This pose, with the components that `state` gives in place of its own.
+    #[inline]
+    pub(crate) fn updated(&self, state: &EntityState) -> Self {
+        Self {
+            pos: state.pos.unwrap_or(self.pos),
+            rot: state.rot.map_or(self.rot, unit),
+            scale: state.scale.unwrap_or(self.scale),
+            vel: state.vel.or(self.vel),
+            spin: state.spin.or(self.spin),
+        }
+    }
+}
+
+/// Games send rounded quaternions, and now and then an empty one.
+#[inline]
+pub(crate) fn unit(rot: DQuat) -> DQuat {
+    let length = rot.length();
+    if length > 1e-12 { rot * length.recip() } else { DQuat::IDENTITY }
+}
+
+/// Neighbouring samples are nearly always close. There, the power series of `sin(tθ) / sin θ` in
+/// `cos θ - 1` is good to 1e-9 and several times quicker than the trigonometry.
+#[inline]
+fn slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
+    const SERIES_MIN_COS: f64 = 0.95;
+    let dot = from.dot(to);
+    let (to, cos) = if dot < 0.0 { (-to, -dot) } else { (to, dot) };
+    if cos < SERIES_MIN_COS {
+        return from.slerp(to, fraction);
+    }
+    let weight = |t: f64| {
+        let term = |i: f64| (t * t - i * i) * (1.0 / (i * (2.0 * i + 1.0))) * (cos - 1.0);
+        t * [4.0, 3.0, 2.0, 1.0].iter().fold(1.0, |rest, &i| 1.0 + term(i) * rest)
+    };
+    from * weight(1.0 - fraction) + to * weight(fraction)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn turns_at_an_even_pace_along_the_shortest_arc() {
+        let from = DQuat::from_rotation_y(3.0);
+        for angle in [0.0, 1e-4, 0.1, 0.63, 0.64, 2.0, 3.1] {
+            for sign in [1.0, -1.0] {
+                let to = DQuat::from_rotation_y(3.0 + angle) * sign;
+                let expected = DQuat::from_rotation_y(3.0 + angle * 0.3);
+                assert!(slerp(from, to, 0.3).abs_diff_eq(expected, 1e-8), "{angle}");
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Seeded generators for property tests.
+
+use glam::{DQuat, DVec3};
+use proptest::{option::of as maybe, prelude::*, test_runner::RngSeed};
+
+use crate::event::*;
+
+pub(crate) fn config(cases: u32) -> ProptestConfig {
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
+}
+
+fn number() -> impl Strategy<Value = f64> + Clone {
+    prop_oneof![
+        -1e3..1e3,
+        (-99_999..99_999).prop_map(|n| f64::from(n) / 1e3),
+        -1e-9..1e-9,
+        -1e25..1e25
+    ]
+}
+
+fn vector() -> impl Strategy<Value = DVec3> {
+    prop::array::uniform3(number()).prop_map(DVec3::from_array)
+}
+
+fn rotation() -> impl Strategy<Value = DQuat> {
+    prop::array::uniform4(number()).prop_map(DQuat::from_array)
+}
+
+fn text() -> impl Strategy<Value = String> {
+    prop_oneof!["[a-c]", "(?s).{0,8}", Just("\nMark(at: 1.0), /* \" \\".to_owned())]
+}
+
+fn id() -> impl Strategy<Value = Id> {
+    prop_oneof![4 => (0..3).prop_map(Id::from), 1 => any::<u64>().prop_map(Id::from), 1 => any::<i64>().prop_map(Id::from), 1 => text().prop_map(Id::from)]
+}
+
+fn value() -> impl Strategy<Value = Value> {
+    prop_oneof![
+        number().prop_map(Value::Number),
+        any::<bool>().prop_map(Value::Flag),
+        text().prop_map(Value::Text),
+        Just(Value::Unset)
+    ]
+}
+
+/// A strategy for a record, from one for each of its fields.
+macro_rules! any_record {
+    ($name:ident { $($field:ident: $strategy:expr),* $(,)? }) => {
+        ($($strategy,)*).prop_map(|($($field,)*)| $name { $($field),* }).boxed()
+    };
+}
+
+pub(crate) fn any_header() -> impl Strategy<Value = Header> {
+    let rate = || maybe(0.5..200.0);
+    let names = (maybe(text()), maybe(text()), maybe(text()), maybe(text()));
+    let numbers = (rate(), rate(), rate(), rate(), maybe(number()), maybe(any::<(u64, u64)>()));
+    let texts = || prop::collection::vec(text(), 0..2);
+    let rest =
+        (prop::collection::btree_map(text(), value(), 0..3), any::<bool>(), texts(), texts());
+    (names, numbers, rest).prop_map(|(names, numbers, (settings, round_trip, simulated, notes))| {
+        let (game, engine, up, arrival_time) = names;
+        let (send_rate, tick_rate, units_per_metre, lead_in, first_offset, seq_range) = numbers;
+        Header {
+            game,
+            engine,
+            send_rate,
+            tick_rate,
+            up,
+            units_per_metre,
+            arrival_time,
+            seq_range,
+            lead_in,
+            first_offset,
+            settings,
+            round_trip,
+            simulated,
+            notes,
+        }
+    })
+}
+
+pub(crate) fn any_event() -> impl Strategy<Value = Event> {
+    let count = || maybe(any::<u64>());
+    let state = any_record!(EntityState {
+        id: id(),
+        pos: maybe(vector()),
+        rot: maybe(rotation()),
+        scale: maybe(vector()),
+        vel: maybe(vector()),
+        spin: maybe(vector()),
+        origin: maybe(number()),
+        parent: maybe(id()),
+        generation: maybe(0..3_u64),
+        teleport: any::<bool>(),
+    });
+    let modes = vec![Mode::Interpolated, Mode::Extrapolated, Mode::Held, Mode::Predicted];
+    let drawn = any_record!(DrawnEntity {
+        id: id(),
+        pos: vector(),
+        rot: maybe(rotation()),
+        scale: maybe(vector()),
+        raw: maybe(vector()),
+        clock: maybe(number()),
+        mode: maybe(prop::sample::select(modes)),
+    });
+    let camera = any_record!(Camera { pos: maybe(vector()), rot: maybe(rotation()) });
+    prop_oneof![
+        8 => any_record!(Snapshot {
+            at: number(), sent: maybe(number()), seq: count(), tick: count(), stream: maybe(id()),
+            polled: maybe(number()), bytes: maybe(any::<u32>()),
+            entities: prop::collection::vec(state, 0..3),
+        }).prop_map_into(),
+        8 => any_record!(Frame {
+            at: number(), dt: maybe(number()), clock: maybe(number()), rate: maybe(number()),
+            buffered: maybe(any::<u32>()), delay: maybe(number()), camera: maybe(camera),
+            entities: prop::collection::vec(drawn, 0..3),
+        }).prop_map_into(),
+        1 => any_record!(Spawn {
+            at: number(), id: id(), name: maybe(text()), kind: maybe(text()), input: count(),
+            shadow_of: maybe(id()), owned: any::<bool>(),
+        }).prop_map_into(),
+        1 => any_record!(Despawn { at: number(), id: id() }).prop_map_into(),
+        1 => any_record!(Hold { at: number(), id: id(), released: any::<bool>() }).prop_map_into(),
+        1 => any_record!(Input {
+            at: number(), id: maybe(id()), seq: count(), tick: count(), name: maybe(text()),
+        }).prop_map_into(),
+        1 => any_record!(Correction {
+            at: number(), id: maybe(id()), depth: maybe(any::<u32>()), error: maybe(number()),
+        }).prop_map_into(),
+        1 => any_record!(Tunable {
+            at: number(), key: text(), value: value(), min: maybe(number()), max: maybe(number()),
+            label: maybe(text()), unit: maybe(text()), help: maybe(text()), integer: any::<bool>(),
+            choices: prop::collection::vec(text(), 0..3),
+        }).prop_map_into(),
+        1 => any_record!(Setting { at: number(), key: text(), value: value() }).prop_map_into(),
+        1 => any_record!(Restart { at: number(), reason: maybe(text()) }).prop_map_into(),
+        1 => any_record!(Rtt { at: number(), rtt: number() }).prop_map_into(),
+        1 => any_record!(Focus { at: number(), focused: any::<bool>() }).prop_map_into(),
+        1 => any_record!(Mark { at: number(), text: text() }).prop_map_into(),
+        1 => any_record!(Dropped { at: number(), count: count(), snapshots: count() }).prop_map_into(),
+    ]
+}

@@ -1,0 +1,326 @@
+//! A quick reader for the snapshot and frame lines that recorders write, which are nearly all of a
+//! capture. It gives up on anything unusual, and `parse` has the last word.
+
+use glam::{DQuat, DVec3};
+
+use crate::event::{Camera, DrawnEntity, EntityState, Event, Frame, Id, Mode, Snapshot};
+
+/// Roughly the least that a pose takes, to size a list before reading it.
+const POSE_BYTES: usize = 64;
+
+pub(super) fn line(line: &[u8]) -> Option<Event> {
+    let line = line.trim_ascii();
+    if line.first() == Some(&b'{') {
+        let mut cursor = Cursor::<true>(&line[1..]);
+        let event = cursor.event()?;
+        (cursor.0.trim_ascii() == b"}").then_some(event)
+    } else {
+        let mut cursor = Cursor::<false>(line);
+        let event = cursor.event()?;
+        matches!(cursor.0, b"," | b"").then_some(event)
+    }
+}
+
+/// Fills a field, unless it is given twice.
+#[inline]
+fn once<T>(field: &mut Option<T>, value: Option<T>) -> Option<()> {
+    field.replace(value?).is_none().then_some(())
+}
+
+struct Cursor<'a, const JSON: bool>(&'a [u8]);
+
+impl<'a, const JSON: bool> Cursor<'a, JSON> {
+    fn event(&mut self) -> Option<Event> {
+        let name = if JSON { self.key()? } else { self.word() };
+        match name {
+            b"Snapshot" => self.snapshot().map(Event::Snapshot),
+            b"Frame" => self.frame().map(Event::Frame),
+            _ => None,
+        }
+    }
+
+    fn snapshot(&mut self) -> Option<Snapshot> {
+        let (mut snapshot, mut at, mut entities) = (Snapshot::new(0.0), None, None);
+        self.fields(|input, key| match key {
+            b"at" => once(&mut at, input.float()),
+            b"sent" => once(&mut snapshot.sent, input.float()),
+            b"seq" => once(&mut snapshot.seq, input.integer()),
+            b"tick" => once(&mut snapshot.tick, input.integer()),
+            b"stream" => once(&mut snapshot.stream, input.id()),
+            b"polled" => once(&mut snapshot.polled, input.float()),
+            b"bytes" => once(&mut snapshot.bytes, input.integer()?.try_into().ok()),
+            b"entities" => once(&mut entities, input.list(Self::state)),
+            _ => None,
+        })?;
+        Some(Snapshot { at: at?, entities: entities.unwrap_or_default(), ..snapshot })
+    }
+
+    fn frame(&mut self) -> Option<Frame> {
+        let (mut frame, mut at, mut entities) = (Frame::new(0.0), None, None);
+        self.fields(|input, key| match key {
+            b"at" => once(&mut at, input.float()),
+            b"dt" => once(&mut frame.dt, input.float()),
+            b"clock" => once(&mut frame.clock, input.float()),
+            b"rate" => once(&mut frame.rate, input.float()),
+            b"buffered" => once(&mut frame.buffered, input.integer()?.try_into().ok()),
+            b"delay" => once(&mut frame.delay, input.float()),
+            b"camera" => once(&mut frame.camera, input.camera()),
+            b"entities" => once(&mut entities, input.list(Self::drawn)),
+            _ => None,
+        })?;
+        Some(Frame { at: at?, entities: entities.unwrap_or_default(), ..frame })
+    }
+
+    #[inline]
+    fn state(&mut self) -> Option<EntityState> {
+        let (mut state, mut id, mut teleport) = (EntityState::new(0), None, None);
+        self.fields(|input, key| match key {
+            b"id" => once(&mut id, input.id()),
+            b"pos" => once(&mut state.pos, input.vector()),
+            b"rot" => once(&mut state.rot, input.rotation()),
+            b"scale" => once(&mut state.scale, input.vector()),
+            b"vel" => once(&mut state.vel, input.vector()),
+            b"spin" => once(&mut state.spin, input.vector()),
+            b"origin" => once(&mut state.origin, input.float()),
+            b"parent" => once(&mut state.parent, input.id()),
+            b"generation" => once(&mut state.generation, input.integer()),
+            b"teleport" => once(&mut teleport, input.flag()),
+            _ => None,
+        })?;
+        (state.id, state.teleport) = (id?, teleport.unwrap_or_default());
+        Some(state)
+    }
+
+    #[inline]
+    fn drawn(&mut self) -> Option<DrawnEntity> {
+        let (mut drawn, mut id, mut pos) = (DrawnEntity::new(0, DVec3::ZERO), None, None);
+        self.fields(|input, key| match key {
+            b"id" => once(&mut id, input.id()),
+            b"pos" => once(&mut pos, input.vector()),
+            b"rot" => once(&mut drawn.rot, input.rotation()),
+            b"scale" => once(&mut drawn.scale, input.vector()),
+            b"raw" => once(&mut drawn.raw, input.vector()),
+            b"clock" => once(&mut drawn.clock, input.float()),
+            b"mode" => once(&mut drawn.mode, input.mode()),
+            _ => None,
+        })?;
+        (drawn.id, drawn.pos) = (id?, pos?);
+        Some(drawn)
+    }
+
+    fn camera(&mut self) -> Option<Camera> {
+        let mut camera = Camera::new();
+        self.fields(|input, key| match key {
+            b"pos" => once(&mut camera.pos, input.vector()),
+            b"rot" => once(&mut camera.rot, input.rotation()),
+            _ => None,
+        })?;
+        Some(camera)
+    }
+
+    #[inline]
+    fn fields(&mut self, mut field: impl FnMut(&mut Self, &[u8]) -> Option<()>) -> Option<()> {
+        self.eat(if JSON { b'{' } else { b'(' })?;
+        loop {
+            let key = self.key()?;
+            field(self, key)?;
+            if self.eat(b',').is_none() {
+                return self.eat(if JSON { b'}' } else { b')' });
+            }
+        }
+    }
+
+    #[inline]
+    fn list<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
+        self.eat(b'[')?;
+        let mut items = Vec::with_capacity((self.0.len() / POSE_BYTES + 1).min(1024));
+        while self.eat(b']').is_none() {
+            if !items.is_empty() {
+                self.eat(b',')?;
+            }
+            items.push(item(self)?);
+        }
+        Some(items)
+    }
+
+    #[inline]
+    fn vector(&mut self) -> Option<DVec3> {
+        self.floats().map(DVec3::from_array)
+    }
+
+    #[inline]
+    fn rotation(&mut self) -> Option<DQuat> {
+        self.floats().map(DQuat::from_array)
+    }
+
+    #[inline]
+    fn floats<const N: usize>(&mut self) -> Option<[f64; N]> {
+        let mut floats = [0.0; N];
+        let (open, close) = if JSON { (b'[', b']') } else { (b'(', b')') };
+        for (index, float) in floats.iter_mut().enumerate() {
+            self.eat(if index == 0 { open } else { b',' })?;
+            *float = self.float()?;
+        }
+        self.eat(close).map(|()| floats)
+    }
+
+    /// Takes only what both RON and JSON call a number.
+    #[inline(always)]
+    fn float(&mut self) -> Option<f64> {
+        const POWERS_OF_TEN: [f64; 16] =
+            [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+        let start = self.0;
+        let is_negative = *start.first()? == b'-';
+        self.0 = &start[usize::from(is_negative)..];
+        let mut mantissa = 0;
+        let whole_digits = self.whole_digits(&mut mantissa)?;
+        let mut decimals = 0;
+        if let [b'.', rest @ ..] = self.0 {
+            self.0 = rest;
+            decimals = Some(self.digits(&mut mantissa)).filter(|&digits| digits > 0)?;
+        }
+        // Up to 15 digits, both numbers are exact, so their quotient is correctly rounded.
+        if whole_digits + decimals < POWERS_OF_TEN.len() && !matches!(self.0, [b'e' | b'E', ..]) {
+            let size = mantissa as i64 as f64 / POWERS_OF_TEN[decimals];
+            return Some(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
+        }
+        let (float, len) = fast_float2::parse_partial::<f64, _>(start).ok()?;
+        self.0 = &start[len..];
+        float.is_finite().then_some(float)
+    }
+
+    #[inline]
+    fn integer(&mut self) -> Option<u64> {
+        const DIGITS_THAT_FIT: usize = 19;
+        let mut integer = 0;
+        (self.whole_digits(&mut integer)? <= DIGITS_THAT_FIT).then_some(integer)
+    }
+
+    #[inline(always)]
+    fn whole_digits(&mut self, value: &mut u64) -> Option<usize> {
+        let has_leading_zero = *self.0.first()? == b'0';
+        let count = self.digits(value);
+        (count == 1 || (count > 1 && !has_leading_zero)).then_some(count)
+    }
+
+    #[inline(always)]
+    fn digits(&mut self, value: &mut u64) -> usize {
+        let len_before = self.0.len();
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.0 {
+            *value = value.wrapping_mul(10).wrapping_add(u64::from(digit - b'0'));
+            self.0 = rest;
+        }
+        len_before - self.0.len()
+    }
+
+    #[inline]
+    fn id(&mut self) -> Option<Id> {
+        if self.0.first() != Some(&b'"') {
+            return self.integer().map(Id::from);
+        }
+        let len = self.0[1..].iter().position(|&byte| matches!(byte, b'"' | b'\\' | ..b' '))?;
+        let (name, rest) = self.0[1..].split_at(len);
+        self.0 = rest.strip_prefix(b"\"")?;
+        str::from_utf8(name).ok().map(Id::from)
+    }
+
+    fn flag(&mut self) -> Option<bool> {
+        match self.word() {
+            b"true" => Some(true),
+            b"false" => Some(false),
+            _ => None,
+        }
+    }
+
+    fn mode(&mut self) -> Option<Mode> {
+        let word = self.name()?;
+        [Mode::Interpolated, Mode::Extrapolated, Mode::Held, Mode::Predicted]
+            .into_iter()
+            .find(|mode| mode.name().as_bytes() == word)
+    }
+
+    #[inline]
+    fn key(&mut self) -> Option<&'a [u8]> {
+        let key = self.name()?;
+        self.eat(b':').map(|()| key)
+    }
+
+    /// A word, which JSON quotes.
+    #[inline]
+    fn name(&mut self) -> Option<&'a [u8]> {
+        if !JSON {
+            return Some(self.word());
+        }
+        self.0 = self.0.strip_prefix(b"\"")?;
+        let word = self.word();
+        self.0 = self.0.strip_prefix(b"\"")?;
+        Some(word)
+    }
+
+    #[inline]
+    fn word(&mut self) -> &'a [u8] {
+        let len = self.0.iter().take_while(|byte| byte.is_ascii_alphabetic()).count();
+        let (word, rest) = self.0.split_at(len);
+        self.0 = rest;
+        word
+    }
+
+    /// Takes `byte`, and one space after it.
+    #[inline(always)]
+    fn eat(&mut self, byte: u8) -> Option<()> {
+        self.0 = match self.0 {
+            [first, b' ', rest @ ..] | [first, rest @ ..] if *first == byte => rest,
+            _ => return None,
+        };
+        Some(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::super::{Syntax, parse};
+    use crate::testing::{any_event, config};
+
+    fn slowly(line: &str) -> Option<crate::event::Event> {
+        match parse::record(line.trim().trim_end_matches(','), &mut |_| {}) {
+            Ok(parse::Parsed::Event(event)) => Some(event),
+            _ => None,
+        }
+    }
+
+    proptest! {
+        #![proptest_config(config(2000))]
+
+        #[test]
+        fn agrees_with_ron_and_serde_json(
+            event in any_event(),
+            json: bool,
+            edits in prop::collection::vec((any::<prop::sample::Index>(), "[-+0-9.eE_,: ()\\[\\]{}\"a-z]?"), 0..3),
+        ) {
+            let mut line = String::new();
+            if json { Syntax::Json } else { Syntax::Ron }.write_event(&mut line, &event);
+            for (place, text) in edits {
+                let place = place.index(line.len());
+                if line.is_char_boundary(place) && line.is_char_boundary(place + 1) {
+                    line.replace_range(place..=place, &text);
+                }
+            }
+            if let Some(quickly) = super::line(line.as_bytes()) {
+                prop_assert_eq!(Some(quickly), slowly(&line), "{}", line);
+            }
+        }
+    }
+
+    #[test]
+    fn takes_what_recorders_write() {
+        for line in [
+            "Snapshot(at: 0.0731, sent: 5e2, seq: 1, entities: [(id: 7, pos: (1.0, 0, -2.25))]),",
+            r#"{"Frame":{"at":0.30000000000000004,"entities":[{"id":"a","pos":[1,2,3],"mode":"held"}]}}"#,
+        ] {
+            assert!(slowly(line).is_some());
+            assert_eq!(super::line(line.as_bytes()), slowly(line));
+        }
+    }
+}
