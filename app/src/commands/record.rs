@@ -1,0 +1,216 @@
+//! `snapscope record`: saves a live game, with no window.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use crossbeam_channel::Sender;
+use snapscope_core::text::Syntax;
+
+use crate::live::{Connection, Sink, Source, State, Status, Stitcher};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+/// With `--seconds`, the wait for a game is bounded too, so that a script cannot hang.
+const MIN_WAIT: Duration = Duration::from_secs(10);
+
+const EXAMPLES: &str = "\
+Examples:
+  snapscope record 127.0.0.1:7467 -o session.ron
+  snapscope record 192.168.1.20 --token sesame -o phone.ron.zst --seconds 60
+  snapscope record --listen -o browser.jsonl --once";
+
+/// Saves a live game, until Ctrl-C
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// The game's address, or with --listen the one to listen on [default: 127.0.0.1:7467]
+    #[arg(value_name = "HOST:PORT")]
+    address: Option<String>,
+    /// The capture to write: .ron or .jsonl, and .zst after either to compress it
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+    /// Stop this long after the game connects; wait for it as long, and at least 10 s
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    seconds: Option<Duration>,
+    /// Stop when the game disconnects, and do not wait for its next run
+    #[arg(long)]
+    once: bool,
+    /// Replace FILE if it exists
+    #[arg(long)]
+    force: bool,
+    /// Let the game dial in, over TCP or WebSocket
+    #[arg(long)]
+    listen: bool,
+    /// The shared secret, which any address but loopback needs
+    #[arg(long, value_name = "SECRET")]
+    token: Option<String>,
+    /// Also let in pages from this origin, such as https://example.com
+    #[arg(long, value_name = "ORIGIN", requires = "listen")]
+    allow_origin: Vec<String>,
+}
+
+fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+    let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above zero")
+}
+
+/// Runs the command.
+pub fn run(args: Args) -> Result<()> {
+    let (stop, stopped) = crossbeam_channel::bounded(1);
+    let interrupt = stop.clone();
+    ctrlc::set_handler(move || _ = interrupt.try_send(()))?;
+
+    let source = Source {
+        address: args.address.unwrap_or_default(),
+        listens: args.listen,
+        token: args.token,
+        allowed_origins: args.allow_origin,
+    };
+    let output = Output::open(&args.output, args.force, stop)?;
+    let mut connection = Connection::start(source, output, || {})?;
+
+    let started = Instant::now();
+    let (mut met, mut told) = (None, None);
+    loop {
+        let status = connection.status();
+        if status.received_bytes > 0 {
+            met.get_or_insert_with(Instant::now);
+        } else if let State::Refused(reason) = &status.state {
+            bail!("cannot attach to {}: {reason}", status.address);
+        }
+        tell(&status, told.as_ref());
+        let is_over = args.once && matches!(status.state, State::Lost | State::Ended);
+        told = Some(status);
+        let is_time_up = args.seconds.is_some_and(|limit| match met {
+            Some(met) => met.elapsed() >= limit,
+            None => started.elapsed() >= limit.max(MIN_WAIT),
+        });
+        if is_over || is_time_up || stopped.recv_timeout(POLL_INTERVAL).is_ok() {
+            break;
+        }
+    }
+
+    connection.finish()?;
+    let Status { received_bytes, address, .. } = connection.status();
+    ensure!(received_bytes > 0, "no game connected at {address}, so nothing was written");
+    eprintln!("Saved {}", args.output.display());
+    Ok(())
+}
+
+/// Prints what has changed.
+fn tell(status: &Status, before: Option<&Status>) {
+    // Not `eprintln!`, which would panic, and leave the file unfinished, once a terminal has closed.
+    if before.is_none_or(|before| before.state != status.state) {
+        let _ = writeln!(io::stderr(), "{status}");
+    }
+    if let Some(problem) = &status.problem
+        && before.is_none_or(|before| before.problem != status.problem)
+    {
+        let _ = writeln!(io::stderr(), "warning: {problem}");
+    }
+}
+
+/// The file, written as the capture arrives so that even a kill loses nothing.
+struct Output {
+    path: PathBuf,
+    file: File,
+    /// Made when the first text arrives. Until then a file that was there is untouched.
+    out: Option<Box<dyn Finish>>,
+    is_new: bool,
+    failure: Option<io::Error>,
+    stop: Sender<()>,
+}
+
+trait Finish: Write + Send {
+    fn end(&mut self) -> io::Result<()>;
+}
+
+impl Finish for File {
+    fn end(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Finish for zstd::Encoder<'static, File> {
+    fn end(&mut self) -> io::Result<()> {
+        self.do_finish()
+    }
+}
+
+impl Output {
+    fn open(path: &Path, force: bool, stop: Sender<()>) -> Result<Self> {
+        let existing = fs::metadata(path).ok();
+        if !force && existing.as_ref().is_some_and(|file| file.is_file() && file.len() > 0) {
+            bail!("{} already exists; choose another name, or add --force", path.display());
+        }
+        let file = File::options().write(true).create(true).truncate(false).open(path);
+        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
+        let is_new = existing.is_none();
+        Ok(Self { path: path.into(), file, out: None, is_new, failure: None, stop })
+    }
+
+    fn out(&mut self) -> io::Result<&mut Box<dyn Finish>> {
+        let out: Box<dyn Finish> = match self.out.take() {
+            Some(out) => out,
+            None => {
+                if self.file.metadata()?.is_file() {
+                    self.file.set_len(0)?;
+                }
+                let file = self.file.try_clone()?;
+                if self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zst")) {
+                    Box::new(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?)
+                } else {
+                    Box::new(file)
+                }
+            }
+        };
+        Ok(self.out.insert(out))
+    }
+
+    /// Nothing is written after a failure, so the file stays a capture that was cut off.
+    fn attempt(&mut self, work: impl FnOnce(&mut dyn Finish) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = self.out().and_then(|out| work(&mut **out)).err();
+        }
+        if self.failure.is_some() {
+            let _ = self.stop.try_send(());
+        }
+    }
+}
+
+impl Sink for Output {
+    fn syntax(&self) -> Option<Syntax> {
+        Some(Syntax::for_file_name(&self.path.to_string_lossy()))
+    }
+
+    fn write(&mut self, text: &str, _: &Stitcher) -> Result<()> {
+        self.attempt(|out| out.write_all(text.as_bytes()));
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.attempt(|out| out.flush());
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<()> {
+        if self.out.is_some() {
+            let ending = self.syntax().unwrap_or_default().ending();
+            self.attempt(|out| out.write_all(ending.as_bytes()).and_then(|()| out.end()));
+        }
+        let failure = self.failure.take().map_or(Ok(()), Err);
+        failure.with_context(|| format!("could not write all of {}", self.path.display()))
+    }
+}
+
+impl Drop for Output {
+    fn drop(&mut self) {
+        if self.is_new && self.out.is_none() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}

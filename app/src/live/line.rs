@@ -1,0 +1,81 @@
+//! One line of a game's stream, looked at no further than needed: parsing poses is the reader's job.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use snapscope_core::{
+    event::Event,
+    text::{Reader, Syntax},
+};
+
+pub(super) struct Line {
+    /// Without its line break.
+    text: String,
+    /// Tells whether the same line was received before.
+    pub(super) hash: u64,
+    pub(super) at: Option<f64>,
+}
+
+impl Line {
+    pub(super) fn new(bytes: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(bytes.trim_ascii()).into_owned();
+        let mut hasher = DefaultHasher::new();
+        text.hash(&mut hasher);
+        Self { hash: hasher.finish(), at: number(&text, "at"), text }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.text.len()
+    }
+
+    pub(super) fn is_ending(&self) -> bool {
+        self.text.starts_with("])")
+    }
+
+    /// The event's name, if it is an event.
+    pub(super) fn name(&self) -> &str {
+        let text = self.text.trim_start_matches(['{', ' ', '"']);
+        text.split(|next: char| !next.is_ascii_alphanumeric()).next().unwrap_or_default()
+    }
+
+    /// Snapshots and frames are never restated with another time, so they identify a run.
+    pub(super) fn is_landmark(&self) -> bool {
+        matches!(self.name(), "Snapshot" | "Frame")
+    }
+
+    /// A snapshot's `at - sent`.
+    pub(super) fn offset(&self) -> Option<f64> {
+        (self.name() == "Snapshot").then(|| Some(self.at? - number(&self.text, "sent")?))?
+    }
+
+    pub(super) fn event(&self) -> Option<Event> {
+        // The reader forgives more, but builds a whole capture to do so.
+        let forgiven = || Reader::read(self.text.as_bytes()).ok()?.events().next();
+        serde_json::from_str(&self.text).ok().or_else(forgiven)
+    }
+
+    /// Appends the line as it came, or translated if `syntax` is not its own. False if it cannot be.
+    pub(super) fn write(&self, syntax: Syntax, out: &mut String) -> bool {
+        if syntax_of(&self.text) != syntax {
+            return self.event().map(|event| syntax.write_event(out, &event)).is_some();
+        }
+        *out += &self.text;
+        // The last event of a run needs no comma, until another run follows it.
+        let lacks_comma = self.text.starts_with(char::is_uppercase) && self.text.ends_with(')');
+        *out += if lacks_comma { ",\n" } else { "\n" };
+        true
+    }
+}
+
+pub(super) fn syntax_of(text: &str) -> Syntax {
+    if text.starts_with('{') { Syntax::Json } else { Syntax::Ron }
+}
+
+/// The number under the first key called `key`, in either syntax.
+fn number(text: &str, key: &str) -> Option<f64> {
+    let value = text.match_indices(key).find_map(|(start, _)| {
+        let value = text[start + key.len()..].trim_start_matches(['"', ' ']).strip_prefix(':')?;
+        text[..start].ends_with(['(', ',', ' ', '"']).then_some(value)
+    })?;
+    let value = value.trim_start().trim_start_matches("Some(");
+    value.split([',', ')', '}', ' ']).next()?.parse().ok().filter(|it: &f64| it.is_finite())
+}

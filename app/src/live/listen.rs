@@ -1,0 +1,118 @@
+//! Lets in a game that dials: over TCP or WebSocket, with the token, and from a page that may.
+
+use std::{
+    net::{IpAddr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs},
+    time::Instant,
+};
+
+use anyhow::{Context, Result, anyhow, bail};
+use tungstenite::{
+    HandshakeError, WebSocket,
+    handshake::server::{ErrorResponse, Request, Response},
+    http::{StatusCode, Uri, header::ORIGIN},
+    protocol::WebSocketConfig,
+};
+
+use super::{
+    Source,
+    link::{self, GREETING_TIMEOUT, Greeted, Head, Link, MAX_LINE_BYTES, Transport},
+};
+
+pub(super) fn bind(source: &Source) -> Result<TcpListener> {
+    let address = source.full_address();
+    let failed = || format!("cannot listen on {address}; choose another address or port");
+    let candidates: Vec<_> = address.to_socket_addrs().with_context(failed)?.collect();
+    if source.token.is_none() && candidates.iter().any(|it| !it.ip().to_canonical().is_loopback()) {
+        bail!("{address} is open to other machines: give a token, or listen on 127.0.0.1");
+    }
+    let listener = TcpListener::bind(&*candidates).with_context(failed)?;
+    listener.set_nonblocking(true)?;
+    Ok(listener)
+}
+
+/// Takes a new connection as far as its header, which may take seconds.
+pub(super) fn greet(stream: TcpStream, peer: SocketAddr, source: &Source) -> Result<Greeted> {
+    link::configure(&stream)?;
+    let deadline = Instant::now() + GREETING_TIMEOUT;
+    // No capture and no token line starts as `GET` does.
+    let mut first = [0];
+    while let Err(error) = stream.peek(&mut first) {
+        if !link::is_timeout(&error) || Instant::now() > deadline {
+            return Err(error.into());
+        }
+    }
+    let transport = match &first {
+        b"G" => upgrade(stream, source, deadline).map(|it| Transport::WebSocket(Box::new(it))),
+        _ => Ok(Transport::Tcp(stream)),
+    };
+    let turned_away = || format!("turned away {}", peer.ip());
+    let mut link = Link::new(transport.with_context(turned_away)?, peer);
+    match admit(&mut link, source.token.as_deref(), deadline) {
+        Ok(head) => Ok(Greeted { link, head }),
+        Err(error) => {
+            link.refuse(&error.to_string());
+            Err(error.context(turned_away()))
+        }
+    }
+}
+
+fn admit(link: &mut Link, token: Option<&str>, deadline: Instant) -> Result<Head> {
+    let mut line = link.greeting_line(deadline)?;
+    match (token, line.strip_prefix("token ")) {
+        (Some(_), None) => bail!("this viewer needs a token"),
+        (Some(token), Some(given)) if !is_same_secret(token, given) => bail!("wrong token"),
+        (_, Some(_)) => line = link.greeting_line(deadline)?,
+        (None, None) => {}
+    }
+    link.read_head(line, deadline)
+}
+
+#[allow(clippy::result_large_err, reason = "tungstenite sets the callback's type")]
+fn upgrade(stream: TcpStream, source: &Source, deadline: Instant) -> Result<WebSocket<TcpStream>> {
+    let mut refused_origin = None;
+    let check_origin = |request: &Request, response: Response| {
+        let origin = request.headers().get(ORIGIN).map(|it| it.to_str().unwrap_or_default());
+        // Browsers always send an origin, so without one this is a program such as Node.
+        if origin.is_none_or(|origin| is_allowed(origin, &source.allowed_origins)) {
+            return Ok(response);
+        }
+        refused_origin = origin.map(String::from);
+        let mut refusal = ErrorResponse::new(Some("refused this origin is not allowed\n".into()));
+        *refusal.status_mut() = StatusCode::FORBIDDEN;
+        Err(refusal)
+    };
+
+    let limit = Some(2 * MAX_LINE_BYTES);
+    let config = WebSocketConfig::default().max_message_size(limit).max_frame_size(limit);
+    let mut attempt = tungstenite::accept_hdr_with_config(stream, check_origin, Some(config));
+    let outcome = loop {
+        attempt = match attempt {
+            Err(HandshakeError::Interrupted(rest)) if Instant::now() < deadline => rest.handshake(),
+            done => break done.map_err(|error| anyhow!("not a WebSocket handshake: {error}")),
+        };
+    };
+    match refused_origin {
+        Some(origin) => {
+            bail!("a page from {origin:?}; if it is yours, name it with --allow-origin")
+        }
+        None => outcome,
+    }
+}
+
+pub(super) fn is_allowed(origin: &str, allowed: &[String]) -> bool {
+    let is_local = |host: &str| {
+        let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+        host == "localhost"
+            || host.ends_with(".localhost")
+            || address.is_ok_and(|it| it.is_loopback())
+    };
+    let names_it = |it: &String| it == "*" || it.trim_end_matches('/').eq_ignore_ascii_case(origin);
+    origin.parse::<Uri>().is_ok_and(|uri| uri.host().is_some_and(is_local))
+        || allowed.iter().any(names_it)
+}
+
+/// Takes as long wherever the first difference is.
+fn is_same_secret(known: &str, given: &str) -> bool {
+    let difference = known.bytes().zip(given.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b));
+    known.len() == given.len() && difference == 0
+}
