@@ -1,3 +1,5 @@
 //! The snapscope window and commands.
 
-fn main() {}
+fn main() -> std::process::ExitCode {
+    snapscope::run()
+}

@@ -1,0 +1,11 @@
+//! The snapscope window and commands.
+//!
+//! This library exists for the binary, its benchmarks and its fuzz targets, and has no stable API.
+//! Programs use `snapscope-core` and `snapscope-recorder`.
+
+mod commands;
+#[doc(hidden)]
+pub mod live;
+
+#[doc(hidden)]
+pub use commands::run;
