@@ -8,6 +8,8 @@
 
 #[cfg(feature = "analysis")]
 pub mod capture;
+#[cfg(feature = "analysis")]
+pub mod diagnosis;
 pub mod engine;
 pub mod event;
 mod pose;

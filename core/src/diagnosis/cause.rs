@@ -1,0 +1,134 @@
+//! What can be to blame, whose it is, and where it shows.
+
+use serde::{Serialize, Serializer};
+
+use super::causes;
+
+/// One reason for which entities are drawn badly. It serializes as its name.
+///
+/// ```
+/// use snapscope_core::diagnosis::{Cause, Owner};
+/// assert_eq!(Cause::named("bunching").unwrap().owner, Owner::Network);
+/// assert_eq!(Cause::all().count(), 36);
+/// ```
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Cause {
+    /// Its name in commands and reports.
+    pub name: &'static str,
+    /// Its name for people.
+    pub title: &'static str,
+    /// Who can fix it.
+    pub owner: Owner,
+    /// What goes wrong, in a sentence.
+    pub summary: &'static str,
+    /// What to do about it, in a sentence.
+    pub fix: &'static str,
+    /// The track on which it shows best.
+    pub evidence: Evidence,
+}
+
+impl Cause {
+    /// Every cause but `unknown`, grouped by owner.
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        let owners = [Owner::Network, Owner::Sender, Owner::Receiver, Owner::Settings, Owner::Game];
+        let owned_by = |owner| causes::ALL.iter().copied().filter(move |it| it.owner == owner);
+        owners.into_iter().flat_map(owned_by)
+    }
+
+    /// The cause of this name, which may be `unknown`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().chain([&causes::UNKNOWN]).find(|cause| cause.name == name)
+    }
+}
+
+impl PartialEq for Cause {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+impl Serialize for Cause {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name)
+    }
+}
+
+/// Who can fix a cause.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Owner {
+    /// The path between the two machines.
+    Network,
+    /// The server, or whoever sends the snapshots.
+    Sender,
+    /// The receiving game's loop and clocks.
+    Receiver,
+    /// The interpolator's settings.
+    Settings,
+    /// The code that moves and shows entities.
+    Game,
+    /// The data does not say.
+    Unknown,
+}
+
+impl Owner {
+    /// The word for it in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Network => "network",
+            Self::Sender => "sender",
+            Self::Receiver => "receiver",
+            Self::Settings => "settings",
+            Self::Game => "game",
+            Self::Unknown => "unknown",
+        }
+    }
+}
+
+/// The track that shows why an incident happened.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Evidence {
+    /// Each packet's transit time, and the packets that never came.
+    Arrivals,
+    /// The newest stamp less the render clock.
+    Margin,
+    /// Snapshots in the buffer.
+    Buffer,
+    /// The spread of transit times.
+    Jitter,
+    /// The speed of the render clock.
+    Rate,
+    /// The drawn speed.
+    Speed,
+    /// The time between frames.
+    FrameTime,
+}
+
+/// What a player sees.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Symptom {
+    /// It stands still when it should move.
+    Freeze,
+    /// It skips ahead.
+    Jump,
+    /// It moves backwards.
+    Reversal,
+    /// Its speed wobbles.
+    UnevenSpeed,
+    /// It is drawn where it never was.
+    OffPath,
+    /// The whole picture stands still.
+    LongFrame,
+    /// It is drawn later than need be.
+    Lag,
+    /// It turns the wrong way.
+    WrongRotation,
+    /// It shakes against the camera.
+    Judder,
+}
