@@ -12,11 +12,23 @@ pub mod capture;
 pub mod diagnosis;
 pub mod engine;
 pub mod event;
+#[cfg(feature = "analysis")]
+pub mod link;
+#[cfg(feature = "analysis")]
+pub mod measure;
+#[cfg(feature = "analysis")]
+pub mod playback;
 mod pose;
+#[cfg(feature = "analysis")]
+pub mod replay;
+#[cfg(feature = "analysis")]
+mod stats;
 #[cfg(test)]
 mod testing;
 #[cfg(feature = "write")]
 pub mod text;
+#[cfg(feature = "analysis")]
+pub mod timeline;
 
 pub use glam::{DQuat, DVec3};
 pub use pose::Pose;

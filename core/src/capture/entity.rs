@@ -196,6 +196,12 @@ impl Samples {
         &self.snapshot
     }
 
+    /// The row that `snapshot` brought, if it listed the entity.
+    #[inline]
+    pub fn row_of(&self, snapshot: usize) -> Option<usize> {
+        row_of(&self.snapshot, snapshot)
+    }
+
     /// Whether any row gives a position.
     pub fn has_positions(&self) -> bool {
         self.pos.is_used()
@@ -292,11 +298,7 @@ impl DrawnPoses {
     /// The row that `frame` drew, if it drew the entity.
     #[inline]
     pub fn row_of(&self, frame: usize) -> Option<usize> {
-        let holds = |row: &usize| self.frame.get(*row).is_some_and(|&own| own as usize == frame);
-        // Most entities are drawn in every frame of their life.
-        Some(frame.checked_sub(*self.frame.get(0)? as usize)?).filter(holds).or_else(|| {
-            Some(self.frame.partition_point(|&own| (own as usize) < frame)).filter(holds)
-        })
+        row_of(&self.frame, frame)
     }
 
     /// The position in a row.
@@ -355,4 +357,14 @@ impl DrawnPoses {
     pub fn has_modes(&self) -> bool {
         self.mode.is_used()
     }
+}
+
+/// Where `index` stands among `indices`, which ascend.
+#[inline]
+fn row_of(indices: &Column<u32>, index: usize) -> Option<usize> {
+    let holds = |row: &usize| indices.get(*row).is_some_and(|&own| own as usize == index);
+    // Most entities are in every snapshot and frame of their life.
+    Some(index.checked_sub(*indices.get(0)? as usize)?)
+        .filter(holds)
+        .or_else(|| Some(indices.partition_point(|&own| (own as usize) < index)).filter(holds))
 }

@@ -1,0 +1,179 @@
+//! Figures for a playback. Delay and smoothness always go together, since either alone is easily won.
+
+mod accuracy;
+#[cfg(test)]
+mod tests;
+mod timing;
+
+use std::ops::Range;
+
+use serde::Serialize;
+
+use crate::{
+    playback::{Basis, Playback, overlap},
+    timeline::Subject,
+};
+
+/// The milliseconds of delay that one millisecond a second of stutter is worth, unless set.
+pub const DEFAULT_SMOOTHNESS: f64 = 10.0;
+/// A clock may run this much faster or slower than real time before it counts as stutter.
+pub const FREE_DRIFT: f64 = 0.05;
+
+/// What to measure, and how to weigh it. By default: everything, by the clock alone.
+///
+/// ```
+/// use snapscope_core::measure::Scoring;
+/// let for_a_shooter = Scoring::new().smoothness(2.0).with_poses();
+/// ```
+#[derive(Clone, Debug, PartialEq)]
+pub struct Scoring {
+    smoothness: f64,
+    times: Range<f64>,
+    subject: Option<Subject>,
+    with_poses: bool,
+}
+
+impl Default for Scoring {
+    fn default() -> Self {
+        Self {
+            smoothness: DEFAULT_SMOOTHNESS,
+            times: f64::NEG_INFINITY..f64::INFINITY,
+            subject: None,
+            with_poses: false,
+        }
+    }
+}
+
+impl Scoring {
+    /// The default.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The weight of stutter in the cost: 2 suits a shooter, and 50 a spectator.
+    #[must_use]
+    pub fn smoothness(self, smoothness: f64) -> Self {
+        Self { smoothness, ..self }
+    }
+
+    /// Only this span of session time.
+    #[must_use]
+    pub fn within(self, times: Range<f64>) -> Self {
+        Self { times, ..self }
+    }
+
+    /// Only this subject.
+    #[must_use]
+    pub fn only(self, subject: Subject) -> Self {
+        Self { subject: Some(subject), ..self }
+    }
+
+    /// Also error, pops and switches. They need every pose, so they take far longer.
+    #[must_use]
+    pub fn with_poses(self) -> Self {
+        Self { with_poses: true, ..self }
+    }
+
+    /// Each subject that counts, with its frames that do.
+    fn spans(&self, playback: &Playback) -> Vec<(Subject, Vec<Range<usize>>)> {
+        let frames = playback.timeline().frames_in(self.times.clone());
+        let subjects = playback.timeline().subjects();
+        let spans = |subject| {
+            let scored = playback.scored(subject).map(|span| overlap(span, frames.clone()));
+            let spans: Vec<_> = scored.filter(|span| !span.is_empty()).collect();
+            (!spans.is_empty()).then_some((subject, spans))
+        };
+        subjects
+            .filter(|&it| self.subject.is_none_or(|only| only == it))
+            .filter_map(spans)
+            .collect()
+    }
+}
+
+/// How a playback looked, averaged over entities and time. An unknown figure is `None`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Measures {
+    /// Where the figures come from.
+    pub basis: Basis,
+    /// The mean of `at - floor - shown`: how far the screen is behind the fastest packet.
+    pub delay_ms: Option<f64>,
+    /// Time frozen, skipped or rushed, beyond a change of speed of [`FREE_DRIFT`].
+    pub stutter_ms_per_s: Option<f64>,
+    /// `delay + smoothness × stutter`.
+    pub cost: Option<f64>,
+    /// The weight of stutter in the cost.
+    pub smoothness: f64,
+    /// The mean margin: the newest stamp received, less the render clock.
+    pub margin_ms: Option<f64>,
+    /// The least margin.
+    pub least_margin_ms: Option<f64>,
+    /// The time spent with no margin left, in per cent.
+    pub starved_percent: Option<f64>,
+    /// Times that something ran at under half speed and lost 25 ms by it. Entities that freeze
+    /// together count once.
+    pub freezes: Option<u64>,
+    /// The time lost in the worst of them.
+    pub longest_freeze_ms: Option<f64>,
+    /// Recorded frames that took over twice as long as usual, and 20 ms more.
+    pub long_frames: Option<u64>,
+    /// The mean distance from the true path at the shown moment, in the game's units.
+    pub error: Option<f64>,
+    /// The distance that 95 % of frames stay within.
+    pub error_p95: Option<f64>,
+    /// Frames whose drawn step is off the true step by over half the median step, for each entity.
+    pub pops_per_min: Option<f64>,
+    /// Changes to or from being predicted, for each entity.
+    pub switches_per_min: Option<f64>,
+    /// The time that counted, added up over entities.
+    pub scored_s: f64,
+}
+
+impl Measures {
+    /// No figure is known.
+    pub fn unknown(basis: Basis) -> Self {
+        Self {
+            basis,
+            delay_ms: None,
+            stutter_ms_per_s: None,
+            cost: None,
+            smoothness: DEFAULT_SMOOTHNESS,
+            margin_ms: None,
+            least_margin_ms: None,
+            starved_percent: None,
+            freezes: None,
+            longest_freeze_ms: None,
+            long_frames: None,
+            error: None,
+            error_p95: None,
+            pops_per_min: None,
+            switches_per_min: None,
+            scored_s: 0.0,
+        }
+    }
+}
+
+impl Playback {
+    /// The figures of the clock, for the whole capture.
+    pub fn measures(&self) -> Measures {
+        self.measures_by(&Scoring::new())
+    }
+
+    /// The figures that `scoring` asks for.
+    pub fn measures_by(&self, scoring: &Scoring) -> Measures {
+        let spans = scoring.spans(self);
+        let mut measures =
+            Measures { smoothness: scoring.smoothness, ..Measures::unknown(self.basis()) };
+        timing::measure(self, &spans, &mut measures);
+        if scoring.with_poses {
+            accuracy::measure(self, &spans, &mut measures);
+        }
+        measures
+    }
+}
+
+/// The stutter of one frame, in seconds: by how much the shown moment's step is too short or too long.
+#[inline]
+pub(crate) fn stutter_s(shown_step_s: f64, at_step_s: f64) -> f64 {
+    ((shown_step_s - at_step_s).abs() - FREE_DRIFT * at_step_s).max(0.0)
+}

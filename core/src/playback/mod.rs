@@ -1,0 +1,239 @@
+//! What was on screen, frame by frame: in the game, or in a replay. Measures, diagnosis and the window
+//! read both through the same type.
+
+pub(crate) mod estimate;
+mod moment;
+mod recorded;
+
+use std::{ops::Range, sync::Arc};
+
+use glam::{DVec3, Quat};
+use serde::Serialize;
+
+pub use self::moment::Moment;
+use crate::{
+    Pose,
+    capture::Column,
+    engine::drawer::{Received, blend},
+    event::Mode,
+    timeline::{Subject, Timeline},
+};
+
+/// Where a figure comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Basis {
+    /// The game recorded its render clock.
+    Recorded,
+    /// The shown moment was worked out from where the game drew things.
+    Estimated,
+    /// One of our engines was run on the arrivals.
+    Replayed,
+}
+
+impl Basis {
+    /// The word for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Recorded => "recorded",
+            Self::Estimated => "estimated",
+            Self::Replayed => "replayed",
+        }
+    }
+}
+
+/// The clock and pose of every subject in every frame. Clones are cheap.
+///
+/// [`Playback::recorded`] gives the game's, and a [`Replay`](crate::replay::Replay) an engine's.
+#[derive(Clone, Debug)]
+pub struct Playback {
+    pub(crate) timeline: Timeline,
+    pub(crate) basis: Basis,
+    pub(crate) reels: Vec<Arc<Reel>>,
+    pub(crate) reel_of: ReelIndex,
+    /// From which frame on which snap distance holds, for [`Poses::Picks`].
+    pub(crate) snap_distances: Vec<(usize, f64)>,
+}
+
+/// Which reel is whose.
+#[derive(Clone, Debug)]
+pub(crate) enum ReelIndex {
+    /// Each lane has the reel with its index.
+    ByLane,
+    /// By entity, and by run for streams.
+    BySubject { entities: Vec<Option<usize>>, streams: Vec<Option<usize>> },
+}
+
+/// Frames in a row, for all the subjects that have the same timing.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Reel {
+    pub(crate) first_frame: usize,
+    pub(crate) moments: Column<Moment>,
+    pub(crate) poses: Poses,
+}
+
+#[derive(Clone, Debug, Default)]
+pub(crate) enum Poses {
+    /// They are in the capture's frames.
+    #[default]
+    Recorded,
+    /// They are blended from the samples when asked for.
+    Picks(Column<Option<Pick>>),
+    Stored(Column<Option<(DVec3, Quat)>>),
+}
+
+/// Two rows of an entity's samples, and how far to blend.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Pick {
+    pub(crate) from: u32,
+    pub(crate) to: u32,
+    pub(crate) fraction: f64,
+}
+
+impl Reel {
+    pub(crate) fn frames(&self) -> Range<usize> {
+        self.first_frame..self.first_frame + self.moments.len()
+    }
+
+    /// The moments of `frames`, which must lie within its own.
+    pub(crate) fn moments(&self, frames: Range<usize>) -> impl Iterator<Item = &Moment> + Clone {
+        self.moments.range(frames.start - self.first_frame..frames.end - self.first_frame)
+    }
+}
+
+impl Playback {
+    /// The timeline that it plays on.
+    pub fn timeline(&self) -> &Timeline {
+        &self.timeline
+    }
+
+    /// Where it comes from.
+    pub fn basis(&self) -> Basis {
+        self.basis
+    }
+
+    /// The frames in which a subject has a [`Moment`].
+    pub fn frames(&self, subject: Subject) -> Range<usize> {
+        let Some((reel, life)) = self.reel(subject).zip(self.timeline.life(subject)) else {
+            return 0..0;
+        };
+        let mut frames = overlap(reel.frames(), life.frames.clone());
+        if self.basis != Basis::Replayed
+            && let Some(drawn) = self.timeline.entity(subject).map(|entity| entity.drawn.frames())
+            && let Some((&first, &last)) = drawn.get(0).zip(drawn.last())
+        {
+            frames = overlap(frames, first as usize..last as usize + 1);
+        }
+        frames
+    }
+
+    /// A subject's timing in one frame.
+    #[inline]
+    pub fn moment(&self, subject: Subject, frame: usize) -> Option<Moment> {
+        let reel = self.reel(subject)?;
+        self.timeline.life(subject)?.frames.contains(&frame).then_some(())?;
+        reel.moments.get(frame.checked_sub(reel.first_frame)?).copied()
+    }
+
+    /// Each of a subject's moments within `frames`, with its frame.
+    pub fn moments(
+        &self,
+        subject: Subject,
+        frames: Range<usize>,
+    ) -> impl Iterator<Item = (usize, Moment)> + Clone {
+        let frames = overlap(frames, self.frames(subject));
+        let reel = self.reel(subject).filter(|_| !frames.is_empty());
+        frames.clone().zip(reel.into_iter().flat_map(move |it| it.moments(frames.clone()).copied()))
+    }
+
+    /// The frames that count for a subject and that it has moments in, each with one before it.
+    pub fn scored(&self, subject: Subject) -> impl Iterator<Item = Range<usize>> {
+        let own = self.frames(subject);
+        let scored = self.timeline.life(subject).into_iter().flat_map(|life| &life.scored);
+        scored
+            .map(move |it| overlap(it.clone(), own.start + 1..own.end))
+            .filter(|it| !it.is_empty())
+    }
+
+    /// Where an entity is on screen in a frame. In a replay it stays put when the engine gives nothing.
+    #[inline]
+    pub fn pos(&self, subject: Subject, frame: usize) -> Option<DVec3> {
+        self.pose_from(subject, frame, |samples, row| samples.pos(row).map(Pose::at))
+            .map(|it| it.pos)
+    }
+
+    /// As [`pos`](Self::pos), with the rest of the pose.
+    pub fn pose(&self, subject: Subject, frame: usize) -> Option<Pose> {
+        self.pose_from(subject, frame, |samples, row| Some(samples.pose(row)))
+    }
+
+    /// How an entity's pose in a frame was made, if that is known.
+    pub fn mode(&self, subject: Subject, frame: usize) -> Option<Mode> {
+        if self.basis == Basis::Replayed {
+            return self.moment(subject, frame)?.mode;
+        }
+        let drawn = &self.timeline.entity(subject)?.drawn;
+        drawn.mode(drawn.row_of(frame)?)
+    }
+
+    #[inline]
+    fn pose_from(
+        &self,
+        subject: Subject,
+        frame: usize,
+        sample: impl Fn(&crate::capture::Samples, usize) -> Option<Pose>,
+    ) -> Option<Pose> {
+        let entity = self.timeline.entity(subject)?;
+        if self.basis != Basis::Replayed {
+            return Some(entity.drawn.pose(entity.drawn.row_of(frame)?));
+        }
+        let reel = self.reel(subject)?;
+        self.timeline.life(subject)?.frames.contains(&frame).then_some(())?;
+        // A reel stops some time after the last sample, where the entity then stays.
+        let has_stopped = self
+            .timeline
+            .lane_of(subject)
+            .is_some_and(|lane| frame >= lane.frames.end && reel.frames().end >= lane.frames.end);
+        let frame = if has_stopped { reel.frames().last()? } else { frame };
+        let row = frame.checked_sub(reel.first_frame)?;
+        match &reel.poses {
+            Poses::Recorded => None,
+            Poses::Stored(poses) => {
+                poses.get(row)?.map(|(pos, rot)| Pose { rot: rot.as_dquat(), ..Pose::at(pos) })
+            }
+            Poses::Picks(picks) => {
+                let Pick { from, to, fraction } = (*picks.get(row)?)?;
+                let samples =
+                    Some(&entity.samples).filter(|it| it.has_positions() || it.has_rotations())?;
+                let to = to as usize;
+                let to = Received { pose: sample(samples, to)?, teleport: samples.is_teleport(to) };
+                let from = sample(samples, from as usize).unwrap_or(to.pose);
+                let changes = self.snap_distances.partition_point(|&(since, _)| since <= frame);
+                Some(blend(&from, &to, fraction, self.snap_distances[changes.checked_sub(1)?].1))
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reel_index(&self, subject: Subject) -> Option<usize> {
+        match (&self.reel_of, subject) {
+            (ReelIndex::ByLane, _) => self.timeline.life(subject)?.lane,
+            (ReelIndex::BySubject { entities, .. }, Subject::Entity(index)) => {
+                *entities.get(index)?
+            }
+            (ReelIndex::BySubject { streams, .. }, Subject::Stream(run)) => *streams.get(run)?,
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reel(&self, subject: Subject) -> Option<&Reel> {
+        self.reels.get(self.reel_index(subject)?).map(Arc::as_ref)
+    }
+}
+
+/// What two ranges share. It may be empty, but never runs backwards.
+pub(crate) fn overlap(one: Range<usize>, other: Range<usize>) -> Range<usize> {
+    let start = one.start.max(other.start);
+    start..one.end.min(other.end).max(start)
+}

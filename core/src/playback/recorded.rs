@@ -1,0 +1,181 @@
+//! The game's own playback, from its recorded frames.
+
+use std::{collections::HashMap, sync::Arc};
+
+use rayon::prelude::*;
+
+use super::{Basis, Moment, Playback, Reel, ReelIndex, estimate, overlap};
+use crate::{
+    capture::DrawnPoses,
+    event::Mode,
+    timeline::{Subject, Timeline},
+};
+
+/// An entity that is not drawn for longer than this was out of sight, and not frozen.
+const MAX_NO_OUTPUT_S: f64 = 1.0;
+
+/// How a subject's reel is made.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Source {
+    /// From the frames' clock alone, so it serves a whole lane.
+    Shared { lane: usize },
+    /// From the clocks and modes recorded for this entity.
+    Own(Subject),
+    /// From this entity's drawn positions.
+    Estimated(Subject),
+}
+
+impl Playback {
+    /// What the game showed, if it recorded a render clock or drawn positions.
+    pub fn recorded(timeline: &Timeline) -> Option<Self> {
+        Self::recorded_after(None, timeline)
+    }
+
+    /// As [`recorded`](Self::recorded), for a live capture that has grown since `self` was made from
+    /// it. Only the new frames are worked out.
+    pub fn recorded_further(&self, timeline: &Timeline) -> Option<Self> {
+        let is_usable = self.basis != Basis::Replayed && timeline.extends(&self.timeline);
+        Self::recorded_after(is_usable.then_some(self), timeline)
+    }
+
+    fn recorded_after(older: Option<&Self>, timeline: &Timeline) -> Option<Self> {
+        let sources = Sources::of(timeline);
+        let older_sources = older.map(|older| (older, Sources::of(&older.timeline)));
+        let mut entities = vec![None; timeline.capture().entities().len()];
+        let mut streams = vec![None; timeline.runs().len()];
+        let (mut reel_of_source, mut jobs) = (HashMap::new(), Vec::new());
+        for subject in timeline.subjects() {
+            let Some(source) = sources.for_subject(subject) else { continue };
+            let reel = *reel_of_source.entry(source).or_insert_with(|| {
+                jobs.push((subject, source));
+                jobs.len() - 1
+            });
+            match subject {
+                Subject::Entity(index) => entities[index] = Some(reel),
+                Subject::Stream(run) => streams[run] = Some(reel),
+            }
+        }
+        let begun = |subject: Subject, source: Source| {
+            let (older, sources) = older_sources.as_ref()?;
+            let kind = std::mem::discriminant(&sources.for_subject(subject)?);
+            older.reel(subject).filter(|_| kind == std::mem::discriminant(&source)).cloned()
+        };
+        let reel = |&(subject, source): &(Subject, Source)| {
+            Arc::new(wind(begun(subject, source), timeline, subject, source))
+        };
+        let is_estimated = jobs.iter().any(|(_, source)| matches!(source, Source::Estimated(_)));
+        (!jobs.is_empty()).then(|| Self {
+            timeline: timeline.clone(),
+            basis: if is_estimated { Basis::Estimated } else { Basis::Recorded },
+            reels: jobs.par_iter().map(reel).collect(),
+            reel_of: ReelIndex::BySubject { entities, streams },
+            snap_distances: Vec::new(),
+        })
+    }
+}
+
+struct Sources<'a> {
+    timeline: &'a Timeline,
+    frames_have_clock: bool,
+    frames_list_entities: bool,
+    /// Lance's clock is the simulation's, and bending keeps the poses off it.
+    distrusts_clock: bool,
+}
+
+impl<'a> Sources<'a> {
+    fn of(timeline: &'a Timeline) -> Self {
+        let capture = timeline.capture();
+        let engine = capture.header().engine.as_deref();
+        let is_replicated_and_drawn = |entity: &Arc<crate::capture::Entity>| {
+            !entity.drawn.is_empty() && !entity.samples.is_empty()
+        };
+        Self {
+            timeline,
+            frames_have_clock: capture.frames().iter().rev().any(|frame| frame.clock.is_some()),
+            frames_list_entities: capture.entities().iter().any(is_replicated_and_drawn),
+            distrusts_clock: engine.is_some_and(|name| name.starts_with("lance")),
+        }
+    }
+
+    fn for_subject(&self, subject: Subject) -> Option<Source> {
+        let life = self.timeline.life(subject)?;
+        let (lane, has_stamps) = (life.lane?, self.timeline.runs()[life.run].has_stamps);
+        let Some(entity) = self.timeline.entity(subject).filter(|_| self.frames_list_entities)
+        else {
+            return (self.frames_have_clock && has_stamps).then_some(Source::Shared { lane });
+        };
+        let drawn = &entity.drawn;
+        let (first, last) = (drawn.frames().get(0)?, drawn.frames().last()?);
+        let has_clock = has_stamps && (self.frames_have_clock || drawn.has_clocks());
+        if !has_clock || self.distrusts_clock {
+            return entity.samples.has_positions().then_some(Source::Estimated(subject));
+        }
+        let is_always_drawn = (last - first) as usize + 1 == drawn.len();
+        let is_plain = is_always_drawn && !drawn.has_clocks() && !drawn.ever_runs_ahead();
+        Some(if is_plain { Source::Shared { lane } } else { Source::Own(subject) })
+    }
+}
+
+/// Adds the frames that `begun` lacks.
+fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Source) -> Reel {
+    let Some(lane) = timeline.lane_of(subject) else { return Reel::default() };
+    let mut reel = begun.filter(|reel| reel.first_frame == lane.frames.start).unwrap_or_default();
+    reel.first_frame = lane.frames.start;
+    let frames = overlap(reel.frames().end..usize::MAX, lane.frames.clone());
+    let is_shared = matches!(source, Source::Shared { .. });
+    let drawn = timeline.entity(subject).filter(|_| !is_shared).map(|entity| &entity.drawn);
+    let path = timeline.entity(subject).filter(|_| !is_shared).and_then(|_| timeline.path(subject));
+    let times = timeline.frames();
+
+    let recorded = timeline.capture().frames().range(frames.clone());
+    let newest_sents = timeline.newest_stamps(subject, frames.start);
+    let mut before = reel.moments.last().copied().unwrap_or(Moment::BLANK);
+    for ((index, frame), newest_sent) in frames.zip(recorded).zip(newest_sents) {
+        let row = drawn.and_then(|drawn| Some((drawn, drawn.row_of(index)?)));
+        let own_clock = row.and_then(|(drawn, row)| drawn.clock(row));
+        let mode = row.and_then(|(drawn, row)| drawn.mode(row));
+        let clock = own_clock.or(frame.clock).filter(|_| timeline.run_of_frame(index).has_stamps);
+        let estimated = || {
+            let ((drawn, row), step_s) =
+                (row?, times[index].at - times[index.saturating_sub(1)].at);
+            let expected = before.shown().map(|shown| shown + step_s);
+            estimate::shown(
+                path.as_ref()?,
+                drawn.raw(row).unwrap_or(drawn.pos(row)),
+                expected,
+                newest_sent?,
+            )
+        };
+        let has_output =
+            row.is_some() || drawn.is_none_or(|drawn| is_out_of_sight(timeline, drawn, index));
+        let limit =
+            if mode.is_some_and(Mode::runs_ahead) { Some(f64::INFINITY) } else { newest_sent };
+        let shown = match source {
+            Source::Estimated(_) if row.is_none() && has_output => {
+                before = Moment::BLANK;
+                None
+            }
+            Source::Estimated(_) => estimated(),
+            // The frame's clock is that of the interpolated entities.
+            _ if mode == Some(Mode::Predicted) && own_clock.is_none() => estimated(),
+            _ => clock.zip(limit).map(|(clock, limit)| clock.max(lane.oldest_sent).min(limit)),
+        };
+        before = Moment {
+            rate: frame.rate.unwrap_or(f64::NAN),
+            buffered: frame.buffered.unwrap_or(u32::MAX),
+            ..Moment::after(&before, clock, shown.filter(|_| has_output), newest_sent)
+        };
+        reel.moments.push(before);
+    }
+    reel
+}
+
+/// Whether `frame`, which did not draw the entity, lies in a long stretch of such frames.
+fn is_out_of_sight(timeline: &Timeline, drawn: &DrawnPoses, frame: usize) -> bool {
+    let next = drawn.frames().partition_point(|&own| (own as usize) < frame);
+    let time =
+        |row: usize| drawn.frames().get(row).map(|&own| timeline.frames()[own as usize].time);
+    time(next.wrapping_sub(1))
+        .zip(time(next))
+        .is_some_and(|(start, end)| end - start > MAX_NO_OUTPUT_S)
+}

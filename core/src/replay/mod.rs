@@ -1,0 +1,193 @@
+//! Runs an engine on a capture's arrivals. The same input always gives the same output.
+//!
+//! Most engines need no poses to decide their timing, and take the `timed` path, which runs once for
+//! each lane. The others take the `posed` path, through an `Interpolator` as in a game.
+
+mod fidelity;
+mod posed;
+#[cfg(test)]
+mod tests;
+mod timed;
+
+use std::ops::Range;
+
+pub use self::fidelity::{Difference, Fidelity};
+use crate::{
+    engine::Settings,
+    playback::{Basis, Playback, ReelIndex},
+    timeline::{Delivery, Run, Timeline},
+};
+
+/// An engine's run over a timeline.
+///
+/// If the game ran the same engine, the replay starts from the game's settings and follows their
+/// changes. Only the settings that are *given* stay as given.
+///
+/// ```
+/// use snapscope_core::{capture::Capture, engine::Settings, event::*, replay::Replay, timeline::Timeline};
+///
+/// // Twenty snapshots a second, of which every tenth is 40 ms late.
+/// let late_s = |seq| if seq % 10 == 5 { 0.04 } else { 0.0 };
+/// let snapshot = |seq| Snapshot::new(seq as f64 / 20.0 + late_s(seq)).sent(seq as f64 / 20.0).into();
+/// let timeline = Timeline::new(Capture::from_events(Header::new(), (0..200).map(snapshot)))?;
+///
+/// let stutter = |delay_s| {
+///     let settings = Settings::new("fixed").unwrap().with("delay", delay_s).unwrap();
+///     Replay::new(&timeline, &settings).playback().measures().stutter_ms_per_s.unwrap()
+/// };
+/// assert!(stutter(0.05) > 50.0 && stutter(0.1) == 0.0);
+/// # Ok::<(), snapscope_core::timeline::TimelineError>(())
+/// ```
+pub struct Replay {
+    given: Settings,
+    playback: Playback,
+    first_frame: usize,
+    next_frame: usize,
+    /// The engine, and the run that it has been started for.
+    runner: Option<(usize, Runner)>,
+    needs_poses: bool,
+}
+
+enum Runner {
+    Timed(timed::Runner),
+    Posed(Box<posed::Runner>),
+}
+
+/// Frames of one run with one set of settings, and the snapshots that they bring.
+struct Stretch<'a> {
+    run: &'a Run,
+    frames: Range<usize>,
+    deliveries: &'a [Delivery],
+    settings: Settings,
+}
+
+impl<'a> Stretch<'a> {
+    /// Each frame, with the snapshots that are handed over before it.
+    fn steps(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = &'a Delivery>)> {
+        let mut rest = self.deliveries;
+        self.frames.clone().map(move |frame| {
+            let due = rest.iter().take_while(|it| it.before_frame as usize <= frame).count();
+            let now;
+            (now, rest) = rest.split_at(due);
+            (frame, now.iter().filter(|delivery| delivery.is_handed))
+        })
+    }
+}
+
+impl Replay {
+    /// Replays the whole timeline.
+    pub fn new(timeline: &Timeline, settings: &Settings) -> Self {
+        let mut replay = Self::begin(timeline, settings, 0);
+        replay.run_to(usize::MAX);
+        replay
+    }
+
+    /// A replay that has not run yet, for [`run_to`](Self::run_to). From any `first_frame` but 0 the
+    /// engine starts cold, so that it only comes close to the whole replay, after a few seconds.
+    pub fn begin(timeline: &Timeline, settings: &Settings, first_frame: usize) -> Self {
+        Self {
+            given: settings.clone(),
+            playback: Playback {
+                timeline: timeline.clone(),
+                basis: Basis::Replayed,
+                reels: Vec::new(),
+                reel_of: ReelIndex::ByLane,
+                snap_distances: Vec::new(),
+            },
+            first_frame,
+            next_frame: first_frame,
+            runner: None,
+            needs_poses: needs_poses(timeline, settings),
+        }
+    }
+
+    /// Runs the frames before `end_frame`, and says whether the timeline's end has been reached.
+    pub fn run_to(&mut self, end_frame: usize) -> bool {
+        let timeline = self.playback.timeline.clone();
+        let end_frame = end_frame.min(timeline.frames().len());
+        while self.next_frame < end_frame {
+            let (start, run) = (self.next_frame, timeline.run_of_frame(self.next_frame));
+            let change = timeline.next_change(self.given.engine(), start).unwrap_or(usize::MAX);
+            let frames = start..end_frame.min(run.frames.end).min(change);
+            let deliveries = &timeline.deliveries()[run.snapshots.clone()];
+            let handed = deliveries.partition_point(|it| (it.before_frame as usize) < start);
+            self.next_frame = frames.end;
+            let settings = self.settings_at(start);
+            self.run(
+                &timeline,
+                &Stretch { run, frames, deliveries: &deliveries[handed..], settings },
+            );
+        }
+        self.next_frame >= timeline.frames().len()
+    }
+
+    /// Moves to a live capture's newer timeline. Only its new frames are run, unless what has come in
+    /// changes the past.
+    pub fn extend(&mut self, timeline: &Timeline) {
+        let goes_on = timeline.extends(&self.playback.timeline)
+            && needs_poses(timeline, &self.given) == self.needs_poses
+            && match &mut self.runner {
+                Some((_, Runner::Timed(runner))) => {
+                    runner.follow(&mut self.playback, timeline, self.next_frame)
+                }
+                Some((_, Runner::Posed(_))) | None => true,
+            };
+        if goes_on {
+            self.playback.timeline = timeline.clone();
+        } else {
+            *self = Self::begin(timeline, &self.given, self.first_frame);
+        }
+        self.run_to(usize::MAX);
+    }
+
+    /// What the engine has shown so far.
+    pub fn playback(&self) -> &Playback {
+        &self.playback
+    }
+
+    /// The settings in force in a frame.
+    pub fn settings_at(&self, frame: usize) -> Settings {
+        self.playback.timeline.settings_at(self.given.engine(), frame).overlaid(&self.given)
+    }
+
+    /// Whether the engine works on poses, which makes it slower for each further entity.
+    pub fn needs_poses(&self) -> bool {
+        self.needs_poses
+    }
+
+    /// The rate that the engine reports for an entity before its first sample.
+    pub fn idle_rate(&self) -> Option<f64> {
+        let idle = crate::engine::timing::FrameTime { at: 0.0, dt: 0.0 };
+        self.settings_at(0).build().clocks()?.step(0, idle).rate
+    }
+
+    fn run(&mut self, timeline: &Timeline, stretch: &Stretch<'_>) {
+        let run = stretch.run;
+        self.runner.take_if(|(index, _)| *index != run.index);
+        let (_, runner) = self.runner.get_or_insert_with(|| {
+            let first = timeline.deliveries()[run.snapshots.clone()].first().map(|it| it.arrival);
+            let is_cold = stretch.frames.start > run.frames.start;
+            let first_offset_s =
+                (timeline.capture().header().first_offset.filter(|_| run.index == 0))
+                    .or(first.filter(|_| is_cold).map(|first| first.at - first.sent));
+            let runner = match stretch.settings.build().clocks().filter(|_| !self.needs_poses) {
+                Some(clocks) => Runner::Timed(timed::Runner::new(clocks, first_offset_s)),
+                None => {
+                    Runner::Posed(Box::new(posed::Runner::new(&stretch.settings, first_offset_s)))
+                }
+            };
+            (run.index, runner)
+        });
+        match runner {
+            Runner::Timed(runner) => runner.run(&mut self.playback, timeline, stretch),
+            Runner::Posed(runner) => runner.run(&mut self.playback, timeline, stretch),
+        }
+    }
+}
+
+/// Whether the engine needs poses with any of the settings that it will have.
+fn needs_poses(timeline: &Timeline, given: &Settings) -> bool {
+    let engine = given.engine();
+    std::iter::successors(Some(0), |&frame| timeline.next_change(engine, frame))
+        .any(|frame| timeline.settings_at(engine, frame).overlaid(given).build().clocks().is_none())
+}

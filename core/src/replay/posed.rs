@@ -1,0 +1,151 @@
+//! The general path: the capture's events go through an [`Interpolator`], as in a game.
+
+use std::{collections::HashMap, sync::Arc};
+
+use super::Stretch;
+use crate::{
+    capture::{Column, Logged},
+    engine::{Drawn, Interpolator, Settings},
+    event::{Event, Id, Snapshot},
+    playback::{Moment, Playback, Poses, Reel, ReelIndex, estimate},
+    timeline::{Delivery, Path, Subject, Timeline},
+};
+
+pub(super) struct Runner {
+    engine: Interpolator,
+    /// The entity that each id stands for by now.
+    entity_of: HashMap<Id, usize>,
+    /// By entity.
+    newest_sents: Vec<Option<f64>>,
+    /// The next of the capture's other events.
+    next_other: usize,
+    /// Kept for its memory.
+    snapshot: Snapshot,
+}
+
+impl Runner {
+    pub(super) fn new(settings: &Settings, first_offset_s: Option<f64>) -> Self {
+        let mut engine = Interpolator::new(settings.clone());
+        if let Some(offset_s) = first_offset_s {
+            engine.resume(offset_s);
+        }
+        Self {
+            engine,
+            entity_of: HashMap::new(),
+            newest_sents: Vec::new(),
+            next_other: 0,
+            snapshot: Snapshot::new(0.0),
+        }
+    }
+
+    pub(super) fn run(
+        &mut self,
+        playback: &mut Playback,
+        timeline: &Timeline,
+        stretch: &Stretch<'_>,
+    ) {
+        let entity_count = timeline.capture().entities().len();
+        self.engine.configure(&stretch.settings);
+        self.newest_sents.resize(entity_count, None);
+        playback.reels.resize_with(entity_count, Arc::default);
+        let entities = (0..entity_count).map(Some).collect();
+        playback.reel_of = ReelIndex::BySubject { entities, streams: Vec::new() };
+        let mut paths = vec![None; entity_count];
+
+        for (frame, deliveries) in stretch.steps() {
+            let times = timeline.frames()[frame];
+            for delivery in deliveries {
+                self.tell_others(timeline, stretch, |logged| {
+                    logged.snapshots_before <= delivery.snapshot as usize
+                        && logged.event.at() <= times.at
+                });
+                self.deliver(timeline, delivery);
+            }
+            self.tell_others(timeline, stretch, |logged| logged.event.at() <= times.at);
+            self.engine.advance(times.at, times.dt);
+            let step_s = times.at - timeline.frames()[frame.saturating_sub(1)].at;
+            for drawn in self.engine.entities() {
+                let Some(&index) = self.entity_of.get(&drawn.id) else { continue };
+                let subject = Subject::Entity(index);
+                if timeline.lane_of(subject).is_none_or(|lane| frame < lane.frames.end) {
+                    let path = paths[index].get_or_insert_with(|| timeline.path(subject)).as_ref();
+                    let reel = Arc::make_mut(&mut playback.reels[index]);
+                    record(reel, frame, step_s, drawn, path, self.newest_sents[index]);
+                }
+            }
+        }
+    }
+
+    /// Tells the engine of the run's other events, for as long as they are due.
+    fn tell_others(
+        &mut self,
+        timeline: &Timeline,
+        stretch: &Stretch<'_>,
+        is_due: impl Fn(&Logged) -> bool,
+    ) {
+        let (others, run) = (timeline.capture().others(), stretch.run.index);
+        while let Some(logged) = others.get(self.next_other) {
+            let matters = logged.run == run && logged.entity.is_some();
+            if logged.run > run || (matters && !is_due(logged)) {
+                break;
+            }
+            self.next_other += 1;
+            if let (true, Event::Despawn(despawn)) = (matters, &logged.event) {
+                self.engine.despawn(&despawn.id);
+            }
+        }
+    }
+
+    fn deliver(&mut self, timeline: &Timeline, delivery: &Delivery) {
+        let (capture, sent) = (timeline.capture(), delivery.arrival.sent);
+        let row = &capture.snapshots()[delivery.snapshot as usize];
+        let mut states = std::mem::take(&mut self.snapshot.entities);
+        states.clear();
+        for index in row.entities.iter().map(|&index| index as usize) {
+            let entity = &capture.entities()[index];
+            states.extend(
+                entity.samples.row_of(delivery.snapshot as usize).map(|row| entity.state(row)),
+            );
+            let newest_sent = &mut self.newest_sents[index];
+            if newest_sent.is_none() && entity.ended_at.is_none_or(|at| at > delivery.arrival.at) {
+                self.entity_of.insert(entity.id.clone(), index);
+            }
+            *newest_sent = Some(newest_sent.map_or(sent, |newest| newest.max(sent)));
+        }
+        self.snapshot = Snapshot::clone(row).sent(sent).entities(states);
+        self.engine.receive(&self.snapshot);
+    }
+}
+
+fn record(
+    reel: &mut Reel,
+    frame: usize,
+    step_s: f64,
+    drawn: &Drawn,
+    path: Option<&Path<'_>>,
+    newest_sent: Option<f64>,
+) {
+    if reel.moments.is_empty() {
+        (reel.first_frame, reel.poses) = (frame, Poses::Stored(Column::default()));
+    }
+    let Poses::Stored(poses) = &mut reel.poses else { return };
+    let before = reel.moments.last().copied().unwrap_or(Moment::BLANK);
+    // An engine that bends its poses cannot say which moment they show.
+    let estimated = || {
+        let expected = before.shown().map(|shown| shown + step_s);
+        estimate::shown(path?, drawn.pose?.pos, expected, newest_sent?)
+    };
+    let shown = if drawn.is_fresh { drawn.shown.or_else(estimated) } else { None };
+    while reel.first_frame + reel.moments.len() < frame {
+        reel.moments.push(Moment::after(&before, None, None, newest_sent));
+        poses.push(poses.last().copied().flatten());
+    }
+    reel.moments.push(Moment {
+        rate: drawn.rate.unwrap_or(f64::NAN),
+        buffered: drawn.buffered,
+        mode: Some(drawn.mode),
+        is_fresh: drawn.is_fresh,
+        ..Moment::after(&before, drawn.clock, shown, newest_sent)
+    });
+    poses.push(drawn.pose.map(|pose| (pose.pos, pose.rot.as_quat())));
+}

@@ -1,0 +1,189 @@
+use proptest::prelude::*;
+
+use super::*;
+use crate::{
+    capture::Capture,
+    engine::{Engine, Interpolator, Kind},
+    event::*,
+    measure::Scoring,
+    testing::{any_event, any_header, config},
+    timeline::{Subject, TimelineError},
+};
+
+/// For each tick: how late it comes, and which of three entities it lists.
+fn any_ticks() -> impl Strategy<Value = Vec<(f64, u8)>> {
+    let late_s = prop_oneof![8 => 0.0..0.03, 1 => 0.0..0.4];
+    prop::collection::vec((late_s, prop_oneof![12 => Just(7), 1 => 0..8_u8]), 40..100)
+}
+
+/// Records a game that runs `settings`, and changes its first setting half-way.
+fn play(settings: &Settings, ticks: &[(f64, u8)]) -> (Header, Vec<Event>) {
+    let snapshot = |(seq, &(late_s, listed)): (usize, &(f64, u8))| {
+        let sent = seq as f64 / 20.0;
+        let state = |id: u8| EntityState::new(u32::from(id)).pos([sent.sin(), sent, id.into()]);
+        let states = (0..3).filter(|id| listed >> id & 1 == 1).map(state);
+        Snapshot::new(sent + late_s).sent(sent).seq(seq as u64).entities(Vec::from_iter(states))
+    };
+    let mut arrivals: Vec<_> = ticks.iter().enumerate().map(snapshot).collect();
+    arrivals.sort_by(|a, b| b.at.total_cmp(&a.at));
+    let (mut engine, mut events) = (Interpolator::new(settings.clone()), Vec::new());
+    for index in 0..ticks.len() * 3 {
+        let at = index as f64 / 60.0;
+        while let Some(snapshot) = arrivals.pop_if(|snapshot| snapshot.at <= at) {
+            engine.receive(&snapshot);
+            events.push(snapshot.into());
+        }
+        if let Some((spec, value)) = settings.values().next().filter(|_| index == ticks.len()) {
+            let value = value
+                .as_number()
+                .map_or(Value::Flag(false), |it| (it + 1.0).min(*spec.range.end()).into());
+            engine.set(spec.key, value.clone()).unwrap();
+            events.push(Setting::new(at, spec.key, value).into());
+        }
+        engine.advance(at, 1.0 / 60.0);
+        let mut frame = Frame::new(at);
+        engine.describe(&mut frame);
+        events.push(frame.into());
+    }
+    (settings.header(), events)
+}
+
+fn timeline(header: &Header, events: &[Event]) -> Timeline {
+    Timeline::new(Capture::from_events(header.clone(), events.iter().cloned())).unwrap()
+}
+
+fn defaults() -> impl Iterator<Item = Settings> {
+    Engine::all().map(|engine| Settings::from(engine).with_rates(Some(20.0), Some(60.0)))
+}
+
+/// Everything that a playback shows, as text.
+fn contents(playback: &Playback) -> Vec<String> {
+    let of_subject = |subject| {
+        let describe =
+            move |(frame, moment)| format!("{frame} {moment:?} {:?}", playback.pos(subject, frame));
+        playback.moments(subject, 0..usize::MAX).map(describe)
+    };
+    playback.timeline().subjects().flat_map(of_subject).collect()
+}
+
+/// Each setting at its default, at an end of its limits, or within its range.
+fn settings_from(engine: &'static Engine, picks: &[f64]) -> Settings {
+    let mut settings = Settings::from(engine);
+    for (spec, &pick) in engine.settings().zip(picks.iter().cycle()) {
+        let number = match pick {
+            ..0.3 => continue,
+            ..0.4 => *spec.limits.start(),
+            ..0.5 => *spec.limits.end(),
+            _ => spec.range.start() + (spec.range.end() - spec.range.start()) * (2.0 * pick - 1.0),
+        };
+        let value: Value = match spec.kind {
+            Kind::Flag => (pick < 0.6).into(),
+            Kind::Integer => number.ceil().into(),
+            _ => number.into(),
+        };
+        settings.set(spec.key, value).unwrap();
+    }
+    settings
+}
+
+proptest! {
+    #![proptest_config(config(24))]
+
+    #[test]
+    fn a_replay_shows_what_the_same_engine_drew_in_a_game(ticks in any_ticks()) {
+        for settings in defaults() {
+            let (header, events) = play(&settings, &ticks);
+            let replay = Replay::new(&timeline(&header, &events), &settings.engine().into());
+            let fidelity = Fidelity::of(replay.playback(), 0..usize::MAX).unwrap();
+            prop_assert_eq!(fidelity.position.unwrap().max, 0.0, "{}", settings.engine().name);
+            prop_assert!(fidelity.matches);
+        }
+    }
+
+    #[test]
+    fn a_growing_capture_gives_what_a_whole_one_does(ticks in any_ticks(), step in 5..60_usize) {
+        for settings in defaults() {
+            let (header, events) = play(&settings, &ticks);
+            let mut replay = Replay::new(&timeline(&header, &[]), &settings);
+            let mut recorded = None::<Playback>;
+            for count in (0..events.len()).step_by(step).chain([events.len()]) {
+                let timeline = timeline(&header, &events[..count]);
+                replay.extend(&timeline);
+                recorded = recorded.map_or_else(|| Playback::recorded(&timeline), |it| it.recorded_further(&timeline));
+            }
+            let whole = timeline(&header, &events);
+            // An estimate of the shown moment may use samples that come later.
+            if !replay.needs_poses() {
+                prop_assert_eq!(contents(replay.playback()), contents(Replay::new(&whole, &settings).playback()));
+                prop_assert_eq!(recorded.unwrap().measures(), Playback::recorded(&whole).unwrap().measures());
+            }
+            prop_assert_eq!(replay.playback().frames(Subject::Entity(0)).end, whole.frames().len());
+        }
+    }
+
+    #[test]
+    fn any_arrivals_and_settings_give_finite_output(
+        ticks in any_ticks(),
+        picks in prop::collection::vec(0.0..1.0, 7..13),
+    ) {
+        let (_, events) = play(&Settings::new("fixed").unwrap(), &ticks);
+        let timeline = timeline(&Header::new(), &events);
+        for engine in Engine::all() {
+            let replay = Replay::new(&timeline, &settings_from(engine, &picks));
+            for subject in timeline.subjects() {
+                for (frame, moment) in replay.playback().moments(subject, 0..usize::MAX) {
+                    let pos = replay.playback().pos(subject, frame);
+                    prop_assert!(pos.is_none_or(|pos| pos.is_finite()), "{}", engine.name);
+                    prop_assert!(moment.clock().is_none_or(f64::is_finite), "{}", engine.name);
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn any_events_at_all_can_be_replayed_and_measured(
+        header in any_header(),
+        events in prop::collection::vec(any_event(), 0..40),
+    ) {
+        let timeline = timeline(&header, &events);
+        let replays = Engine::all().map(|engine| Replay::new(&timeline, &engine.into()).playback);
+        for playback in replays.chain(Playback::recorded(&timeline)) {
+            let measures = playback.measures_by(&Scoring::new().with_poses());
+            prop_assert!(measures.cost.is_none_or(f64::is_finite));
+        }
+    }
+}
+
+#[test]
+fn a_changed_setting_shows_as_a_distance_from_the_recording() {
+    let settings = Settings::new("fixed").unwrap();
+    let (header, events) = play(&settings, &[(0.0, 7); 60]);
+    let replay = Replay::new(&timeline(&header, &events), &settings.with("delay", 0.1).unwrap());
+    let fidelity = Fidelity::of(replay.playback(), 0..usize::MAX).unwrap();
+    assert!(!fidelity.matches && (fidelity.clock_ms.unwrap().max - 400.0).abs() < 1e-6);
+}
+
+#[test]
+fn a_restart_starts_the_engine_afresh() {
+    let settings = Settings::new("fixed").unwrap();
+    let run = |offset_s: f64| {
+        (0..100).map(move |seq| {
+            Snapshot::new(f64::from(seq) / 20.0).sent(f64::from(seq) / 20.0 + offset_s).into()
+        })
+    };
+    let events: Vec<Event> = run(500.0).chain([Restart::new(0.0).into()]).chain(run(7.0)).collect();
+    let timeline = timeline(&Header::new(), &events);
+    let measures = Replay::new(&timeline, &settings).playback().measures();
+    assert_eq!(timeline.runs().len(), 2);
+    assert!((measures.cost.unwrap() - 100.0).abs() < 1e-6 && measures.scored_s > 5.8);
+}
+
+#[test]
+fn events_years_apart_make_few_frames_and_too_many_are_refused() {
+    let arrivals = |count: u32, apart_s: f64| {
+        let events = (0..count).map(move |index| Snapshot::new(f64::from(index) * apart_s).into());
+        Timeline::new(Capture::from_events(Header::new(), events))
+    };
+    assert!(arrivals(2, 1e8).unwrap().frames().len() < 4000);
+    assert_eq!(arrivals(10_000, 59.0).unwrap_err(), TimelineError::TooLong);
+}

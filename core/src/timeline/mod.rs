@@ -1,0 +1,294 @@
+//! A capture laid out in time: its runs, frames and deliveries. Nothing here depends on an engine.
+//!
+//! Beside the capture's two clocks there is *session time*, called `time`: seconds from the first
+//! event, running on through restarts and never backwards. It is what the window and reports show.
+
+mod floor;
+mod frames;
+mod lanes;
+mod path;
+mod runs;
+mod scored;
+mod settings;
+
+use std::{ops::Range, sync::Arc};
+
+pub(crate) use self::lanes::{Delivery, Lane};
+pub use self::{floor::Floor, frames::FrameTimes, path::Path, runs::Run};
+use crate::{
+    capture::{Capture, Entity},
+    link::Link,
+};
+
+/// The frame rate given to a capture that recorded no frames.
+pub const DEFAULT_FPS: f64 = 60.0;
+
+/// Something with a render clock of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Subject {
+    /// An index into [`Capture::entities`].
+    Entity(usize),
+    /// The whole stream of the run with this index, where its snapshots list no entity.
+    Stream(usize),
+}
+
+/// When a [`Subject`] exists and when it is judged, as indices into [`Timeline::frames`].
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Life {
+    /// The run that it lives in.
+    pub run: usize,
+    /// From its first mention to its end.
+    pub frames: Range<usize>,
+    /// The frames that count, in order. Left out are the warm-up, the recorder's own drops, and
+    /// where it is owned, held, resting or unfocused. A run's first frame never counts.
+    pub scored: Vec<Range<usize>>,
+    pub(crate) lane: Option<usize>,
+}
+
+/// Why a capture cannot be laid out.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TimelineError {
+    /// The frame rate is not one that a game could have.
+    #[error("the frame rate must be from 1 to 10000, not {0}")]
+    FrameRate(f64),
+    /// It recorded no frames, and would need too many.
+    #[error(
+        "it would take more than {} million frames to replay; lower --fps, trim it with \
+         `snapscope convert --from S --to S`, or check that its times are in seconds",
+        frames::MAX_FRAMES / 1_000_000
+    )]
+    TooLong,
+    /// Too many entities are alive for too long.
+    #[error(
+        "its entities add up to more than {} million frames to replay; record a Despawn for each \
+         one that goes, or trim it with `snapscope convert --from S --to S`",
+        lanes::MAX_LANE_FRAMES / 1_000_000
+    )]
+    TooCrowded,
+}
+
+/// A capture, ready to be replayed and measured. Clones are cheap.
+///
+/// ```
+/// use snapscope_core::{capture::Capture, event::*, timeline::Timeline};
+///
+/// let arrivals = [0.0, 0.05, 0.15].map(|at| Snapshot::new(at).seq((at * 20.0_f64).round() as u64));
+/// let timeline = Timeline::new(Capture::from_events(Header::new(), arrivals.map(Event::from)))?;
+/// assert_eq!(timeline.link().figures.lost, Some(1));
+/// # Ok::<(), snapscope_core::timeline::TimelineError>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Timeline(Arc<Layout>);
+
+#[derive(Debug)]
+struct Layout {
+    capture: Capture,
+    fps: f64,
+    runs: Vec<Run>,
+    frames: Vec<FrameTimes>,
+    link: Link,
+    routing: lanes::Routing,
+    entity_lives: Vec<Life>,
+    stream_lives: Vec<Option<Life>>,
+    changes: Vec<settings::Change>,
+}
+
+impl Timeline {
+    /// Lays out a capture. One that recorded no frames gets them at [`DEFAULT_FPS`].
+    pub fn new(capture: Capture) -> Result<Self, TimelineError> {
+        Self::with_fps(capture, DEFAULT_FPS)
+    }
+
+    /// As [`new`](Self::new), with another rate for the frames that are made up.
+    pub fn with_fps(capture: Capture, fps: f64) -> Result<Self, TimelineError> {
+        if !(1.0..=1e4).contains(&fps) {
+            return Err(TimelineError::FrameRate(fps));
+        }
+        let mut runs = runs::of(&capture);
+        let frames = frames::of(&capture, &mut runs, fps)?;
+        let (link, routing) = rayon::join(
+            || Link::of(&capture, &runs),
+            || lanes::Routing::of(&capture, &runs, &frames),
+        );
+        let routing = routing?;
+        let (entity_lives, stream_lives) = scored::lives(&capture, &runs, &frames, &routing);
+        let changes = settings::changes(&capture, &runs, &frames);
+        let layout = Layout {
+            capture,
+            fps,
+            runs,
+            frames,
+            link,
+            routing,
+            entity_lives,
+            stream_lives,
+            changes,
+        };
+        Ok(Self(Arc::new(layout)))
+    }
+
+    /// What was recorded.
+    pub fn capture(&self) -> &Capture {
+        &self.0.capture
+    }
+
+    /// Its runs, of which there is at least one.
+    pub fn runs(&self) -> &[Run] {
+        &self.0.runs
+    }
+
+    /// Its frames. Recorded ones have the same indices as in [`Capture::frames`].
+    #[inline]
+    pub fn frames(&self) -> &[FrameTimes] {
+        &self.0.frames
+    }
+
+    /// The rate of its frames, if they were made up because none was recorded.
+    pub fn simulated_fps(&self) -> Option<f64> {
+        self.capture().frames().is_empty().then_some(self.0.fps)
+    }
+
+    /// The mean frame rate.
+    pub fn fps(&self) -> Option<f64> {
+        let spans = self.runs().iter().map(|run| &self.frames()[run.frames.clone()]);
+        let (steps, span_s) = spans.fold((0, 0.0), |(steps, span_s), frames| match frames {
+            [first, .., last] => (steps + frames.len() - 1, span_s + last.time - first.time),
+            _ => (steps, span_s),
+        });
+        self.simulated_fps().or((span_s > 0.0).then(|| steps as f64 / span_s))
+    }
+
+    /// What the network did.
+    pub fn link(&self) -> &Link {
+        &self.0.link
+    }
+
+    /// Snapshots a second: as the header says, or else as they came.
+    pub fn send_rate(&self) -> Option<f64> {
+        self.capture().header().send_rate.or(self.link().usual_rate)
+    }
+
+    /// Where session time ends.
+    pub fn duration_s(&self) -> f64 {
+        self.runs().last().map_or(0.0, |run| run.end_time)
+    }
+
+    /// The run that a session time falls in.
+    pub fn run_at(&self, time: f64) -> &Run {
+        &self.runs()[self.runs().partition_point(|run| run.start_time <= time).saturating_sub(1)]
+    }
+
+    /// The run that a frame belongs to.
+    pub fn run_of_frame(&self, frame: usize) -> &Run {
+        let later = self.runs().partition_point(|run| run.frames.start <= frame);
+        &self.runs()[later.saturating_sub(1)]
+    }
+
+    /// The frame on screen at a session time.
+    pub fn frame_at(&self, time: f64) -> Option<usize> {
+        self.frames().partition_point(|frame| frame.time <= time).checked_sub(1)
+    }
+
+    /// The frames within a span of session time.
+    pub fn frames_in(&self, times: Range<f64>) -> Range<usize> {
+        let start = self.frames().partition_point(|frame| frame.time < times.start);
+        start..self.frames().partition_point(|frame| frame.time <= times.end).max(start)
+    }
+
+    /// The frame that first sees a snapshot, unless it came after its run's last.
+    pub fn frame_of_snapshot(&self, snapshot: usize) -> Option<usize> {
+        let routing = &self.0.routing;
+        routing.deliveries[*routing.delivery_of.get(snapshot)? as usize].frame()
+    }
+
+    /// Every subject: the entities, then the streams.
+    pub fn subjects(&self) -> impl Iterator<Item = Subject> + Clone {
+        let streams = (0..self.runs().len()).filter(|&run| self.0.stream_lives[run].is_some());
+        (0..self.0.entity_lives.len()).map(Subject::Entity).chain(streams.map(Subject::Stream))
+    }
+
+    /// When a subject exists and is judged.
+    #[inline]
+    pub fn life(&self, subject: Subject) -> Option<&Life> {
+        match subject {
+            Subject::Entity(index) => self.0.entity_lives.get(index),
+            Subject::Stream(run) => self.0.stream_lives.get(run)?.as_ref(),
+        }
+    }
+
+    /// The entity that a subject is, if it is one.
+    #[inline]
+    pub fn entity(&self, subject: Subject) -> Option<&Entity> {
+        let Subject::Entity(index) = subject else { return None };
+        self.capture().entities().get(index).map(Arc::as_ref)
+    }
+
+    /// What to call a subject.
+    pub fn label(&self, subject: Subject) -> String {
+        self.entity(subject).map_or("Stream".into(), Entity::label)
+    }
+
+    /// Where an entity truly went, if snapshots gave its position.
+    pub fn path(&self, subject: Subject) -> Option<Path<'_>> {
+        let samples = &self.entity(subject)?.samples;
+        let knots = self.lane_of(subject)?.knots(self.capture());
+        samples.has_positions().then(|| Path::new(samples, knots))
+    }
+
+    /// For each frame from `first_frame` to the end of its run, the newest stamp that the subject
+    /// had received by then.
+    pub fn newest_stamps(
+        &self,
+        subject: Subject,
+        first_frame: usize,
+    ) -> impl Iterator<Item = Option<f64>> {
+        let news = self.lane_of(subject).map_or(&[][..], |lane| &lane.news);
+        let mut count = news.partition_point(|&(frame, _)| (frame as usize) < first_frame);
+        (first_frame..self.run_of_frame(first_frame).frames.end).map(move |frame| {
+            count += usize::from(news.get(count).is_some_and(|&(own, _)| own as usize == frame));
+            Some(news[count.checked_sub(1)?].1)
+        })
+    }
+
+    pub(crate) fn lanes(&self) -> &[Lane] {
+        &self.0.routing.lanes
+    }
+
+    pub(crate) fn lane_of(&self, subject: Subject) -> Option<&Lane> {
+        Some(&self.lanes()[self.life(subject)?.lane?])
+    }
+
+    /// The snapshots in the order in which engines get them.
+    pub(crate) fn deliveries(&self) -> &[Delivery] {
+        &self.0.routing.deliveries
+    }
+
+    /// The lanes that a delivery has a sample for, each with the sample's row.
+    #[inline]
+    pub(crate) fn samples_of(&self, delivery: &Delivery) -> &[(u32, u32)] {
+        &self.0.routing.samples[delivery.samples.start as usize..delivery.samples.end as usize]
+    }
+
+    /// Whether this is `older` with more at the end: what was worked out for its frames still holds.
+    pub(crate) fn extends(&self, older: &Self) -> bool {
+        let frame_count = older.frames().len();
+        let handed = |timeline: &Self| {
+            let is_handed = |it: &&Delivery| it.frame().is_some_and(|frame| frame < frame_count);
+            let deliveries = timeline.deliveries().iter().filter(is_handed);
+            deliveries.fold((0, 0), |(count, sum), it| (count + 1, sum + u64::from(it.snapshot)))
+        };
+        let changes = |timeline: &Self| {
+            timeline.0.changes.iter().filter(|change| change.frame < frame_count).count()
+        };
+        let last = |frames: &[FrameTimes]| frames.get(frame_count.wrapping_sub(1)).map(|it| it.at);
+        self.capture().event_count() >= older.capture().event_count()
+            && self.capture().header() == older.capture().header()
+            && (self.simulated_fps(), self.send_rate())
+                == (older.simulated_fps(), older.send_rate())
+            && last(self.frames()) == last(older.frames())
+            && (handed(self), changes(self)) == (handed(older), changes(older))
+    }
+}
