@@ -13,6 +13,7 @@ mod mirror_timeline;
 mod plasma;
 mod settings;
 mod spec;
+mod steady;
 pub(crate) mod timing;
 mod vkm;
 
@@ -30,6 +31,7 @@ static ENGINES: &[&Engine] = &[
     &vkm::ENGINE,
     &plasma::ENGINE,
     &geckos::ENGINE,
+    &steady::ENGINE,
 ];
 
 /// Describes an engine and its settings.

@@ -22,26 +22,26 @@ pub(super) static ENGINE: Engine = Engine {
             .role(Role::Main)
             .described(
                 "Delay",
-                "InterpolationDelay",
+                "m_InterpolationDelay",
                 "How far behind the last snapshot the clock aims.",
             ),
         SettingSpec::number("max_playback_drift", 0.05, 0.0..=0.5, Unit::Share)
             .limits(0.0..=1.0)
             .described(
                 "Max drift",
-                "MaxPlaybackDrift",
+                "m_fMaxPlaybackDrift",
                 "How much faster or slower than real time the clock may run.",
             ),
         SettingSpec::number("playback_adapt_speed", 2.0, 0.0..=10.0, Unit::PerSecond).described(
             "Adapt speed",
-            "PlaybackAdaptSpeed",
+            "m_fPlaybackAdaptSpeed",
             "How strongly the rate answers an error in the delay.",
         ),
         SettingSpec::number("teleport_threshold", 5.0, 0.0..=50.0, Unit::Distance)
             .role(Role::Fixed)
             .described(
                 "Teleport distance",
-                "TeleportThreshold",
+                "m_fTeleportThreshold",
                 "Samples further apart than this are not blended.",
             ),
         SettingSpec::integer("buffer_size", 16.0, 2.0..=64.0, Unit::Snapshots)
@@ -49,7 +49,7 @@ pub(super) static ENGINE: Engine = Engine {
             .role(Role::Fixed)
             .described(
                 "Buffer size",
-                "MaxSnapshots",
+                "BufferSize",
                 "When it is full, the earliest arrival is overwritten.",
             ),
         DROP_STALE,

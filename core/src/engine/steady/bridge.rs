@@ -1,0 +1,197 @@
+//! Carries entities past their newest sample, and bends them back when the truth arrives.
+//!
+//! A new sample moves the curve under an entity. The entity stays where it was drawn, and the
+//! difference is worked off too slowly to be seen as a pop.
+
+use glam::{DQuat, DVec3};
+
+use super::{Steady, course::Course};
+use crate::{
+    Pose,
+    engine::{
+        Drawn, Settings,
+        buffer::{Buffer, Ordered},
+        drawer::{Drawer, Received, blend},
+        timing::{Arrival, FrameTime, Tracks},
+    },
+    event::Mode,
+};
+
+/// An offset is worked off at this share of the entity's usual speed, or within `LONGEST_BEND_S`.
+const BEND_SPEED: f64 = 0.3;
+const LONGEST_BEND_S: f64 = 0.4;
+/// An error of rotation fades over this long.
+const UNTWIST_S: f64 = 0.08;
+/// A kick is a jolt in the real motion too, and hiding it would leave the entity wrong for long. It is
+/// shown at once if it cannot be hidden in this time, unless it came in a gap of `GAP_INTERVALS`.
+const HIDDEN_KICK_S: f64 = 0.05;
+const GAP_INTERVALS: f64 = 1.5;
+
+#[derive(Clone)]
+pub(super) struct Bridge {
+    tracks: Tracks<Steady, Received>,
+    bends: Vec<Option<Bend>>,
+}
+
+#[derive(Clone)]
+struct Bend {
+    course: Course,
+    /// The clock of the frame before, how far it was past the newest sample, and the curve there.
+    before: Option<(f64, f64, Pose)>,
+    was_kicked: bool,
+    offset: DVec3,
+    /// In units a second.
+    closing_speed: f64,
+    twist: DQuat,
+}
+
+impl Default for Bridge {
+    fn default() -> Self {
+        Self { tracks: Tracks::new(Steady::default()), bends: Vec::new() }
+    }
+}
+
+impl Bridge {
+    fn extrapolates(&self) -> bool {
+        self.tracks.timing.config.max_extrapolation_s > 0.0
+    }
+}
+
+impl Drawer for Bridge {
+    fn configure(&mut self, settings: &Settings) {
+        self.tracks.configure(settings);
+        if !self.extrapolates() {
+            self.bends.clear();
+        }
+    }
+
+    fn receive(&mut self, arrival: &Arrival) {
+        self.tracks.receive(arrival);
+    }
+
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received) {
+        self.tracks.insert(slot, arrival, received);
+        if !self.extrapolates() {
+            return;
+        }
+        if slot >= self.bends.len() {
+            self.bends.resize(slot + 1, None);
+        }
+        let track = &self.tracks.slots[slot].0;
+        let is_newest = track.heard.newest.is_some_and(|newest| newest.sent == arrival.sent);
+        match &mut self.bends[slot] {
+            Some(bend) if !is_newest || arrival.sent == bend.course.sent => {}
+            Some(bend) if arrival.sent > bend.course.sent && !received.teleport => {
+                bend.was_kicked |= bend.course.follow(arrival.sent, received.pose);
+            }
+            bend => *bend = Some(Bend::new(Course::new(arrival.sent, received.pose))),
+        }
+    }
+
+    fn forget(&mut self, slot: usize) {
+        self.tracks.forget(slot);
+        if let Some(bend) = self.bends.get_mut(slot) {
+            *bend = None;
+        }
+    }
+
+    fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
+        for (bend, (track, buffer)) in self.bends.iter_mut().zip(&self.tracks.slots) {
+            if let Some(bend) = bend {
+                bend.absorb(buffer, track.heard.usual_gap_s);
+            }
+        }
+        self.tracks.draw(frame, slots);
+        let reach_s = self.tracks.timing.config.max_extrapolation_s;
+        for ((bend, drawn), (track, _)) in self.bends.iter_mut().zip(slots).zip(&self.tracks.slots)
+        {
+            if let (Some(bend), Some(drawn)) = (bend, drawn) {
+                bend.draw(drawn, frame.dt, if track.is_resting { 0.0 } else { reach_s });
+            }
+        }
+    }
+
+    fn boxed_clone(&self) -> Box<dyn Drawer> {
+        Box::new(self.clone())
+    }
+
+    #[cfg(feature = "analysis")]
+    fn clocks(&self) -> Option<Box<dyn crate::engine::timing::Clocks>> {
+        self.tracks.clocks().filter(|_| !self.extrapolates())
+    }
+}
+
+impl Bend {
+    fn new(course: Course) -> Self {
+        Self {
+            course,
+            before: None,
+            was_kicked: false,
+            offset: DVec3::ZERO,
+            closing_speed: 0.0,
+            twist: DQuat::IDENTITY,
+        }
+    }
+
+    /// Takes up whatever new samples have changed about the frame before.
+    fn absorb(&mut self, buffer: &Buffer<Received>, gap_s: f64) {
+        let was_kicked = std::mem::take(&mut self.was_kicked);
+        let Some((clock, lead_s, was)) = self.before else { return };
+        let now = match buffer.around(clock) {
+            Some(pair) if clock <= self.course.sent => {
+                let (from, to) = (&buffer[pair.from].payload, &buffer[pair.to].payload);
+                blend(&from.pose, to, pair.fraction, f64::INFINITY)
+            }
+            _ => self.course.ahead(clock - self.course.sent),
+        };
+        self.shift(&was, &now);
+        let hidden = BEND_SPEED * self.course.usual_speed * HIDDEN_KICK_S;
+        if was_kicked && lead_s < GAP_INTERVALS * gap_s && self.offset.length() > hidden {
+            self.offset = DVec3::ZERO;
+        }
+    }
+
+    /// Keeps the entity where it is while its curve moves.
+    fn shift(&mut self, from: &Pose, to: &Pose) {
+        if from.pos != to.pos {
+            self.offset += from.pos - to.pos;
+            self.closing_speed =
+                (BEND_SPEED * self.course.usual_speed).max(self.offset.length() / LONGEST_BEND_S);
+        }
+        if from.rot != to.rot {
+            self.twist = (self.twist * from.rot * to.rot.conjugate()).normalize();
+        }
+    }
+
+    fn draw(&mut self, drawn: &mut Drawn, dt: f64, reach_s: f64) {
+        let (Some(clock), Some(mut pose)) = (drawn.clock, drawn.pose) else { return };
+        let shown = clock.min(self.course.sent + reach_s);
+        let lead_s = shown - self.course.sent;
+        if lead_s > 0.0 {
+            pose = self.course.ahead(lead_s);
+            drawn.shown = Some(shown);
+            if self.before.is_none_or(|(before, ..)| shown > before) {
+                drawn.mode = Mode::Extrapolated;
+            }
+        }
+        // An entity that has come to rest goes back to where it was last seen.
+        if let Some((before, ..)) = self.before.filter(|&(before, ..)| before > shown) {
+            self.shift(&self.course.ahead(before - self.course.sent), &pose);
+        }
+        self.before = Some((shown, lead_s, pose));
+
+        self.offset = self.offset.move_towards(DVec3::ZERO, self.closing_speed * dt);
+        if self.twist != DQuat::IDENTITY {
+            self.twist = self.twist.lerp(DQuat::IDENTITY, dt / (dt + UNTWIST_S));
+            if self.twist.xyz().length_squared() < 1e-12 {
+                self.twist = DQuat::IDENTITY;
+            }
+        }
+        let bent = Pose { pos: pose.pos + self.offset, rot: self.twist * pose.rot, ..pose };
+        if bent.is_finite() {
+            drawn.pose = Some(bent);
+        } else {
+            *self = Self::new(Course::new(self.course.sent, drawn.pose.unwrap_or_default()));
+        }
+    }
+}
