@@ -29,6 +29,8 @@ mod testing;
 pub mod text;
 #[cfg(feature = "analysis")]
 pub mod timeline;
+#[cfg(feature = "analysis")]
+pub mod trace;
 
 pub use glam::{DQuat, DVec3};
 pub use pose::Pose;

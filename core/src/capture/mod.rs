@@ -158,6 +158,12 @@ impl Capture {
         self
     }
 
+    /// The same events under another header. Its `tick_rate` must be the same.
+    #[must_use]
+    pub fn with_header(self, header: Header) -> Self {
+        Self { header, ..self }
+    }
+
     /// A snapshot's stamp on the sender's clock: `sent`, or failing that its tick in seconds.
     pub fn stamp_of(&self, snapshot: &Snapshot) -> Option<f64> {
         snapshot.sent.or_else(|| Some(snapshot.tick? as f64 / self.header.tick_rate?))

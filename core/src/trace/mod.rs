@@ -1,0 +1,36 @@
+//! Makes a game out of a bare link: thins its packets to a game's send rate, and puts movement in them.
+//!
+//! ```
+//! use snapscope_core::{capture::Capture, event::{Header, Snapshot}, trace::{self, Motion}};
+//! let packet = |seq: u32| {
+//!     let sent = f64::from(seq) / 100.0;
+//!     Snapshot::new(sent + 0.03).sent(sent).seq(seq.into()).into()
+//! };
+//! let link = Capture::from_events(Header::new(), (0..1000).map(packet));
+//! let game = Motion::orbit().over(&trace::thin(&link, 20.0));
+//! assert_eq!(game.entities()[0].samples.len(), 200);
+//! ```
+
+mod motion;
+mod numbering;
+#[cfg(test)]
+mod tests;
+mod thin;
+mod track;
+
+pub use self::{
+    motion::Motion,
+    numbering::{mean_rate, unwrap_counters},
+    thin::thin,
+};
+use crate::event::{Event, Frame};
+
+/// What is left of an event once the game is given other snapshots than it had: it would have drawn
+/// and corrected otherwise, but its frames would have come at the same times.
+fn without_outcome(event: Event) -> Option<Event> {
+    match event {
+        Event::Frame(frame) => Some(Frame { dt: frame.dt, ..Frame::new(frame.at) }.into()),
+        Event::Correction(_) => None,
+        other => Some(other),
+    }
+}
