@@ -5,6 +5,8 @@
 
 mod commands;
 #[doc(hidden)]
+pub mod import;
+#[doc(hidden)]
 pub mod live;
 
 #[doc(hidden)]

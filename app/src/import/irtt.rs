@@ -1,0 +1,132 @@
+//! The JSON that `irtt client -o` writes.
+
+use std::{fmt, io::BufReader};
+
+use anyhow::{Context, Result};
+use serde::{
+    Deserialize, Deserializer,
+    de::{self, DeserializeSeed, IgnoredAny, MapAccess, SeqAccess, Visitor},
+};
+use snapscope_core::capture::Capture;
+
+use super::{
+    Importer, Input, Options,
+    packets::{Packet, Packets},
+};
+
+pub(super) const IMPORTER: Importer = Importer { name: "irtt JSON", recognises, read };
+
+fn recognises(start: &[u8]) -> bool {
+    let has = |key: &str| memchr::memmem::find(start, key.as_bytes()).is_some();
+    start.trim_ascii_start().starts_with(b"{")
+        && (has("\"round_trips\"") || (has("\"irtt\"") && has("\"json_format\"")))
+}
+
+fn read(input: &mut Input<'_>, _: &Options) -> Result<Capture> {
+    let mut run = Run::default();
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
+    match json.deserialize_map(&mut run).and_then(|()| json.end()) {
+        Err(error) if !run.packets.list.is_empty() && !run.is_full => {
+            let message = "the JSON is cut off or garbled here; the round trips before were kept";
+            run.packets.warn(Some(error.line() as u64), message);
+        }
+        other => other.context("it is not as irtt writes it")?,
+    }
+
+    let Run { mut packets, duplicates, .. } = run;
+    packets.note_round_trip();
+    if duplicates > 0 {
+        packets.note(format!(
+            "irtt counted {duplicates} duplicates, and does not say when they came."
+        ));
+    }
+    packets.set_seq_range();
+    packets.into_capture()
+}
+
+/// Takes the round trips one by one, so that a file that was cut off keeps those that it has.
+#[derive(Default)]
+struct Run {
+    packets: Packets,
+    duplicates: u64,
+    is_full: bool,
+}
+
+#[derive(Deserialize)]
+struct Stats {
+    #[serde(default)]
+    duplicates: u64,
+}
+
+#[derive(Deserialize)]
+struct RoundTrip {
+    seqno: u64,
+    timestamps: Timestamps,
+}
+
+#[derive(Deserialize)]
+struct Timestamps {
+    client: Side,
+}
+
+#[derive(Deserialize)]
+struct Side {
+    send: Option<Nanoseconds>,
+    receive: Option<Nanoseconds>,
+}
+
+/// A packet that was lost has neither.
+#[derive(Clone, Copy, Deserialize)]
+struct Nanoseconds {
+    monotonic: Option<f64>,
+    wall: Option<f64>,
+}
+
+impl From<RoundTrip> for Packet {
+    fn from(trip: RoundTrip) -> Self {
+        let Side { send, receive } = trip.timestamps.client;
+        let is_monotonic = send.is_some_and(|send| send.monotonic.is_some());
+        let seconds =
+            |time: Nanoseconds| Some(if is_monotonic { time.monotonic } else { time.wall }? / 1e9);
+        let (sent, arrived) = (send.and_then(seconds), receive.and_then(seconds));
+        Self { seq: Some(trip.seqno), sent, arrived, bytes: None }
+    }
+}
+
+impl<'de> Visitor<'de> for &mut Run {
+    type Value = ();
+
+    fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str("irtt's results")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut fields: A) -> Result<(), A::Error> {
+        while let Some(key) = fields.next_key::<String>()? {
+            match key.as_str() {
+                "round_trips" => fields.next_value_seed(&mut *self)?,
+                "stats" => {
+                    self.duplicates =
+                        fields.next_value::<Option<Stats>>()?.map_or(0, |it| it.duplicates)
+                }
+                _ => drop(fields.next_value::<IgnoredAny>()?),
+            }
+        }
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut trips: A) -> Result<(), A::Error> {
+        while let Some(trip) = trips.next_element::<RoundTrip>()? {
+            let pushed = self.packets.push(trip.into()).inspect_err(|_| self.is_full = true);
+            pushed.map_err(de::Error::custom)?;
+        }
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for &mut Run {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, round_trips: D) -> Result<(), D::Error> {
+        round_trips.deserialize_seq(self)
+    }
+}

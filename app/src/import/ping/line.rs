@@ -1,0 +1,158 @@
+//! What one line of a ping log says, going by its shape, since its words may be in any language.
+
+use std::net::IpAddr;
+
+#[derive(Debug, PartialEq)]
+pub(super) enum Line {
+    /// Unix begins a run, and will number its requests from here.
+    Start {
+        first_seq: u64,
+    },
+    /// Windows begins a run, or its summary.
+    Heading,
+    /// Windows gives no number.
+    Reply {
+        seq: Option<u64>,
+        rtt_s: f64,
+        bytes: Option<u32>,
+    },
+    /// Unix has no reply to this request, or none yet.
+    Silence {
+        seq: u64,
+    },
+    /// A reply that has lost its time.
+    Garbled {
+        seq: u64,
+    },
+    /// Within a run on Windows, any sentence stands for a request that failed.
+    Sentence {
+        is_timeout: bool,
+    },
+    Summary {
+        sent: u64,
+        duration_s: Option<f64>,
+    },
+    Other,
+}
+
+impl Line {
+    pub(super) fn parse(text: &str) -> Self {
+        let text = text.trim();
+        let fields: Vec<Field<'_>> = fields(text).collect();
+        let rtt_s = fields.iter().rev().find(|field| field.is_time()).map(|it| it.value / 1e3);
+        let has_address =
+            || text.split(|it: char| !it.is_ascii_hexdigit() && !".:".contains(it)).any(is_address);
+        match (seq(text), rtt_s) {
+            (Some(seq), Some(rtt_s)) => {
+                Self::Reply { seq: Some(seq), rtt_s, bytes: unix_bytes(text) }
+            }
+            (Some(seq), None) if text.contains("ttl=") => Self::Garbled { seq },
+            (Some(seq), None) => Self::Silence { seq },
+            (None, Some(rtt_s)) if has_address() => {
+                let bytes =
+                    fields.first().filter(|field| !field.is_time()).map(|it| it.value as u32);
+                Self::Reply { seq: None, rtt_s, bytes }
+            }
+            _ if text.ends_with([':', '：']) && has_address() => Self::Heading,
+            _ if is_unix_start(text) => {
+                let is_bsd = text.contains("PING6(")
+                    || (text.contains("): ") && text.contains("data bytes"));
+                Self::Start { first_seq: u64::from(!is_bsd) }
+            }
+            _ => windows_summary(&fields)
+                .or_else(|| unix_summary(text))
+                .unwrap_or_else(|| sentence(text)),
+        }
+    }
+}
+
+/// `key=12.5` or `key<1`, and what follows it.
+struct Field<'a> {
+    key: &'a str,
+    value: f64,
+    rest: &'a str,
+}
+
+impl Field<'_> {
+    /// Its unit is `ms`, or a word in another script that is not the next field's key.
+    fn is_time(&self) -> bool {
+        let rest = self.rest.trim_start();
+        let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
+        let is_unit = word.starts_with("ms")
+            || (word.starts_with(|it: char| !it.is_ascii())
+                && !word.contains(['=', '<'])
+                && !after.starts_with(['=', '<']));
+        is_unit && !["ttl", "TTL", "seq", "hlim"].iter().any(|key| self.key.ends_with(key))
+    }
+}
+
+fn fields(text: &str) -> impl Iterator<Item = Field<'_>> {
+    text.match_indices(['=', '<']).filter_map(|(sign, _)| {
+        let (value, rest) = leading_number(text[sign + 1..].trim_start())?;
+        Some(Field { key: text[..sign].trim_end(), value, rest })
+    })
+}
+
+pub(super) fn leading_number(text: &str) -> Option<(f64, &str)> {
+    let is_digit = |it: char| it.is_ascii_digit();
+    let mut rest = text.strip_prefix(is_digit)?.trim_start_matches(is_digit);
+    if let Some(fraction) = rest.strip_prefix(['.', ',']).filter(|it| it.starts_with(is_digit)) {
+        rest = fraction.trim_start_matches(is_digit);
+    }
+    let number: f64 = text[..text.len() - rest.len()].replace(',', ".").parse().ok()?;
+    (number < 1e15).then_some((number, rest))
+}
+
+fn seq(text: &str) -> Option<u64> {
+    let after = ["icmp_seq=", "icmp_seq ", "icmp_req=", " seq="]
+        .iter()
+        .find_map(|key| text.split_once(key))?
+        .1;
+    leading_number(after).map(|(seq, _)| seq as u64)
+}
+
+/// The last bare number before the address, as in `64 bytes from`.
+fn unix_bytes(text: &str) -> Option<u32> {
+    text.split_once("seq")?.0.split_whitespace().rev().find_map(|word| word.parse().ok())
+}
+
+fn is_address(word: &str) -> bool {
+    let is_one = |word: &str| word.parse::<IpAddr>().is_ok_and(|it| !it.is_unspecified());
+    is_one(word) || is_one(word.trim_end_matches([':', '.']))
+}
+
+fn is_unix_start(text: &str) -> bool {
+    text.contains("PING6(") || (text.contains("PING ") && text.contains('('))
+}
+
+/// `Sent = 4, Received = 3, Lost = 1`.
+fn windows_summary(fields: &[Field<'_>]) -> Option<Line> {
+    let [sent, received, lost] = fields else { return None };
+    let is_count = !lost.is_time() && sent.value == received.value + lost.value;
+    is_count.then_some(Line::Summary { sent: sent.value as u64, duration_s: None })
+}
+
+/// `4 packets transmitted, 3 received, 25% packet loss, time 3004ms`.
+fn unix_summary(text: &str) -> Option<Line> {
+    let text = text.replace('，', ", ");
+    let parts: Vec<&str> = text.split(", ").collect();
+    let last_number = |part: &str| {
+        let words = part.split(|it: char| it.is_whitespace() || !it.is_ascii()).rev();
+        words.filter(|word| !word.contains(':')).find_map(leading_number).map(|(number, _)| number)
+    };
+    let loss = parts.iter().position(|part| part.contains('%')).filter(|&index| index >= 2)?;
+    last_number(parts[1])?;
+    let duration_s = parts.get(loss + 1).and_then(|part| last_number(part)).map(|ms| ms / 1e3);
+    Some(Line::Summary { sent: last_number(parts[0])? as u64, duration_s })
+}
+
+/// Sentences end in a full stop, which is not ASCII in the scripts of East Asia.
+fn sentence(text: &str) -> Line {
+    let is_timeout = text.contains("Request timed out");
+    let has_stop = text.ends_with('.') || text.chars().rev().take(2).any(|it| !it.is_ascii());
+    if is_timeout || (has_stop && text.contains(char::is_alphabetic) && !text.ends_with("..")) {
+        Line::Sentence { is_timeout }
+    } else {
+        Line::Other
+    }
+}
