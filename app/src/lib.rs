@@ -4,10 +4,12 @@
 //! Programs use `snapscope-core` and `snapscope-recorder`.
 
 mod commands;
+mod figures;
 #[doc(hidden)]
 pub mod import;
 #[doc(hidden)]
 pub mod live;
+mod save;
 
 #[doc(hidden)]
 pub use commands::run;

@@ -9,6 +9,8 @@
 #[cfg(feature = "analysis")]
 pub mod capture;
 #[cfg(feature = "analysis")]
+pub mod clip;
+#[cfg(feature = "analysis")]
 pub mod diagnosis;
 pub mod engine;
 pub mod event;

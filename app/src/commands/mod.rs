@@ -1,11 +1,17 @@
 //! The command line. Each command is one module, which prints what `core` computes.
 
+mod convert;
+mod engines;
+mod input;
+mod output;
 mod record;
+mod replay;
+mod report;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
 /// The exit status for unusable input or usage, which clap gives too.
 const UNUSABLE: u8 = 2;
@@ -21,12 +27,23 @@ struct Cli {
 #[derive(clap::Subcommand)]
 enum Command {
     Record(record::Args),
+    Report(report::Args),
+    Replay(replay::Args),
+    Convert(convert::Args),
+    Engines(engines::Args),
+    /// Prints completions for a shell
+    #[command(
+        after_help = "Example:\n  snapscope completions bash > ~/.local/share/bash-completion/completions/snapscope"
+    )]
+    Completions {
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
     dispatch(Cli::parse()).unwrap_or_else(|error| {
-        eprintln!("error: {error:#}");
+        output::remark("error", &format!("{error:#}"));
         ExitCode::from(UNUSABLE)
     })
 }
@@ -34,6 +51,15 @@ pub fn run() -> ExitCode {
 fn dispatch(cli: Cli) -> Result<ExitCode> {
     match cli.command {
         Command::Record(args) => record::run(args)?,
+        Command::Report(args) => report::run(args)?,
+        Command::Replay(args) => replay::run(args)?,
+        Command::Convert(args) => convert::run(args)?,
+        Command::Engines(args) => engines::run(args)?,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "snapscope", &mut script);
+            output::print(&String::from_utf8(script)?)?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -9,7 +9,7 @@ use super::{
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
-pub(super) static ENGINE: Engine = Engine {
+pub(crate) static ENGINE: Engine = Engine {
     name: "fixed",
     title: "Fixed delay",
     summary: "Draws a fixed time behind the first snapshot's arrival, and never adapts.",

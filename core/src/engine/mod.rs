@@ -5,7 +5,7 @@
 
 mod buffer;
 pub(crate) mod drawer;
-mod fixed;
+pub(crate) mod fixed;
 mod geckos;
 mod interpolator;
 mod mirror_classic;

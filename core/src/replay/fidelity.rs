@@ -5,9 +5,10 @@ use std::ops::Range;
 use rayon::prelude::*;
 use serde::Serialize;
 
+use super::Replay;
 use crate::{
     playback::{Playback, overlap},
-    timeline::Subject,
+    timeline::{Subject, Timeline},
 };
 
 /// Within these, a replay is said to match. Games round their clocks, and draw in single precision.
@@ -62,6 +63,12 @@ impl Tally {
 }
 
 impl Fidelity {
+    /// As [`of`](Self::of), for the engine that the capture names, with the settings that it recorded.
+    pub fn of_recorded_settings(timeline: &Timeline, frames: Range<usize>) -> Option<Self> {
+        let engine = timeline.recorded_engine().filter(|_| timeline.simulated_fps().is_none())?;
+        Self::of(Replay::new(timeline, &engine.into()).playback(), frames)
+    }
+
     /// Compares a replay with its capture's own frames, among `frames`, after any lead-in. It is
     /// `None` if they have nothing in common.
     pub fn of(replay: &Playback, frames: Range<usize>) -> Option<Self> {

@@ -165,11 +165,9 @@ impl Replay {
         let run = stretch.run;
         self.runner.take_if(|(index, _)| *index != run.index);
         let (_, runner) = self.runner.get_or_insert_with(|| {
-            let first = timeline.deliveries()[run.snapshots.clone()].first().map(|it| it.arrival);
-            let is_cold = stretch.frames.start > run.frames.start;
-            let first_offset_s =
-                (timeline.capture().header().first_offset.filter(|_| run.index == 0))
-                    .or(first.filter(|_| is_cold).map(|first| first.at - first.sent));
+            let is_clip = run.index == 0 && timeline.capture().header().first_offset.is_some();
+            let resumes = is_clip || stretch.frames.start > run.frames.start;
+            let first_offset_s = timeline.first_offset_s(run).filter(|_| resumes);
             let runner = match stretch.settings.build().clocks().filter(|_| !self.needs_poses) {
                 Some(clocks) => Runner::Timed(timed::Runner::new(clocks, first_offset_s)),
                 None => {

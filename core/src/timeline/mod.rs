@@ -266,6 +266,13 @@ impl Timeline {
         &self.0.routing.deliveries
     }
 
+    /// `at - sent` of the first snapshot that a run's engine got, even if that was before a clip.
+    pub(crate) fn first_offset_s(&self, run: &Run) -> Option<f64> {
+        let first = self.deliveries()[run.snapshots.clone()].first().map(|it| it.arrival);
+        let before_clip = self.capture().header().first_offset.filter(|_| run.index == 0);
+        before_clip.or(first.map(|first| first.at - first.sent))
+    }
+
     /// The lanes that a delivery has a sample for, each with the sample's row.
     #[inline]
     pub(crate) fn samples_of(&self, delivery: &Delivery) -> &[(u32, u32)] {

@@ -35,6 +35,11 @@ impl Timeline {
         Engine::named(self.capture().header().engine.as_deref()?).ok()
     }
 
+    /// The engine to replay with when none is chosen: the game's, or else `fixed`.
+    pub fn likeliest_engine(&self) -> &'static Engine {
+        self.recorded_engine().unwrap_or(&crate::engine::fixed::ENGINE)
+    }
+
     /// What a replay through `engine` uses in a frame, unless told otherwise: the game's settings if
     /// it ran that engine, and the defaults at the capture's rates.
     pub fn settings_at(&self, engine: &'static Engine, frame: usize) -> Settings {

@@ -1,0 +1,180 @@
+//! Figures as words, so that the window, the commands and the HTML page say the same.
+
+use snapscope_core::{link::LinkFigures, measure::Measures, replay::Fidelity, timeline::Timeline};
+
+/// What stands in for a figure that is not known.
+pub const UNKNOWN: &str = "–";
+
+/// One row of a table of figures.
+pub struct Figure<T> {
+    pub label: &'static str,
+    #[allow(dead_code)]
+    pub help: &'static str,
+    pub text: fn(&T) -> Option<String>,
+}
+
+const fn figure<T>(
+    label: &'static str,
+    help: &'static str,
+    text: fn(&T) -> Option<String>,
+) -> Figure<T> {
+    Figure { label, help, text }
+}
+
+pub const MEASURES: &[Figure<Measures>] = &[
+    figure("Delay", "How far the screen is behind the fastest packet", |it| millis(it.delay_ms)),
+    figure("Stutter", "Time frozen, skipped or rushed, beyond a 5 % change of speed", |it| {
+        Some(format!("{:.1} ms/s", it.stutter_ms_per_s?))
+    }),
+    figure("Cost", "Delay + smoothness × stutter; lower is better", |it| {
+        Some(format!("{:.0}", it.cost?))
+    }),
+    figure("Margin", "How far the newest stamp is ahead of the render clock, on average", |it| {
+        millis(it.margin_ms)
+    }),
+    figure("Starved", "The time spent with no margin left", |it| {
+        Some(format!("{:.1} %", it.starved_percent?))
+    }),
+    figure("Freezes", "Times that something stood for 25 ms or more", |it| {
+        Some(it.freezes?.to_string())
+    }),
+    figure("Longest", "The time lost in the worst freeze", |it| {
+        millis(it.longest_freeze_ms).filter(|_| it.freezes > Some(0))
+    }),
+    figure("Long frames", "Frames that took over twice as long as usual", |it| {
+        it.long_frames.filter(|&count| count > 0).map(|count| count.to_string())
+    }),
+    figure("Error", "The mean distance from the true path, in the game's units", |it| {
+        it.error.map(distance)
+    }),
+    figure("Pops", "Steps that are off the true step by half a usual one, for each entity", |it| {
+        Some(format!("{:.1} /min", it.pops_per_min?))
+    }),
+    figure("Switches", "Changes to or from prediction, for each entity", |it| {
+        it.switches_per_min.filter(|&rate| rate > 0.0).map(|rate| format!("{rate:.1} /min"))
+    }),
+];
+
+pub const LINK: &[Figure<LinkFigures>] = &[
+    figure("Received", "Distinct packets", |it| Some(it.received.to_string())),
+    figure("Rate", "Distinct packets a second", |it| Some(format!("{:.1} Hz", it.rate_hz?))),
+    figure("Lost", "Packets that never came; it takes `seq` to know", |it| {
+        let known =
+            it.lost.zip(it.loss_percent).map(|(lost, percent)| format!("{lost} ({percent:.2} %)"));
+        Some(known.unwrap_or("unknown".into()))
+    }),
+    figure("Bursts", "Times that two or more in a row were lost, and the most in a row", |it| {
+        Some(format!("{} (up to {})", it.bursts.filter(|&bursts| bursts > 0)?, it.longest_burst?))
+    }),
+    figure("Duplicates", "Further copies of a packet", |it| Some(it.duplicates.to_string())),
+    figure("Reordered", "Packets that came after one sent later", |it| {
+        Some(it.reordered.to_string())
+    }),
+    figure("Jitter", "The mean of the RFC 3550 jitter", |it| millis(it.jitter_ms)),
+    figure("Transit p50", "The median transit above the fastest", |it| {
+        millis(Some(it.transit_ms?.p50))
+    }),
+    figure("Transit p95", "95 % were at most this much slower than the fastest", |it| {
+        millis(Some(it.transit_ms?.p95))
+    }),
+    figure("Transit p99", "99 % were at most this much slower than the fastest", |it| {
+        millis(Some(it.transit_ms?.p99))
+    }),
+    figure("Transit max", "The slowest, above the fastest", |it| millis(Some(it.transit_ms?.max))),
+    figure("Silence", "The longest time without an arrival", |it| millis(it.longest_silence_ms)),
+    figure("Round trip", "The fastest round trip", |it| millis(it.least_round_trip_ms)),
+    figure("Clock skew", "What the receiver's clock gains on the sender's", |it| {
+        Some(format!("{:+.0} ppm", it.skew_ppm?))
+    }),
+    figure("Bandwidth", "Snapshot bytes a second", |it| {
+        Some(format!("{:.1} kB/s", it.bytes_per_s? / 1e3))
+    }),
+];
+
+/// Each figure that any of `columns` knows, with a cell for every column.
+pub fn rows<'a, T>(
+    figures: &'static [Figure<T>],
+    columns: &'a [Option<&T>],
+) -> impl Iterator<Item = (&'static Figure<T>, Vec<String>)> + use<'a, T> {
+    figures.iter().filter_map(|figure| {
+        let cells: Vec<_> = columns.iter().map(|column| column.and_then(figure.text)).collect();
+        let is_known = cells.iter().any(Option::is_some);
+        is_known
+            .then(|| (figure, cells.into_iter().map(|it| it.unwrap_or(UNKNOWN.into())).collect()))
+    })
+}
+
+fn millis(ms: Option<f64>) -> Option<String> {
+    ms.map(|ms| if ms.abs() < 9.95 { format!("{ms:.1} ms") } else { format!("{ms:.0} ms") })
+}
+
+/// A distance to about three digits, in whatever unit the game has.
+pub fn distance(distance: f64) -> String {
+    match distance.abs() {
+        ..5e-5 => "0".into(),
+        size => format!("{distance:.*}", (2.0 - size.log10().floor()).clamp(0.0, 4.0) as usize),
+    }
+}
+
+/// A session time, such as `1:41.283`.
+pub fn clock(time: f64, decimals: usize) -> String {
+    let scale = 10_f64.powi(decimals as i32);
+    let time = (time.max(0.0) * scale).round() / scale;
+    let (minutes, seconds) = ((time / 60.0) as u64, time % 60.0);
+    let width = if decimals == 0 { 2 } else { decimals + 3 };
+    match minutes / 60 {
+        0 => format!("{minutes}:{seconds:0width$.decimals$}"),
+        hours => format!("{hours}:{:02}:{seconds:0width$.decimals$}", minutes % 60),
+    }
+}
+
+/// Such as `1 entity` or `7 entities`.
+pub fn count(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
+}
+
+/// The facts that head a capture, such as `20 Hz`, `60 fps` and `7 entities`.
+pub fn facts(timeline: &Timeline) -> Vec<String> {
+    let (entities, runs) = (timeline.capture().entities().len(), timeline.runs().len());
+    let rate =
+        |rate: f64| format!("{:.*} Hz", usize::from((rate - rate.round()).abs() >= 0.05), rate);
+    let made_up = if timeline.simulated_fps().is_some() { " (simulated)" } else { "" };
+    let facts = [
+        timeline.send_rate().map(rate),
+        timeline.fps().map(|fps| format!("{fps:.0} fps{made_up}")),
+        (entities > 0).then(|| count(entities, "entity", "entities")),
+        (runs > 1).then(|| count(runs, "run", "runs")),
+    ];
+    facts.into_iter().flatten().collect()
+}
+
+/// How far a replay with the recorded settings is from the recording.
+pub fn fidelity(fidelity: &Fidelity) -> String {
+    let clock = fidelity.clock_ms.map(|it| (it, " ms"));
+    let position = fidelity.position.map(|it| (it, " in position"));
+    if let Some((gap, unit)) = clock.or(position).filter(|_| fidelity.matches) {
+        return format!("Replay matches the recording to {}{unit}", distance(gap.max.max(0.001)));
+    }
+    let means =
+        [clock, position].into_iter().flatten().map(|(gap, unit)| distance(gap.mean) + unit);
+    format!("Replay is off the recording by {} on average", means.collect::<Vec<_>>().join(" and "))
+}
+
+/// Text from a capture, without what could steer a terminal or turn the line around.
+pub fn plain(text: &str) -> String {
+    let steers = |it: char| {
+        it.is_control() || matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.replace(steers, " ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clock_carries_when_it_rounds() {
+        let clocks = [clock(41.2834, 3), clock(59.96, 1), clock(3725.0, 0)];
+        assert_eq!(clocks, ["0:41.283", "1:00.0", "1:02:05"]);
+    }
+}

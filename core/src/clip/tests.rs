@@ -1,0 +1,70 @@
+use super::*;
+use crate::{engine::Settings, event::*, measure::Scoring, replay::Replay, text::Syntax};
+
+/// A minute with a slow first packet, a change of delay at 5 s, and a scale that is sent only once.
+fn session() -> Timeline {
+    let snapshot = |seq: u64| {
+        let sent = seq as f64 / 20.0;
+        let mut state = EntityState::new("secret-car").pos([sent, 0.0, 0.0]);
+        state.scale = (seq == 0).then_some([2.0; 3].into());
+        let late_s = [0.045, 0.0, 0.01][seq.min(1 + seq % 2) as usize];
+        Snapshot::new(sent + late_s)
+            .sent(sent)
+            .seq(seq)
+            .stream("secret-channel")
+            .entities([state])
+            .into()
+    };
+    let events = [Spawn::new(0.0, "secret-car").name("secret").into()].into_iter();
+    let events = events.chain((0..100).map(snapshot));
+    let events = events
+        .chain([Setting::new(5.0, "delay", 0.2).into(), Mark::new(5.0).text("secret").into()]);
+    let header =
+        Header::new().game("secret").engine("fixed").setting("secret", 1).seq_range((0, 1199));
+    Timeline::new(Capture::from_events(header, events.chain((100..1200).map(snapshot)))).unwrap()
+}
+
+fn delay_ms(timeline: &Timeline, scoring: &Scoring) -> f64 {
+    let replay = Replay::new(timeline, &Settings::new("fixed").unwrap());
+    replay.playback().measures_by(scoring).delay_ms.unwrap()
+}
+
+#[test]
+fn the_whole_is_kept_as_it_was() {
+    let whole = session();
+    let copy = Clip::new().capture(&whole);
+    assert!(copy.events().eq(whole.capture().events()));
+    assert_eq!(copy.header(), whole.capture().header());
+}
+
+#[test]
+fn a_clip_replays_as_it_did_within_the_whole() {
+    let whole = session();
+    let clip =
+        Timeline::new(Clip::new().within(30.0..40.0).mark(35.0, "here").capture(&whole)).unwrap();
+    let within_ms = delay_ms(&whole, &Scoring::new().within(30.0..40.0));
+    assert!(
+        (within_ms - 245.0).abs() < 1e-6
+            && (delay_ms(&clip, &Scoring::new()) - within_ms).abs() < 1e-6
+    );
+    assert_eq!(clip.link().figures.lost, Some(0));
+    let car = &clip.capture().entities()[0];
+    assert_eq!((car.label().as_str(), car.samples.pose(9).scale.x), ("secret", 2.0));
+    assert_eq!(
+        clip.capture().others().last().unwrap().event,
+        Mark::new(35.045).text("here").into()
+    );
+}
+
+#[test]
+fn timing_only_keeps_the_figures_and_nothing_else() {
+    let whole = session();
+    let bare = Clip::new().timing_only().capture(&whole);
+    let mut text = String::new();
+    Syntax::Ron.write_header(&mut text, bare.header());
+    bare.events().for_each(|event| Syntax::Ron.write_event(&mut text, &event));
+    assert!(!text.contains("secret") && !text.contains("pos"));
+    let bare = Timeline::new(bare).unwrap();
+    assert_eq!(bare.link().figures, whole.link().figures);
+    assert_eq!(delay_ms(&bare, &Scoring::new()), delay_ms(&whole, &Scoring::new()));
+}
