@@ -1,0 +1,77 @@
+//! Runs the binary, in a folder of its own.
+
+use std::{fs, path::Path, process::Command};
+
+use serde_json::Value;
+
+pub fn snapscope<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_snapscope"));
+    command.args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
+    command
+}
+
+/// What it printed on standard output.
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?}: {}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// Runs it with `--json`.
+#[track_caller]
+pub fn json<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Value {
+    serde_json::from_str(&succeed(snapscope(arguments).arg("--json"))).unwrap()
+}
+
+/// The message with which it refused its input.
+#[track_caller]
+pub fn refusal<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
+    let output = snapscope(arguments).output().unwrap();
+    assert_eq!((output.status.code(), &output.stdout[..]), (Some(2), &b""[..]));
+    String::from_utf8(output.stderr).unwrap()
+}
+
+/// A file of the real data that lies beside the checkout.
+pub fn shared(name: &str) -> String {
+    format!("{}/../../shared/{name}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// The files in a folder of the real data that end in `.csv`, in order.
+pub fn shared_csvs(folder: &str) -> Vec<String> {
+    let paths = fs::read_dir(shared(folder)).unwrap().map(|entry| text(&entry.unwrap().path()));
+    let mut paths: Vec<_> = paths.filter(|path| path.ends_with(".csv")).collect();
+    paths.sort();
+    paths
+}
+
+pub struct Folder(tempfile::TempDir);
+
+impl Folder {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        text(&self.0.path().join(name))
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) -> String {
+        fs::write(self.path(name), contents).unwrap();
+        self.path(name)
+    }
+}
+
+fn text(path: &Path) -> String {
+    path.to_str().unwrap().into()
+}
+
+/// Half a minute at 20 Hz, as a trace. Each 50th packet is lost.
+pub fn lossy_trace() -> String {
+    let row = |seq: u32| {
+        let sent = f64::from(seq) / 20.0;
+        let arrived = if seq % 50 == 25 { String::new() } else { (sent + 0.03).to_string() };
+        format!("{seq},{sent},{arrived}\n")
+    };
+    ["seq,sent_s,arrived_s\n".to_owned()].into_iter().chain((0..600).map(row)).collect()
+}
