@@ -21,6 +21,7 @@ pub mod measure;
 #[cfg(feature = "analysis")]
 pub mod playback;
 mod pose;
+pub mod predict;
 #[cfg(feature = "analysis")]
 pub mod replay;
 #[cfg(feature = "analysis")]

@@ -69,6 +69,15 @@ pub(crate) fn unit(rot: DQuat) -> DQuat {
     if length > 1e-12 { rot * length.recip() } else { DQuat::IDENTITY }
 }
 
+/// The shortest turn from one rotation to another: its axis, times radians.
+pub(crate) fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
+    if from == to {
+        return DVec3::ZERO;
+    }
+    let turn = to * from.inverse();
+    if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
+}
+
 /// Neighbouring samples are nearly always close. There, the power series of `sin(tθ) / sin θ` in
 /// `cos θ - 1` is good to 1e-9 and several times quicker than the trigonometry.
 #[inline]

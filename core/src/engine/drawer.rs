@@ -1,5 +1,7 @@
 //! An engine with poses, as an [`Interpolator`](super::Interpolator) drives it.
 
+use glam::DVec3;
+
 use super::{
     Settings,
     timing::{Arrival, FrameTime, Timing, Tracks},
@@ -23,7 +25,7 @@ pub struct Drawn {
     pub mode: Mode,
     /// Its render clock, on the sender's clock.
     pub clock: Option<f64>,
-    /// The stamp of the pose, on the sender's clock.
+    /// The stamp of the pose, on the sender's clock. A simulated or eased pose has none.
     pub shown: Option<f64>,
     /// The speed of its render clock, in engines that have such a number.
     pub rate: Option<f64>,
@@ -33,6 +35,22 @@ pub struct Drawn {
     pub delay_s: Option<f64>,
     /// The jitter that the engine itself reports, if it does.
     pub jitter_s: Option<f64>,
+    /// How far its simulation is ahead of the newest step heard, where it is simulated.
+    pub steps_ahead: Option<i64>,
+    /// What a sync did to its simulation in this frame.
+    pub rollback: Option<Rollback>,
+    /// The part of a correction or a switch that is still to be bent or eased in.
+    pub unbent: DVec3,
+}
+
+/// A simulated entity was compared with the server's state.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rollback {
+    /// How many steps were re-enacted.
+    pub depth: u32,
+    /// How far the entity was from where it should have been.
+    pub error: f64,
 }
 
 impl Drawn {
@@ -48,6 +66,9 @@ impl Drawn {
             buffered: 0,
             delay_s: None,
             jitter_s: None,
+            steps_ahead: None,
+            rollback: None,
+            unbent: DVec3::ZERO,
         }
     }
 }
@@ -71,6 +92,9 @@ pub(crate) trait Drawer: Send + Sync {
 
     /// One entity of the snapshot last received.
     fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received);
+
+    /// The local player controls the slot that was just inserted into.
+    fn own(&mut self, _slot: usize) {}
 
     fn forget(&mut self, slot: usize);
 

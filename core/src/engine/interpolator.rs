@@ -5,6 +5,7 @@ use glam::{DQuat, DVec3};
 use super::{
     Drawn, SettingError, Settings,
     drawer::{Drawer, Received},
+    overlay::Overlay,
     timing::{Arrival, FrameTime, StreamOrder},
 };
 use crate::{
@@ -35,7 +36,10 @@ pub struct Interpolator {
     settings: Settings,
     drawer: Box<dyn Drawer>,
     slot_of: HashMap<Id, usize>,
-    drawn: Vec<Option<Drawn>>,
+    /// What the engine draws, by slot.
+    tracked: Vec<Option<Drawn>>,
+    /// Made when an entity is first owned or held.
+    overlay: Option<Box<Overlay>>,
     confirmed: Vec<Confirmed>,
     free_slots: Vec<usize>,
     /// The newest stamp at each recent despawn. Older packets must not bring the entity back.
@@ -69,7 +73,8 @@ impl Interpolator {
             drawer: settings.build(),
             settings,
             slot_of: HashMap::new(),
-            drawn: Vec::new(),
+            tracked: Vec::new(),
+            overlay: None,
             confirmed: Vec::new(),
             free_slots: Vec::new(),
             despawned: HashMap::new(),
@@ -88,7 +93,7 @@ impl Interpolator {
     /// Changes a setting from the next frame on.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingError> {
         self.settings.set(key, value)?;
-        self.drawer.configure(&self.settings);
+        self.reconfigure();
         Ok(())
     }
 
@@ -126,10 +131,42 @@ impl Interpolator {
     /// Forgets an entity. Packets sent before now do not bring it back.
     pub fn despawn(&mut self, id: impl Into<Id>) {
         let id = id.into();
+        if let Some(overlay) = &mut self.overlay {
+            overlay.owned.retain(|owned| *owned != id);
+            overlay.held.remove(&id);
+        }
         if let Some(slot) = self.slot_of.remove(&id) {
             self.free(slot);
             self.despawned.retain(|_, sent| *sent > self.newest_sent - REMEMBER_DESPAWNS_S);
             self.despawned.insert(id, self.newest_sent);
+        }
+    }
+
+    /// Says that the local player controls an entity, so that it is predicted and never
+    /// interpolated. Prediction switching measures distances from the one that was owned first.
+    pub fn own(&mut self, id: impl Into<Id>) {
+        let (id, owned) = (id.into(), &mut self.overlay().owned);
+        if !owned.contains(&id) {
+            owned.push(id);
+        }
+    }
+
+    /// Takes an entity off its track, which keeps recording. It stays where it is drawn, or goes
+    /// where it is [placed](Self::place).
+    pub fn hold(&mut self, id: impl Into<Id>) {
+        self.overlay().held.insert(id.into());
+    }
+
+    /// Ends a hold. The entity slides back to the server's last word over the `transition`.
+    pub fn release(&mut self, id: impl Into<Id>) {
+        self.overlay().held.remove(&id.into());
+    }
+
+    /// Gives the game's own pose for an entity in the coming frame. It is used if the entity is then
+    /// held or predicted. Without one, a predicted entity follows its velocity.
+    pub fn place(&mut self, id: impl Into<Id>, pose: Pose) {
+        if let Some(overlay) = self.overlay.as_mut().filter(|_| pose.is_finite()) {
+            overlay.placed.insert(id.into(), pose);
         }
     }
 
@@ -139,30 +176,38 @@ impl Interpolator {
             return;
         }
         self.frame = FrameTime { at, dt: dt.max(0.0) };
-        let mut arrival = None;
-        for waiting in self.waiting.drain(..) {
-            match (waiting, &arrival) {
-                (Waiting::Snapshot(next), _) => {
-                    self.drawer.receive(arrival.insert(Arrival { frame_at: at, ..next }))
-                }
-                (Waiting::Sample(slot, received), Some(arrival)) => {
-                    self.drawer.insert(slot, arrival, received)
-                }
-                (Waiting::Sample(..), None) => {}
-                (Waiting::Forget(slot), _) => self.drawer.forget(slot),
-            }
+        let centre = self.owned().and_then(|owned| owned.pose).map(|pose| pose.pos);
+        let (owned, predictor) = match self.overlay.as_deref_mut() {
+            Some(Overlay { owned, predictor, .. }) => (&owned[..], predictor.as_mut()),
+            None => (&[][..], None),
+        };
+        let is_owned =
+            |slot: usize| self.tracked[slot].as_ref().is_some_and(|it| owned.contains(&it.id));
+        hand_over(&self.waiting, at, &mut *self.drawer, is_owned);
+        if let Some(predictor) = predictor {
+            hand_over(&self.waiting, at, predictor, is_owned);
         }
-        self.drawer.draw(self.frame, &mut self.drawn);
+        self.waiting.clear();
+        self.drawer.draw(self.frame, &mut self.tracked);
+        if let Some(overlay) = &mut self.overlay {
+            overlay.draw(self.frame, &self.tracked, centre, |slot| self.confirmed[slot].pose);
+        }
     }
 
     /// Every entity, as of the last frame.
     pub fn entities(&self) -> impl Iterator<Item = &Drawn> {
-        self.drawn.iter().flatten()
+        self.drawn().iter().flatten()
     }
 
     /// One entity, as of the last frame.
     pub fn entity(&self, id: impl Into<Id>) -> Option<&Drawn> {
-        self.drawn[*self.slot_of.get(&id.into())?].as_ref()
+        let slot = *self.slot_of.get(&id.into())?;
+        self.drawn().get(slot).and_then(Option::as_ref).or(self.tracked[slot].as_ref())
+    }
+
+    /// The entity from which prediction switching measures distances.
+    pub fn owned(&self) -> Option<&Drawn> {
+        self.entity(self.overlay.as_ref()?.owned.first()?)
     }
 
     /// How far the render clock is behind the newest tick. It is zero before anything arrives, and
@@ -179,9 +224,11 @@ impl Interpolator {
         frame.rate = lead.and_then(|lead| lead.rate);
         frame.buffered = lead.map(|lead| lead.buffered);
         frame.entities.clear();
-        frame.entities.extend(self.entities().filter_map(|drawn| {
-            let pose = drawn.pose?;
+        frame.entities.extend(self.drawn().iter().enumerate().filter_map(|(slot, drawn)| {
+            let (drawn, pose) = drawn.as_ref().and_then(|drawn| Some((drawn, drawn.pose?)))?;
+            let placed = self.overlay.as_ref().and_then(|overlay| overlay.placed_at(slot));
             Some(DrawnEntity {
+                raw: placed.filter(|&placed| placed != pose.pos),
                 rot: Some(pose.rot).filter(|&rot| rot != DQuat::IDENTITY),
                 scale: Some(pose.scale).filter(|&scale| scale != DVec3::ONE),
                 clock: drawn.clock.filter(|_| drawn.clock != frame.clock),
@@ -193,12 +240,25 @@ impl Interpolator {
     #[cfg(feature = "analysis")]
     pub(crate) fn configure(&mut self, settings: &Settings) {
         self.settings = settings.clone();
-        self.drawer.configure(settings);
+        self.reconfigure();
     }
 
     #[cfg(feature = "analysis")]
     pub(crate) fn resume(&mut self, first_offset_s: f64) {
         self.drawer.resume(first_offset_s);
+    }
+
+    fn reconfigure(&mut self) {
+        self.drawer.configure(&self.settings);
+        self.overlay.iter_mut().for_each(|overlay| overlay.configure(&self.settings));
+    }
+
+    fn overlay(&mut self) -> &mut Overlay {
+        self.overlay.get_or_insert_with(|| Box::new(Overlay::new(&self.settings, &self.tracked)))
+    }
+
+    fn drawn(&self) -> &[Option<Drawn>] {
+        self.overlay.as_ref().map_or(&self.tracked, |overlay| &overlay.drawn)
     }
 
     /// None for a late packet from an earlier life of the id.
@@ -219,18 +279,44 @@ impl Interpolator {
         }
         let confirmed = Confirmed { pose: Pose::default(), sent, generation: state.generation };
         let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.drawn.push(None);
+            self.tracked.push(None);
             self.confirmed.push(confirmed);
-            self.drawn.len() - 1
+            self.tracked.len() - 1
         });
-        (self.drawn[slot], self.confirmed[slot]) = (Some(Drawn::new(state.id.clone())), confirmed);
+        (self.tracked[slot], self.confirmed[slot]) =
+            (Some(Drawn::new(state.id.clone())), confirmed);
         self.slot_of.insert(state.id.clone(), slot);
         Some(slot)
     }
 
     fn free(&mut self, slot: usize) {
-        self.drawn[slot] = None;
+        self.tracked[slot] = None;
+        self.overlay.iter_mut().for_each(|overlay| overlay.forget(slot));
         self.free_slots.push(slot);
         self.waiting.push(Waiting::Forget(slot));
+    }
+}
+
+fn hand_over(
+    waiting: &[Waiting],
+    frame_at: f64,
+    drawer: &mut dyn Drawer,
+    is_owned: impl Fn(usize) -> bool,
+) {
+    let mut arrival = None;
+    for &waiting in waiting {
+        match (waiting, &arrival) {
+            (Waiting::Snapshot(next), _) => {
+                drawer.receive(arrival.insert(Arrival { frame_at, ..next }))
+            }
+            (Waiting::Sample(slot, received), Some(arrival)) => {
+                drawer.insert(slot, arrival, received);
+                if is_owned(slot) {
+                    drawer.own(slot);
+                }
+            }
+            (Waiting::Sample(..), None) => {}
+            (Waiting::Forget(slot), _) => drawer.forget(slot),
+        }
     }
 }

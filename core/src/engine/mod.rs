@@ -5,20 +5,25 @@
 
 mod buffer;
 pub(crate) mod drawer;
+mod ease;
 pub(crate) mod fixed;
 mod geckos;
 mod interpolator;
+mod lance;
 mod mirror_classic;
 mod mirror_timeline;
+mod overlay;
 mod plasma;
+mod reckoning;
 mod settings;
 mod spec;
+mod switching;
 mod steady;
 pub(crate) mod timing;
 mod vkm;
 
 pub use self::{
-    drawer::Drawn,
+    drawer::{Drawn, Rollback},
     interpolator::Interpolator,
     settings::{SettingError, Settings},
     spec::{Kind, Role, SettingSpec, Unit},
@@ -31,6 +36,8 @@ static ENGINES: &[&Engine] = &[
     &vkm::ENGINE,
     &plasma::ENGINE,
     &geckos::ENGINE,
+    &lance::EXTRAPOLATE,
+    &lance::INTERPOLATE,
     &steady::ENGINE,
 ];
 
@@ -60,9 +67,14 @@ impl Engine {
             .ok_or_else(|| SettingError::NoSuchEngine(name.into()))
     }
 
-    /// Its settings.
+    /// Whether it draws everything ahead of the newest snapshot, which buys delay with error.
+    pub fn extrapolates(&self) -> bool {
+        *self == lance::EXTRAPOLATE
+    }
+
+    /// Its settings: its own, then those of prediction switching unless it extrapolates.
     pub fn settings(&self) -> impl Iterator<Item = &'static SettingSpec> + Clone + use<> {
-        self.settings.iter()
+        self.settings.iter().chain(if self.extrapolates() { &[] } else { switching::SETTINGS })
     }
 
     /// The setting with this key.

@@ -88,7 +88,7 @@ impl Settings {
             }
             Ok(spec) if value == Value::Unset => self.given.remove(spec.key),
             Ok(spec) => self.given.insert(spec.key, value),
-            Err(_) if value == Value::Unset => None,
+            Err(_) if value == Value::Unset || self.restates_engine(key, &value) => None,
             Err(error) => return Err(error),
         };
         Ok(())
@@ -154,7 +154,13 @@ impl Settings {
 
     /// A capture header that names this engine and these settings, so that a replay can prove itself.
     pub fn header(&self) -> Header {
-        let settings = self.values().map(|(spec, value)| (spec.key.to_owned(), value)).collect();
+        let is_in_use = |spec: &SettingSpec| {
+            !spec.is_for_switching()
+                || self.asks_for_switching()
+                || self.given.contains_key(spec.key)
+        };
+        let in_use = self.values().filter(|(spec, _)| is_in_use(spec));
+        let settings = in_use.map(|(spec, value)| (spec.key.to_owned(), value)).collect();
         Header {
             send_rate: self.send_rate,
             tick_rate: self.tick_rate,
@@ -177,6 +183,12 @@ impl Settings {
                     .integer(spec.kind == Kind::Integer)
             }
         })
+    }
+
+    /// Lance's options name its strategy, which here is part of the engine's name.
+    fn restates_engine(&self, key: &str, value: &Value) -> bool {
+        let strategy = self.engine.name.strip_prefix("lance-");
+        key == "sync" && strategy.is_some() && strategy == value.as_text()
     }
 
     fn spec(&self, key: &str) -> Result<&'static SettingSpec, SettingError> {

@@ -101,6 +101,7 @@ enum Fallback {
     Number(f64),
     Flag(bool),
     Derived(fn(&Settings) -> f64),
+    OnWhen(fn(&Settings) -> bool),
 }
 
 /// More than any setting needs, and small enough that products of settings stay finite.
@@ -177,6 +178,24 @@ impl SettingSpec {
         Self { default: Fallback::Derived(default), ..self }
     }
 
+    pub(super) const fn on_when(self, default: fn(&Settings) -> bool) -> Self {
+        Self { default: Fallback::OnWhen(default), ..self }
+    }
+
+    pub(super) const fn unlimited(self) -> Self {
+        self.limits(-NO_LIMIT..=NO_LIMIT)
+    }
+
+    /// The same setting under another key, for the tuner to leave alone.
+    pub(super) const fn fixed_as(self, key: &'static str) -> Self {
+        Self { key, role: Role::Fixed, ..self }
+    }
+
+    /// Whether it belongs to prediction switching, and not to the engine beneath.
+    pub fn is_for_switching(&self) -> bool {
+        super::switching::SETTINGS.iter().any(|spec| spec.key == self.key)
+    }
+
     /// Whether its default follows the capture's rates.
     pub fn follows_capture(&self) -> bool {
         matches!(self.default, Fallback::Derived(_))
@@ -186,6 +205,7 @@ impl SettingSpec {
         match self.default {
             Fallback::Number(number) => number.into(),
             Fallback::Flag(flag) => flag.into(),
+            Fallback::OnWhen(is_on) => is_on(settings).into(),
             Fallback::Derived(derive) => {
                 derive(settings).clamp(*self.limits.start(), *self.limits.end()).into()
             }

@@ -71,6 +71,7 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
     fn configure(&mut self, settings: &Settings);
 
     /// A clip starts in the middle of a run whose first snapshot had this `at - sent`.
+    #[cfg_attr(not(feature = "analysis"), expect(dead_code))]
     fn resume(&mut self, _first_offset_s: f64) {}
 
     fn receive(&mut self, _arrival: &Arrival) {}

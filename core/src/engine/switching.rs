@@ -1,0 +1,106 @@
+//! The rule of prediction switching, and its settings, which every interpolating engine offers.
+//!
+//! The rule and its defaults are those of the Moetsi tutorial for Unity's Netcode for Entities.
+
+use super::{Role, SettingSpec, Settings, Unit, lance};
+use crate::predict::Tuning;
+
+const SWITCHING: &str = "prediction_switching";
+
+pub(super) static SETTINGS: &[SettingSpec] = &[
+    SettingSpec::flag(SWITCHING, false).on_when(is_asked_for).role(Role::Fixed).described(
+        "Switch by distance",
+        "prediction switching",
+        "Predicts entities near the owned one. Giving a radius, margin or transition turns it on.",
+    ),
+    SettingSpec::number("prediction_radius", 5.0, 0.0..=50.0, Unit::Distance)
+        .unlimited()
+        .role(Role::Fixed)
+        .described(
+            "Prediction radius",
+            "predictionSwitchingRadius",
+            "An entity this near the owned one becomes predicted. Zero switches nothing.",
+        ),
+    SettingSpec::number("prediction_margin", 1.0, 0.0..=10.0, Unit::Distance)
+        .role(Role::Fixed)
+        .described(
+            "Prediction margin",
+            "predictionSwitchingMargin",
+            "It goes back only this far beyond the radius, so that it does not flap.",
+        ),
+    SettingSpec::number("transition", 1.0, 0.0..=3.0, Unit::Seconds).role(Role::Fixed).described(
+        "Transition",
+        "TransitionDurationSeconds",
+        "The time over which the jump of a switch, or of a release from a hold, is eased.",
+    ),
+    SettingSpec::flag("prediction_needs_velocity", false).role(Role::Fixed).described(
+        "Only with velocity",
+        "SupportedGhostModes",
+        "Only entities whose snapshots carry a velocity can switch.",
+    ),
+    lance::STEPS_AHEAD.fixed_as("prediction_steps_ahead"),
+    lance::remote_bending(&Tuning::extrapolate()).fixed_as("prediction_remote_bending"),
+    lance::local_bending(&Tuning::extrapolate()).fixed_as("prediction_local_bending"),
+    lance::increments(&Tuning::extrapolate()).fixed_as("prediction_increments"),
+];
+
+/// Most games do not switch, and a replay of one must not start to because it has a player.
+fn is_asked_for(settings: &Settings) -> bool {
+    let asks = |key| matches!(key, "prediction_radius" | "prediction_margin" | "transition");
+    settings.given().any(|(key, _)| asks(key))
+}
+
+impl Settings {
+    /// The distances within which an entity becomes predicted, and beyond which it goes back,
+    /// unless these settings switch nothing.
+    pub fn prediction_radii(&self) -> Option<(f64, f64)> {
+        let radius = self.number("prediction_radius");
+        (self.asks_for_switching() && radius > 0.0)
+            .then(|| (radius, radius + self.number("prediction_margin")))
+    }
+
+    /// How these settings predict, for a game that runs a [`Predictor`](crate::predict::Predictor)
+    /// of its own beside the engine.
+    pub fn prediction(&self) -> Tuning {
+        if self.engine().extrapolates() {
+            return lance::extrapolating(self);
+        }
+        Tuning {
+            step_rate: self.tick_rate.map_or(60.0, |rate| rate.clamp(1.0, 1000.0)),
+            steps_ahead: self.number("prediction_steps_ahead") as u32,
+            remote_bending: self.number("prediction_remote_bending"),
+            local_bending: self.number("prediction_local_bending"),
+            bending_increments: self.number("prediction_increments") as u32,
+            ..Tuning::extrapolate()
+        }
+    }
+
+    pub(crate) fn asks_for_switching(&self) -> bool {
+        self.flag(SWITCHING)
+    }
+}
+
+/// The settings, as each frame needs them.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Switching {
+    radii: Option<(f64, f64)>,
+    needs_velocity: bool,
+    pub(super) transition_s: f64,
+}
+
+impl Switching {
+    pub(super) fn new(settings: &Settings) -> Self {
+        Self {
+            radii: settings.prediction_radii(),
+            needs_velocity: settings.flag("prediction_needs_velocity"),
+            transition_s: settings.get("transition").as_number().unwrap_or(1.0),
+        }
+    }
+
+    /// Whether an entity at `distance` from the owned one is to be predicted.
+    pub(super) fn predicts(&self, distance: f64, is_predicted: bool, has_velocity: bool) -> bool {
+        let is_near =
+            |(inner, outer)| if is_predicted { distance <= outer } else { distance < inner };
+        self.radii.is_some_and(is_near) && (has_velocity || !self.needs_velocity)
+    }
+}

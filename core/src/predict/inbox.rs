@@ -1,0 +1,103 @@
+//! Syncs between their arrival and the step that applies them.
+
+use std::collections::VecDeque;
+
+use super::{Object, Objects};
+use crate::event::Id;
+
+/// Bounds the memory when syncs come and nothing steps, or their steps never come.
+const MAX_QUEUED: usize = 256;
+
+/// The server's state at the start of `step`.
+#[derive(Clone, Debug)]
+pub(super) struct Sync<S> {
+    pub(super) step: u64,
+    pub(super) objects: Objects<S>,
+    /// It lists every object, so those that it omits are gone.
+    pub(super) is_full: bool,
+    /// It brings a new object, so a newer sync does not replace it.
+    pub(super) is_required: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Inbox<S> {
+    unread: VecDeque<Sync<S>>,
+    /// In order of step. All but the last are required.
+    waiting: VecDeque<Sync<S>>,
+    has_applied: bool,
+    /// Emptied lists, so that a sync allocates nothing.
+    spare: Vec<Objects<S>>,
+}
+
+impl<S> Inbox<S> {
+    pub(super) fn new() -> Self {
+        let (unread, waiting) = (VecDeque::new(), VecDeque::new());
+        Self { unread, waiting, has_applied: false, spare: Vec::new() }
+    }
+
+    pub(super) fn push(
+        &mut self,
+        step: u64,
+        is_full: bool,
+        listed: impl IntoIterator<Item = Object<S>>,
+    ) {
+        if self.unread.len() >= MAX_QUEUED {
+            self.unread.pop_front();
+        }
+        let mut objects = self.spare.pop().unwrap_or_default();
+        listed.into_iter().for_each(|object| objects.put(object));
+        self.unread.push_back(Sync { step, objects, is_full, is_required: false });
+    }
+
+    /// Reads the last arrival first, as Lance does, and gives its step.
+    pub(super) fn read(&mut self, known: &Objects<S>) -> Option<u64> {
+        let mut sync = self.unread.pop_back()?;
+        let step = sync.step;
+        let is_new = |object: &Object<S>| known.get(object.id()).is_none();
+        sync.is_required = self.has_applied && sync.objects.iter().any(is_new);
+        let unwanted = match self.waiting.back_mut() {
+            _ if !self.has_applied && !sync.is_full => Some(sync),
+            Some(last) if last.step == step => {
+                // Another part of the same sync. What was read first arrived last, and stands.
+                sync.objects.retain(|object| last.objects.get(object.id()).is_none());
+                sync.objects.sorted.drain(..).for_each(|object| last.objects.put(object));
+                last.is_full |= sync.is_full;
+                last.is_required |= sync.is_required;
+                Some(sync)
+            }
+            Some(last) if self.has_applied && last.step > step => Some(sync),
+            Some(last) if !last.is_required => Some(std::mem::replace(last, sync)),
+            _ => {
+                self.waiting.push_back(sync);
+                (self.waiting.len() > MAX_QUEUED).then(|| self.waiting.pop_front()).flatten()
+            }
+        };
+        unwanted.into_iter().for_each(|sync| self.recycle(sync));
+        Some(step)
+    }
+
+    /// The next sync, unless it is for a later step than `due`.
+    pub(super) fn take(&mut self, due: u64) -> Option<Sync<S>> {
+        self.waiting.pop_front_if(|sync| sync.step <= due)
+    }
+
+    pub(super) fn applied(&mut self, sync: Sync<S>) {
+        self.has_applied = true;
+        self.recycle(sync);
+    }
+
+    pub(super) fn recycle(&mut self, mut sync: Sync<S>) {
+        sync.objects.sorted.clear();
+        self.spare.push(sync.objects);
+    }
+
+    pub(super) fn remove(&mut self, id: &Id) {
+        for sync in self.unread.iter_mut().chain(&mut self.waiting) {
+            sync.objects.take(id);
+        }
+    }
+
+    pub(super) fn waiting(&self) -> usize {
+        self.waiting.len()
+    }
+}

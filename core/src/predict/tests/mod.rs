@@ -1,0 +1,4 @@
+mod client;
+mod layers;
+#[cfg(feature = "analysis")]
+mod vectors;
