@@ -4,6 +4,8 @@
 //! Programs use `snapscope-core` and `snapscope-recorder`.
 
 mod commands;
+#[doc(hidden)]
+pub mod demo;
 mod figures;
 #[doc(hidden)]
 pub mod import;

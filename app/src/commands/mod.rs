@@ -1,6 +1,7 @@
 //! The command line. Each command is one module, which prints what `core` computes.
 
 mod convert;
+mod demo;
 mod engines;
 mod input;
 mod output;
@@ -26,6 +27,7 @@ struct Cli {
 
 #[derive(clap::Subcommand)]
 enum Command {
+    Demo(demo::Args),
     Record(record::Args),
     Report(report::Args),
     Replay(replay::Args),
@@ -50,6 +52,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
     match cli.command {
+        Command::Demo(args) => demo::run_headless(args.options)?,
         Command::Record(args) => record::run(args)?,
         Command::Report(args) => report::run(args)?,
         Command::Replay(args) => replay::run(args)?,

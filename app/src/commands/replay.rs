@@ -62,7 +62,9 @@ pub fn run(args: Args) -> Result<()> {
     let recorded = Playback::recorded(&timeline).map(|playback| playback.measures_by(&scoring));
     let fidelity = Fidelity::of_recorded_settings(&timeline, 0..usize::MAX)
         .filter(|_| timeline.recorded_engine() == Some(engine));
+    let assumed = replay.notes();
     if args.json {
+        let notes = timeline.capture().header().notes.iter().map(String::as_str).chain(assumed);
         return output::print_json(&json!({
             "engine": engine.name,
             "settings": settings,
@@ -70,16 +72,17 @@ pub fn run(args: Args) -> Result<()> {
             "recorded": recorded,
             "fidelity": fidelity,
             "simulated": timeline.capture().header().simulated,
-            "notes": timeline.capture().header().notes,
+            "notes": Vec::from_iter(notes),
         }));
     }
     let rows = settings
-        .values()
+        .in_use()
         .map(|(spec, value)| vec![spec.key.into(), format!("{value} {}", spec.unit.symbol())]);
     let columns = recorded.iter().chain([&measures]).map(|it| (it.basis.name(), it));
     output::print(&format!(
-        "{}{}\n{}\n{}\n{}",
+        "{}{}{}\n{}\n{}\n{}",
         output::heading(&args.file.to_string_lossy(), &timeline),
+        String::from_iter(assumed.iter().flat_map(|note| [note, "\n"])),
         fidelity
             .map_or(String::new(), |it| figures::fidelity(&it) + ", with the recorded settings.\n"),
         engine.title,

@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Pose,
-    event::{DrawnEntity, EntityState, Frame, Id, Snapshot, Value},
+    event::{DrawnEntity, EntityState, Frame, Id, Mode, Snapshot, Value},
 };
 
 /// How long late packets for a despawned entity are recognised, in seconds of stamps.
@@ -162,6 +162,11 @@ impl Interpolator {
         self.overlay().held.remove(&id.into());
     }
 
+    /// Whether an entity is held.
+    pub fn is_held(&self, id: impl Into<Id>) -> bool {
+        self.overlay.as_ref().is_some_and(|overlay| overlay.held.contains(&id.into()))
+    }
+
     /// Gives the game's own pose for an entity in the coming frame. It is used if the entity is then
     /// held or predicted. Without one, a predicted entity follows its velocity.
     pub fn place(&mut self, id: impl Into<Id>, pose: Pose) {
@@ -227,11 +232,13 @@ impl Interpolator {
         frame.entities.extend(self.drawn().iter().enumerate().filter_map(|(slot, drawn)| {
             let (drawn, pose) = drawn.as_ref().and_then(|drawn| Some((drawn, drawn.pose?)))?;
             let placed = self.overlay.as_ref().and_then(|overlay| overlay.placed_at(slot));
+            // A predicted entity is not where its track's clock says.
+            let has_own_clock = drawn.clock != frame.clock && drawn.mode != Mode::Predicted;
             Some(DrawnEntity {
                 raw: placed.filter(|&placed| placed != pose.pos),
                 rot: Some(pose.rot).filter(|&rot| rot != DQuat::IDENTITY),
                 scale: Some(pose.scale).filter(|&scale| scale != DVec3::ONE),
-                clock: drawn.clock.filter(|_| drawn.clock != frame.clock),
+                clock: drawn.clock.filter(|_| has_own_clock),
                 ..DrawnEntity::new(&drawn.id, pose.pos).mode(drawn.mode)
             })
         }));

@@ -17,8 +17,8 @@ mod plasma;
 mod reckoning;
 mod settings;
 mod spec;
-mod switching;
 mod steady;
+mod switching;
 pub(crate) mod timing;
 mod vkm;
 

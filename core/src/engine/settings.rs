@@ -127,6 +127,9 @@ impl Settings {
     pub fn overlaid(mut self, changes: &Self) -> Self {
         if changes.engine == self.engine {
             self.given.extend(changes.given.clone());
+            if changes.asks_for_switching() {
+                self.given.insert(super::switching::SWITCHING, true.into());
+            }
         }
         self
     }
@@ -154,13 +157,7 @@ impl Settings {
 
     /// A capture header that names this engine and these settings, so that a replay can prove itself.
     pub fn header(&self) -> Header {
-        let is_in_use = |spec: &SettingSpec| {
-            !spec.is_for_switching()
-                || self.asks_for_switching()
-                || self.given.contains_key(spec.key)
-        };
-        let in_use = self.values().filter(|(spec, _)| is_in_use(spec));
-        let settings = in_use.map(|(spec, value)| (spec.key.to_owned(), value)).collect();
+        let settings = self.in_use().map(|(spec, value)| (spec.key.to_owned(), value)).collect();
         Header {
             send_rate: self.send_rate,
             tick_rate: self.tick_rate,
@@ -171,7 +168,7 @@ impl Settings {
 
     /// Declarations that let a viewer change these settings in a running game.
     pub fn tunables(&self, at: f64) -> impl Iterator<Item = Tunable> {
-        self.values().map(move |(spec, value)| {
+        self.in_use().map(move |(spec, value)| {
             let number = value.as_number();
             Tunable {
                 min: number.map(|number| spec.range.start().min(number)),
@@ -182,6 +179,14 @@ impl Settings {
                     .help(spec.help)
                     .integer(spec.kind == Kind::Integer)
             }
+        })
+    }
+
+    /// As [`values`](Self::values), leaving out prediction switching unless it is used.
+    pub fn in_use(&self) -> impl Iterator<Item = (&'static SettingSpec, Value)> {
+        let switches = self.asks_for_switching();
+        self.values().filter(move |(spec, _)| {
+            switches || !spec.is_for_switching() || self.given.contains_key(spec.key)
         })
     }
 
@@ -205,6 +210,6 @@ impl Settings {
 
 impl serde::Serialize for Settings {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.values().map(|(spec, value)| (spec.key, value)))
+        serializer.collect_map(self.in_use().map(|(spec, value)| (spec.key, value)))
     }
 }

@@ -5,7 +5,7 @@
 use super::{Role, SettingSpec, Settings, Unit, lance};
 use crate::predict::Tuning;
 
-const SWITCHING: &str = "prediction_switching";
+pub(super) const SWITCHING: &str = "prediction_switching";
 
 pub(super) static SETTINGS: &[SettingSpec] = &[
     SettingSpec::flag(SWITCHING, false).on_when(is_asked_for).role(Role::Fixed).described(

@@ -3,14 +3,16 @@
 
 pub(crate) mod estimate;
 mod moment;
+mod prediction;
 mod recorded;
 
 use std::{ops::Range, sync::Arc};
 
-use glam::{DVec3, Quat};
+use glam::DVec3;
 use serde::Serialize;
 
-pub use self::moment::Moment;
+pub(crate) use self::prediction::Stored;
+pub use self::{moment::Moment, prediction::Corrected};
 use crate::{
     Pose,
     capture::Column,
@@ -80,7 +82,7 @@ pub(crate) enum Poses {
     Recorded,
     /// They are blended from the samples when asked for.
     Picks(Column<Option<Pick>>),
-    Stored(Column<Option<(DVec3, Quat)>>),
+    Stored(Column<Option<Stored>>),
 }
 
 /// Two rows of an entity's samples, and how far to blend.
@@ -170,11 +172,18 @@ impl Playback {
 
     /// How an entity's pose in a frame was made, if that is known.
     pub fn mode(&self, subject: Subject, frame: usize) -> Option<Mode> {
-        if self.basis == Basis::Replayed {
+        let Some(entity) = self.timeline.entity(subject).filter(|it| self.is_as_recorded(it))
+        else {
             return self.moment(subject, frame)?.mode;
-        }
-        let drawn = &self.timeline.entity(subject)?.drawn;
-        drawn.mode(drawn.row_of(frame)?)
+        };
+        let row = entity.drawn.row_of(frame)?;
+        entity.drawn.mode(row).or(entity.is_owned().then_some(Mode::Predicted))
+    }
+
+    /// The game's own code moves what the player owns, and no engine would change that.
+    #[inline]
+    fn is_as_recorded(&self, entity: &crate::capture::Entity) -> bool {
+        self.basis != Basis::Replayed || (entity.is_owned() && !entity.drawn.is_empty())
     }
 
     #[inline]
@@ -185,7 +194,7 @@ impl Playback {
         sample: impl Fn(&crate::capture::Samples, usize) -> Option<Pose>,
     ) -> Option<Pose> {
         let entity = self.timeline.entity(subject)?;
-        if self.basis != Basis::Replayed {
+        if self.is_as_recorded(entity) {
             return Some(entity.drawn.pose(entity.drawn.row_of(frame)?));
         }
         let reel = self.reel(subject)?;
@@ -199,9 +208,7 @@ impl Playback {
         let row = frame.checked_sub(reel.first_frame)?;
         match &reel.poses {
             Poses::Recorded => None,
-            Poses::Stored(poses) => {
-                poses.get(row)?.map(|(pos, rot)| Pose { rot: rot.as_dquat(), ..Pose::at(pos) })
-            }
+            Poses::Stored(poses) => poses.get(row)?.as_ref().map(Stored::pose),
             Poses::Picks(picks) => {
                 let Pick { from, to, fraction } = (*picks.get(row)?)?;
                 let samples =

@@ -14,6 +14,9 @@ use crate::{
 /// An entity that is not drawn for longer than this was out of sight, and not frozen.
 const MAX_NO_OUTPUT_S: f64 = 1.0;
 
+/// An entity that is this close to the clock has come back from prediction.
+const EASED_IN_S: f64 = 0.002;
+
 /// How a subject's reel is made.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
@@ -135,27 +138,28 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
         let own_clock = row.and_then(|(drawn, row)| drawn.clock(row));
         let mode = row.and_then(|(drawn, row)| drawn.mode(row));
         let clock = own_clock.or(frame.clock).filter(|_| timeline.run_of_frame(index).has_stamps);
+        // Back from prediction, an entity is eased onto the clock's timeline from ahead of it.
+        let is_easing = before.mode == Some(Mode::Predicted) && mode != Some(Mode::Predicted);
         let estimated = || {
             let ((drawn, row), step_s) =
                 (row?, times[index].at - times[index.saturating_sub(1)].at);
             let expected = before.shown().map(|shown| shown + step_s);
-            estimate::shown(
-                path.as_ref()?,
-                drawn.raw(row).unwrap_or(drawn.pos(row)),
-                expected,
-                newest_sent?,
-            )
+            let raw = drawn.raw(row).filter(|_| mode != Some(Mode::Predicted));
+            estimate::shown(path.as_ref()?, raw.unwrap_or(drawn.pos(row)), expected, newest_sent?)
         };
         let has_output =
             row.is_some() || drawn.is_none_or(|drawn| is_out_of_sight(timeline, drawn, index));
         let limit =
             if mode.is_some_and(Mode::runs_ahead) { Some(f64::INFINITY) } else { newest_sent };
+        let eased = is_easing.then(estimated).flatten();
+        let eased = eased.filter(|&shown| clock.is_some_and(|clock| shown > clock + EASED_IN_S));
         let shown = match source {
             Source::Estimated(_) if row.is_none() && has_output => {
                 before = Moment::BLANK;
                 None
             }
             Source::Estimated(_) => estimated(),
+            _ if eased.is_some() => eased,
             // The frame's clock is that of the interpolated entities.
             _ if mode == Some(Mode::Predicted) && own_clock.is_none() => estimated(),
             _ => clock.zip(limit).map(|(clock, limit)| clock.max(lane.oldest_sent).min(limit)),
@@ -163,6 +167,7 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
         before = Moment {
             rate: frame.rate.unwrap_or(f64::NAN),
             buffered: frame.buffered.unwrap_or(u32::MAX),
+            mode: eased.map_or(mode, |_| Some(Mode::Predicted)),
             ..Moment::after(&before, clock, shown.filter(|_| has_output), newest_sent)
         };
         reel.moments.push(before);

@@ -65,7 +65,14 @@ impl<S> Inbox<S> {
                 last.is_required |= sync.is_required;
                 Some(sync)
             }
-            Some(last) if self.has_applied && last.step > step => Some(sync),
+            Some(last) if self.has_applied && last.step > step => {
+                if sync.is_required && !last.is_full && self.waiting.len() < MAX_QUEUED {
+                    let place = self.waiting.partition_point(|other| other.step <= step);
+                    self.waiting.insert(place, sync);
+                    return Some(step);
+                }
+                Some(sync)
+            }
             Some(last) if !last.is_required => Some(std::mem::replace(last, sync)),
             _ => {
                 self.waiting.push_back(sync);

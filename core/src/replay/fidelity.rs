@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::Replay;
 use crate::{
+    event::Mode,
     playback::{Playback, overlap},
     timeline::{Subject, Timeline},
 };
@@ -108,7 +109,11 @@ fn compare(replay: &Playback, subject: Subject, frames: Range<usize>) -> [Tally;
             let clock = row
                 .and_then(|(drawn, row)| drawn.clock(row))
                 .or(timeline.capture().frames()[frame].clock);
-            let pos = row.map(|(drawn, row)| drawn.raw(row).unwrap_or(drawn.pos(row)));
+            // Where the game predicts, `raw` is before easing, which the replay does too.
+            let is_predicted = moment.mode == Some(Mode::Predicted);
+            let pos = row.map(|(drawn, row)| {
+                drawn.raw(row).filter(|_| !is_predicted).unwrap_or(drawn.pos(row))
+            });
             [
                 clocks
                     .with(clock.zip(moment.clock()).map(|(one, other)| (one - other).abs() * 1e3)),

@@ -13,7 +13,9 @@ use std::ops::Range;
 
 pub use self::fidelity::{Difference, Fidelity};
 use crate::{
+    capture::Logged,
     engine::Settings,
+    event::Event,
     playback::{Basis, Playback, ReelIndex},
     timeline::{Delivery, Run, Timeline},
 };
@@ -155,6 +157,35 @@ impl Replay {
         self.needs_poses
     }
 
+    /// What the replay had to assume because a capture lacks the game's code, in sentences.
+    pub fn notes(&self) -> Vec<&'static str> {
+        let entities = self.playback.timeline.capture().entities();
+        let settings = self.settings_at(self.next_frame.saturating_sub(1));
+        let switches =
+            settings.prediction_radii().is_some() && entities.iter().any(|it| it.is_owned());
+        let simulates = switches || settings.engine().name.starts_with("lance");
+        let any_moves = |has_velocity: bool| {
+            let mut samples = entities.iter().map(|it| &it.samples).filter(|it| it.has_positions());
+            simulates && samples.any(|it| it.pose(it.len() - 1).vel.is_some() == has_velocity)
+        };
+        let estimates = any_moves(false) && !settings.flag("prediction_needs_velocity");
+        let copies = entities.iter().any(|it| {
+            !it.drawn.is_empty() && (it.is_owned() || (switches && it.drawn.ever_runs_ahead()))
+        });
+        let notes = [
+            (
+                any_moves(true),
+                "Simulated entities follow their recorded velocity, not the game's code.",
+            ),
+            (
+                estimates,
+                "Simulated entities follow a velocity estimated from positions, not the game's code.",
+            ),
+            (copies, "What the game itself predicted is shown as it was recorded."),
+        ];
+        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    }
+
     /// The rate that the engine reports for an entity before its first sample.
     pub fn idle_rate(&self) -> Option<f64> {
         let idle = crate::engine::timing::FrameTime { at: 0.0, dt: 0.0 };
@@ -183,9 +214,22 @@ impl Replay {
     }
 }
 
-/// Whether the engine needs poses with any of the settings that it will have.
+/// Whether the capture needs poses, or the engine does with any of the settings that it will have.
 fn needs_poses(timeline: &Timeline, given: &Settings) -> bool {
-    let engine = given.engine();
-    std::iter::successors(Some(0), |&frame| timeline.next_change(engine, frame))
-        .any(|frame| timeline.settings_at(engine, frame).overlaid(given).build().clocks().is_none())
+    let (engine, capture) = (given.engine(), timeline.capture());
+    let has_poses = |index: usize| capture.entities()[index].samples.has_positions();
+    let holds = |logged: &Logged| {
+        matches!(logged.event, Event::Hold(_)) && logged.entity.is_some_and(has_poses)
+    };
+    let can_switch =
+        capture.entities().iter().any(|it| it.is_owned() && it.samples.has_positions());
+    let by_settings = |frame| {
+        let settings = timeline.settings_at(engine, frame).overlaid(given);
+        settings.build().clocks().is_none() || (can_switch && settings.prediction_radii().is_some())
+    };
+    // An owned entity is shown as the game drew it. Failing that it has to be predicted.
+    (can_switch && capture.entities().iter().all(|entity| entity.drawn.is_empty()))
+        || capture.others().iter().any(holds)
+        || std::iter::successors(Some(0), |&frame| timeline.next_change(engine, frame))
+            .any(by_settings)
 }

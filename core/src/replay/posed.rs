@@ -4,10 +4,11 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::Stretch;
 use crate::{
+    Pose,
     capture::{Column, Logged},
     engine::{Drawn, Interpolator, Settings},
-    event::{Event, Id, Snapshot},
-    playback::{Moment, Playback, Poses, Reel, ReelIndex, estimate},
+    event::{Event, Id, Mode, Snapshot},
+    playback::{Moment, Playback, Poses, Reel, ReelIndex, Stored, estimate},
     timeline::{Delivery, Path, Subject, Timeline},
 };
 
@@ -62,6 +63,7 @@ impl Runner {
                 self.deliver(timeline, delivery);
             }
             self.tell_others(timeline, stretch, |logged| logged.event.at() <= times.at);
+            self.place_as_recorded(timeline, frame);
             self.engine.advance(times.at, times.dt);
             let step_s = times.at - timeline.frames()[frame.saturating_sub(1)].at;
             for drawn in self.engine.entities() {
@@ -90,9 +92,32 @@ impl Runner {
                 break;
             }
             self.next_other += 1;
-            if let (true, Event::Despawn(despawn)) = (matters, &logged.event) {
-                self.engine.despawn(&despawn.id);
+            match &logged.event {
+                _ if !matters => {}
+                Event::Spawn(spawn) if spawn.owned => self.engine.own(&spawn.id),
+                Event::Despawn(despawn) => self.engine.despawn(&despawn.id),
+                Event::Hold(hold) if hold.released => self.engine.release(&hold.id),
+                Event::Hold(hold) => self.engine.hold(&hold.id),
+                _ => {}
             }
+        }
+    }
+
+    /// A capture lacks the game's code, but holds the poses that it gave.
+    fn place_as_recorded(&mut self, timeline: &Timeline, frame: usize) {
+        let capture = timeline.capture();
+        let Some(recorded) = capture.frames().get(frame) else { return };
+        for entity in recorded.entities.iter().map(|&index| &capture.entities()[index as usize]) {
+            let drawn = &entity.drawn;
+            let Some(row) = drawn.row_of(frame) else { continue };
+            let pose = match drawn.mode(row) {
+                Some(Mode::Predicted) => {
+                    Pose { pos: drawn.raw(row).unwrap_or(drawn.pos(row)), ..drawn.pose(row) }
+                }
+                _ if entity.is_owned() || self.engine.is_held(&entity.id) => drawn.pose(row),
+                _ => continue,
+            };
+            self.engine.place(&entity.id, pose);
         }
     }
 
@@ -138,7 +163,7 @@ fn record(
     let shown = if drawn.is_fresh { drawn.shown.or_else(estimated) } else { None };
     while reel.first_frame + reel.moments.len() < frame {
         reel.moments.push(Moment::after(&before, None, None, newest_sent));
-        poses.push(poses.last().copied().flatten());
+        poses.push(poses.last().copied().flatten().map(Stored::repeated));
     }
     reel.moments.push(Moment {
         rate: drawn.rate.unwrap_or(f64::NAN),
@@ -147,5 +172,5 @@ fn record(
         is_fresh: drawn.is_fresh,
         ..Moment::after(&before, drawn.clock, shown, newest_sent)
     });
-    poses.push(drawn.pose.map(|pose| (pose.pos, pose.rot.as_quat())));
+    poses.push(Stored::of(drawn));
 }

@@ -106,7 +106,7 @@ impl Pair {
             self.run(7);
         }
         let errors = self.errors();
-        assert!(errors.len() > 40 && self.reenacted > 40);
+        assert!(errors.len() > 40);
         errors.into_iter().fold(0.0, f64::max)
     }
 
@@ -118,7 +118,9 @@ impl Pair {
 
 #[test]
 fn a_deterministic_step_needs_no_correction() {
-    assert_eq!(Pair::new(|_| {}).zigzag(), 0.0);
+    let mut pair = Pair::new(|_| {});
+    assert_eq!(pair.zigzag(), 0.0);
+    assert!(pair.reenacted > 300);
 }
 
 #[test]

@@ -1,0 +1,45 @@
+//! `snapscope demo --headless`: runs the demo game, with no window.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use snapscope_recorder::DEFAULT_PORT;
+
+use crate::demo::{Demo, Options};
+
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+const EXAMPLES: &str = "\
+Examples:
+  snapscope demo
+  snapscope demo --fault bunching
+  snapscope demo --engine mirror-timeline --set link_jitter=60 --set link_loss=3
+  snapscope demo --headless --seconds 30 --fast -o arena.ron.zst";
+
+/// Starts a small networked game, and attaches to it
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Run only the game, which serves viewers on port 7467 if that is free
+    #[arg(long)]
+    pub headless: bool,
+    #[command(flatten)]
+    pub options: Options,
+}
+
+/// Runs the game alone, until its time is up or Ctrl-C.
+pub fn run_headless(mut options: Options) -> Result<()> {
+    let (interrupt, interrupted) = crossbeam_channel::bounded(1);
+    ctrlc::set_handler(move || _ = interrupt.try_send(()))?;
+
+    let (output, is_live) = (options.output.clone(), !options.fast);
+    options.preferred_port = is_live.then_some(DEFAULT_PORT);
+    let mut demo = Demo::start(options)?;
+    if is_live {
+        eprintln!("The game is running. To watch it: snapscope attach {}", demo.address());
+    }
+    while !demo.is_over() && interrupted.recv_timeout(POLL_INTERVAL).is_err() {}
+    demo.stop()?;
+    output.inspect(|path| eprintln!("Saved {}", path.display()));
+    Ok(())
+}

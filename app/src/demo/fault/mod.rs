@@ -1,0 +1,114 @@
+//! Ways to break the game, one for each cause that a diagnosis can name. The healthy code calls
+//! `sending`, `framing` and `drawing`, which without a fault change nothing.
+
+mod drawing;
+mod framing;
+mod sending;
+
+use snapscope_core::event::Header;
+
+pub(super) use self::{drawing::Drawing, framing::Framing, sending::Sending};
+use super::link::Conditions;
+
+/// A fault of the demo game, named as its cause is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[allow(missing_docs, reason = "docs/demo.md says what each does")]
+pub enum Fault {
+    Loss,
+    BurstLoss,
+    LatePacket,
+    Reordering,
+    Bunching,
+    RouteChange,
+    Outage,
+    PeriodicStall,
+    UnevenSend,
+    TickAliasing,
+    StaleState,
+    WrongStamp,
+    IdleGap,
+    SlowEntity,
+    Quantisation,
+    DroppedBeforeWire,
+    FrameHitch,
+    FramePolling,
+    ClockSkew,
+    TimeScale,
+    Suspended,
+    F32Time,
+    WrongTimeline,
+    SteppedClock,
+    DelayTooLow,
+    DelayTooHigh,
+    Oscillation,
+    Teleport,
+    Overshoot,
+    BufferCap,
+    DoubleSmoothing,
+    TwoWriters,
+    Camera,
+    NoInterpolation,
+    Rotation,
+    Parent,
+}
+
+impl Fault {
+    /// The settings that cause it, or that let it show.
+    pub(super) fn settings(self) -> &'static str {
+        match self {
+            Self::Loss => "link_loss=7",
+            Self::BurstLoss => "link_bursts=30 link_burst_length=250",
+            Self::LatePacket => "link_stalls=30 link_stall_length=90",
+            Self::Reordering => "link_reorder=8 link_duplicates=3 drop_stale=false",
+            Self::Bunching => "link_stalls=24 link_stall_length=280",
+            Self::Outage => "link_bursts=9 link_burst_length=1200",
+            Self::PeriodicStall => "link_stalls=40 link_stall_length=220 link_regularity=100",
+            Self::FramePolling => "link_jitter=0 delay=0.055",
+            Self::ClockSkew => "delay=0.07",
+            Self::WrongStamp | Self::F32Time | Self::Oscillation => {
+                "interpolation_delay=0.085 delay=0.11"
+            }
+            Self::SteppedClock => "delay=0.075",
+            Self::DelayTooLow => "interpolation_delay=0.01 delay=0.03",
+            Self::DelayTooHigh => "interpolation_delay=0.4 delay=0.4",
+            Self::Teleport => "teleport_threshold=50",
+            Self::BufferCap => "interpolation_delay=0.2 buffer_size=4",
+            _ => "",
+        }
+    }
+
+    /// The engine that it needs, because one that adapts would hide it.
+    pub(super) fn engine(self) -> Option<&'static str> {
+        let needs_fixed = matches!(self, Self::ClockSkew | Self::FramePolling);
+        (needs_fixed || self.is_own_interpolator()).then_some("fixed")
+    }
+
+    /// Whether the game then interpolates in a way of its own, which no engine replays.
+    fn is_own_interpolator(self) -> bool {
+        use Fault::*;
+        matches!(
+            self,
+            F32Time | WrongTimeline | SteppedClock | Oscillation | Overshoot | NoInterpolation
+        )
+    }
+
+    pub(super) fn send_rate(fault: Option<Self>) -> f64 {
+        if fault == Some(Self::TickAliasing) { 24.0 } else { 20.0 }
+    }
+
+    pub(super) fn amend(fault: Option<Self>, header: Header) -> Header {
+        match fault {
+            Some(Self::FramePolling) => header.arrival_time("poll"),
+            Some(fault) if fault.is_own_interpolator() => header.engine("arena"),
+            _ => header,
+        }
+    }
+
+    /// The link as it is at `now`. A route change leaves its settings alone.
+    pub(super) fn reroute(fault: Option<Self>, now: f64, mut link: Conditions) -> Conditions {
+        if fault == Some(Self::RouteChange) && (4.0..24.0).contains(&(now % 36.0)) {
+            link.delay_ms += 120.0;
+        }
+        link
+    }
+}

@@ -1,0 +1,179 @@
+//! What the relay does to packets, and the controls for it.
+
+use anyhow::{Context, Result};
+use fastrand::Rng;
+use snapscope_core::event::Tunable;
+
+use super::{between, trace::Trace};
+
+/// The link's settings, in the units of their controls.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Conditions {
+    pub(super) delay_ms: f64,
+    jitter_ms: f64,
+    loss_percent: f64,
+    reorder_percent: f64,
+    duplicate_percent: f64,
+    bursts_per_min: f64,
+    burst_ms: f64,
+    stalls_per_min: f64,
+    stall_ms: f64,
+    regularity_percent: f64,
+}
+
+impl Default for Conditions {
+    fn default() -> Self {
+        Self {
+            delay_ms: 20.0,
+            jitter_ms: 4.0,
+            loss_percent: 0.0,
+            reorder_percent: 0.0,
+            duplicate_percent: 0.0,
+            bursts_per_min: 0.0,
+            burst_ms: 250.0,
+            stalls_per_min: 0.0,
+            stall_ms: 250.0,
+            regularity_percent: 0.0,
+        }
+    }
+}
+
+struct Control {
+    key: &'static str,
+    label: &'static str,
+    unit: &'static str,
+    max: f64,
+    field: fn(&mut Conditions) -> &mut f64,
+    help: &'static str,
+}
+
+macro_rules! controls {
+    ($($key:literal, $label:literal, $field:ident up to $max:literal $unit:literal, $help:literal;)*) => {
+        &[$(Control {
+            key: $key, label: $label, unit: $unit, max: $max, field: |it| &mut it.$field, help: $help
+        }),*]
+    };
+}
+
+const CONTROLS: &[Control] = controls! {
+    "link_delay", "Link delay", delay_ms up to 500.0 "ms",
+        "The least time that a packet takes, each way.";
+    "link_jitter", "Link jitter", jitter_ms up to 300.0 "ms",
+        "Each packet takes up to this much longer, and none overtakes.";
+    "link_loss", "Link loss", loss_percent up to 100.0 "%",
+        "Packets lost at random, each way.";
+    "link_reorder", "Reordering", reorder_percent up to 50.0 "%",
+        "Packets that are overtaken by the next snapshot or two.";
+    "link_duplicates", "Duplicates", duplicate_percent up to 50.0 "%",
+        "Packets that arrive twice.";
+    "link_bursts", "Loss bursts", bursts_per_min up to 120.0 "/min",
+        "How often everything on the way to the client is lost for a while.";
+    "link_burst_length", "Burst length", burst_ms up to 5000.0 "ms",
+        "How long each loss burst lasts.";
+    "link_stalls", "Stalls", stalls_per_min up to 120.0 "/min",
+        "How often packets to the client are held back, and then arrive together.";
+    "link_stall_length", "Stall length", stall_ms up to 5000.0 "ms",
+        "How long each stall lasts.";
+    "link_regularity", "Regularity", regularity_percent up to 100.0 "%",
+        "How evenly bursts and stalls are spaced.";
+};
+
+impl Conditions {
+    pub(super) fn tunables(mut self) -> impl Iterator<Item = Tunable> {
+        CONTROLS.iter().map(move |it| {
+            let tunable = Tunable::new(0.0, it.key, *(it.field)(&mut self)).min(0.0).max(it.max);
+            tunable.label(it.label).unit(it.unit).help(it.help)
+        })
+    }
+
+    pub(super) fn set_text(&mut self, key: &str, text: &str) -> Result<()> {
+        let Control { unit, max, field, .. } =
+            CONTROLS.iter().find(|control| control.key == key).with_context(|| {
+                let keys = Vec::from_iter(CONTROLS.iter().map(|control| control.key));
+                format!("the link has no setting `{key}`; choose from {}", keys.join(", "))
+            })?;
+        let number = text.strip_suffix(unit).unwrap_or(text).trim().parse().ok();
+        *field(self) =
+            number.filter(|number| (0.0..=*max).contains(number)).with_context(|| {
+                format!("`{key}` cannot be {text}; give a number from 0 to {max}, in {unit}")
+            })?;
+        Ok(())
+    }
+}
+
+/// Something that comes now and then, and lasts a while.
+pub(super) struct Episodes {
+    /// The next is due when this much of a mean gap has passed. A new rate thus holds at once.
+    gaps_left: f64,
+    counted_to: f64,
+    until: f64,
+}
+
+impl Default for Episodes {
+    /// The first comes just after the seconds that measures leave out.
+    fn default() -> Self {
+        Self { gaps_left: 0.0, counted_to: 3.0, until: f64::NEG_INFINITY }
+    }
+}
+
+impl Episodes {
+    /// The end of the episode that `now` falls in. `regularity` is from 0 to 1.
+    pub(super) fn end(
+        &mut self,
+        now: f64,
+        (per_min, length_s, regularity): (f64, f64, f64),
+        rng: &mut Rng,
+    ) -> Option<f64> {
+        self.gaps_left -= (now - self.counted_to).max(0.0) * per_min / 60.0;
+        self.counted_to = self.counted_to.max(now);
+        if self.gaps_left < 0.0 {
+            self.gaps_left = 1.0 + (1.0 - regularity) * between(rng, -0.7, 0.7);
+            self.until = now + length_s;
+        }
+        (now < self.until).then_some(self.until)
+    }
+}
+
+/// One direction.
+pub(super) struct Link {
+    rng: Rng,
+    /// Only the way to the client has these.
+    episodes: Option<(Episodes, Episodes)>,
+    trace: Option<Trace>,
+    last_arrival: f64,
+}
+
+impl Link {
+    pub(super) fn to_server(rng: Rng) -> Self {
+        Self { rng, episodes: None, trace: None, last_arrival: 0.0 }
+    }
+
+    pub(super) fn to_client(rng: Rng, trace: Option<Trace>) -> Self {
+        Self { episodes: Some(Default::default()), trace, ..Self::to_server(rng) }
+    }
+
+    /// When a packet sent at `now` arrives: never, once or twice.
+    pub(super) fn arrivals(&mut self, now: f64, link: &Conditions) -> Vec<f64> {
+        let rng = &mut self.rng;
+        let (mut is_lost, mut leaves_at) = (rng.f64() * 100.0 < link.loss_percent, now);
+        if let Some((bursts, stalls)) = &mut self.episodes {
+            let shape =
+                |per_min, length_ms| (per_min, length_ms / 1e3, link.regularity_percent / 1e2);
+            is_lost |= bursts.end(now, shape(link.bursts_per_min, link.burst_ms), rng).is_some();
+            leaves_at =
+                stalls.end(now, shape(link.stalls_per_min, link.stall_ms), rng).unwrap_or(now);
+        }
+        let traced_s = self.trace.as_ref().map_or(Some(0.0), |trace| trace.extra_delay_s(now));
+        let Some(traced_s) = traced_s.filter(|_| !is_lost) else { return Vec::new() };
+
+        let delay_ms = link.delay_ms + link.jitter_ms * rng.f64().powi(2);
+        self.last_arrival = self.last_arrival.max(leaves_at + delay_ms / 1e3);
+        let mut arrival = self.last_arrival + traced_s;
+        if rng.f64() * 100.0 < link.reorder_percent {
+            arrival += between(rng, 0.06, 0.14);
+        }
+        let is_doubled = rng.f64() * 100.0 < link.duplicate_percent;
+        let repeat = is_doubled.then(|| arrival + between(rng, 0.0, 0.03));
+        [arrival].into_iter().chain(repeat).collect()
+    }
+}

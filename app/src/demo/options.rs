@@ -1,0 +1,143 @@
+//! What the command line may ask of the demo game.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail};
+use snapscope_core::{
+    engine::Settings,
+    event::{Header, Value},
+};
+use snapscope_recorder::{Error, Recorder};
+
+use super::{
+    Fault,
+    arena::TICK_RATE,
+    link::Conditions,
+    player::{INPUT_DELAY, MAX_INPUT_DELAY},
+};
+
+const DEFAULT_ENGINE: &str = "plasma";
+const DEFAULT_BOTS: u8 = 5;
+
+/// How to run the demo game.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[group(id = "game")]
+pub struct Options {
+    /// Break the game on purpose, in the way that this cause names
+    #[arg(long, value_name = "CAUSE", hide_possible_values = true)]
+    pub fault: Option<Fault>,
+    /// The engine that the game runs [default: plasma]
+    #[arg(long, value_name = "NAME")]
+    pub engine: Option<String>,
+    /// Start with a setting of the engine or the link, such as link_loss=5
+    #[arg(long, value_name = "KEY=VALUE")]
+    pub set: Vec<String>,
+    /// Play this file's delays and losses on the way to the client, over and over
+    #[arg(long, value_name = "FILE")]
+    pub trace: Option<PathBuf>,
+    /// Chooses what the bots and the link do
+    #[arg(long, value_name = "N", default_value_t)]
+    pub seed: u64,
+    /// How many bots there are [default: 5]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u8).range(2..=200))]
+    pub bots: Option<u8>,
+    /// Stop after this long
+    #[arg(long, value_name = "N", value_parser = parse_seconds)]
+    pub seconds: Option<f64>,
+    /// Do not wait for the clock: record the seconds as fast as they can be worked out
+    #[arg(long, requires = "seconds")]
+    pub fast: bool,
+    /// Serve viewers on this loopback port; 0 takes a free one
+    #[arg(long, value_name = "P")]
+    pub port: Option<u16>,
+    /// Also record to this capture: .ron or .jsonl, and .zst after either to compress it
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace FILE if it exists
+    #[arg(long, requires = "output")]
+    pub force: bool,
+    /// The port to try first, where none is asked for.
+    #[arg(skip)]
+    pub preferred_port: Option<u16>,
+}
+
+fn parse_seconds(text: &str) -> Result<f64, &'static str> {
+    let seconds = text.parse().ok().filter(|seconds: &f64| *seconds > 0.0 && seconds.is_finite());
+    seconds.ok_or("give a number of seconds above zero")
+}
+
+/// Everything that a viewer can change.
+pub(super) struct Knobs {
+    pub(super) engine: Settings,
+    pub(super) link: Conditions,
+    pub(super) input_delay: u32,
+}
+
+impl Options {
+    pub(super) fn bots(&self) -> u8 {
+        self.bots.unwrap_or(DEFAULT_BOTS)
+    }
+
+    /// A healthy game's settings, then the fault's, then the user's.
+    pub(super) fn knobs(&self) -> Result<Knobs> {
+        let own_engine = self.fault.and_then(Fault::engine);
+        let engine =
+            Settings::new(self.engine.as_deref().or(own_engine).unwrap_or(DEFAULT_ENGINE))?;
+        let engine = engine.with_rates(Some(Fault::send_rate(self.fault)), Some(TICK_RATE));
+        let mut knobs = Knobs { engine, link: Conditions::default(), input_delay: 0 };
+
+        const HEALTHY: &str = "interpolation_delay=0.07 delay=0.09 steps_ahead=7 \
+            prediction_steps_ahead=7 prediction_local_bending=0.5 prediction_remote_bending=0.8";
+        const SWITCHING: &str = "prediction_radius=5 prediction_needs_velocity=true";
+        for preset in [HEALTHY, self.fault.map_or(SWITCHING, Fault::settings)] {
+            // A preset may name settings that only some engines have.
+            preset.split_whitespace().for_each(|pair| _ = knobs.set_text(pair));
+        }
+        self.set.iter().try_for_each(|pair| knobs.set_text(pair))?;
+        Ok(knobs)
+    }
+
+    pub(super) fn recorder(&self, header: &Header) -> Result<Recorder> {
+        let start = |port: u16| {
+            let mut builder = Recorder::builder(header.clone());
+            if let Some(path) = &self.output {
+                let is_empty = fs::metadata(path).is_ok_and(|file| file.len() == 0);
+                builder = builder.file(path);
+                builder = if self.force || is_empty { builder.overwrite() } else { builder };
+            }
+            builder = if self.fast { builder.lossless() } else { builder };
+            builder.serve_on(format_args!("127.0.0.1:{port}")).start()
+        };
+        match start(self.port.or(self.preferred_port).unwrap_or(0)) {
+            Err(Error::Listen { .. }) if self.port.is_none() => Ok(start(0)?),
+            Err(Error::Exists { path }) => {
+                bail!("{} already exists; choose another name, or add --force", path.display())
+            }
+            started => Ok(started?),
+        }
+    }
+}
+
+impl Knobs {
+    fn set_text(&mut self, pair: &str) -> Result<()> {
+        let (key, text) =
+            pair.split_once('=').with_context(|| format!("write `--set {pair}` as KEY=VALUE"))?;
+        let (key, text) = (key.trim(), text.trim());
+        if key == INPUT_DELAY {
+            let steps = text.parse().ok().filter(|&steps| steps <= MAX_INPUT_DELAY);
+            self.input_delay = steps.with_context(|| {
+                format!("`{key}` cannot be {text}; give whole steps from 0 to {MAX_INPUT_DELAY}")
+            })?;
+        } else if key.starts_with("link_") {
+            self.link.set_text(key, text)?;
+        } else {
+            self.engine.set_text(key, text).map_err(|error| anyhow!(error))?;
+        }
+        Ok(())
+    }
+
+    /// Takes a viewer's value, which the recorder has checked against its declaration.
+    pub(super) fn set(&mut self, key: &str, value: &Value) {
+        let _ = self.set_text(&format!("{key}={value}"));
+    }
+}

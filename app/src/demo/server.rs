@@ -1,0 +1,109 @@
+//! The authority: it runs the rules at 60 ticks a second, and sends every third.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+use renet::RenetServer;
+use snapscope_core::{
+    DVec3,
+    predict::{Body, InputQueue, Objects, Step},
+};
+
+use super::{
+    Fault,
+    arena::{self, Action, BALL, FIRST_BOT, PLAYER, Side, State, TICK_RATE},
+    bots::{Bot, somewhere},
+    fault::Sending,
+    wire::{self, CHANNEL, Port, Update},
+};
+
+const CLIENT: u64 = 1;
+
+pub(super) struct Server {
+    port: Port,
+    net: RenetServer,
+    things: Objects<State>,
+    bots: Vec<Bot>,
+    inputs: InputQueue<Action>,
+    sending: Sending,
+    first_tick: u64,
+    /// The objects are as at the start of this tick.
+    tick: u64,
+    /// In ticks, of which it need not be a whole number.
+    next_send: f64,
+    seq: u64,
+}
+
+impl Server {
+    pub(super) fn new(port: Port, bots: u8, fault: Option<Fault>, mut rng: Rng) -> Self {
+        let mut net = RenetServer::new(wire::channels());
+        net.add_connection(CLIENT);
+        let sending = Sending::new(fault, rng.fork());
+        let mut things = Objects::default();
+        let ball = Body::at([8.0, 2.0, -5.0]).vel([3.0, 0.0, 4.0]);
+        let runners = (FIRST_BOT..).take(bots.into()).map(|id| (id, Body::at(somewhere(&mut rng))));
+        for (id, body) in runners.chain([(BALL, ball), (PLAYER, Body::at(DVec3::ZERO))]) {
+            things.spawn(arena::thing(id, body, State::default()));
+        }
+        let tick = (sending.uptime_s() * TICK_RATE) as u64;
+        Self {
+            port,
+            net,
+            things,
+            bots: (0..bots).map(|_| Bot::new(sending.habits(), rng.fork())).collect(),
+            inputs: InputQueue::default(),
+            sending,
+            first_tick: tick,
+            tick,
+            next_send: tick as f64,
+            seq: 0,
+        }
+    }
+
+    /// When it next has something to do, on the client's clock.
+    pub(super) fn next_at(&self) -> f64 {
+        let ticks = self.next_send.min(self.tick as f64 + 1.0) - self.first_tick as f64;
+        ticks / (TICK_RATE * self.sending.clock_speed())
+    }
+
+    pub(super) fn listen(&mut self) {
+        while let Some(packet) = self.port.receive() {
+            let _ = self.net.process_packet_from(&packet, CLIENT);
+        }
+        while let Some(message) = self.net.receive_message(CLIENT, CHANNEL) {
+            wire::decode_input(&message).map(|input| self.inputs.push(input));
+        }
+    }
+
+    pub(super) fn act(&mut self) {
+        if self.next_send >= self.tick as f64 + 1.0 {
+            self.simulate();
+        } else {
+            self.send_update();
+        }
+        let packets = self.net.get_packets_to_send(CLIENT);
+        packets.iter().flatten().for_each(|packet| self.port.send(packet));
+    }
+
+    fn simulate(&mut self) {
+        let step = Step::new(self.tick, 1.0 / TICK_RATE);
+        for (mind, bot) in self.bots.iter_mut().zip(self.things.iter_mut()) {
+            mind.think(bot, step.dt_s);
+        }
+        let inputs = Vec::from_iter(self.inputs.take_due(self.tick));
+        arena::step(Side::Server, step, &inputs, &mut self.things);
+        self.net.update(Duration::from_secs_f64(step.dt_s));
+        self.tick += 1;
+    }
+
+    fn send_update(&mut self) {
+        let things = self.things.iter().cloned().collect();
+        let stamp = self.next_send / TICK_RATE;
+        let update = Update { seq: self.seq, tick: self.tick, stamp, things };
+        if let Some(update) = self.sending.spoil(update) {
+            self.net.send_message(CLIENT, CHANNEL, update.encode());
+            self.seq += 1;
+        }
+        self.next_send += self.sending.ticks_to_next();
+    }
+}

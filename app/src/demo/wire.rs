@@ -1,0 +1,119 @@
+//! The game's messages, and the sockets that carry renet's packets.
+
+use std::{
+    io,
+    net::{Ipv4Addr, UdpSocket},
+    time::Duration,
+};
+
+use renet::{ChannelConfig, ConnectionConfig, SendType};
+use snapscope_core::{
+    DVec3,
+    predict::{Body, Input},
+};
+
+use super::arena::{self, Action, State, Thing};
+
+/// Each direction has one channel: unreliable for updates, and reliable for inputs.
+pub(super) const CHANNEL: u8 = 0;
+const MAX_PACKET_BYTES: usize = 1500;
+
+pub(super) fn channels() -> ConnectionConfig {
+    let channel = |send_type| {
+        vec![ChannelConfig { channel_id: CHANNEL, max_memory_usage_bytes: 5 << 20, send_type }]
+    };
+    let resend_time = Duration::from_millis(100);
+    ConnectionConfig {
+        server_channels_config: channel(SendType::Unreliable),
+        client_channels_config: channel(SendType::ReliableOrdered { resend_time }),
+        ..ConnectionConfig::default()
+    }
+}
+
+/// One of two UDP sockets on loopback that hear only each other.
+pub(super) struct Port(UdpSocket);
+
+impl Port {
+    pub(super) fn pair() -> io::Result<(Self, Self)> {
+        let bind = || UdpSocket::bind((Ipv4Addr::LOCALHOST, 0));
+        let (one, other) = (bind()?, bind()?);
+        for (socket, peer) in [(&one, &other), (&other, &one)] {
+            socket.connect(peer.local_addr()?)?;
+            socket.set_nonblocking(true)?;
+        }
+        Ok((Self(one), Self(other)))
+    }
+
+    /// A packet that cannot be sent is lost, as any may be.
+    pub(super) fn send(&self, packet: &[u8]) {
+        let _ = self.0.send(packet);
+    }
+
+    pub(super) fn receive(&self) -> Option<Vec<u8>> {
+        let mut packet = [0; MAX_PACKET_BYTES];
+        self.0.recv(&mut packet).ok().map(|length| packet[..length].to_vec())
+    }
+}
+
+/// The server's state at the start of a tick.
+#[derive(Clone, Debug)]
+pub(super) struct Update {
+    pub(super) seq: u64,
+    pub(super) tick: u64,
+    pub(super) stamp: f64,
+    pub(super) things: Vec<Thing>,
+}
+
+const THING_FIELDS: usize = 12;
+
+impl Update {
+    pub(super) fn encode(&self) -> Vec<u8> {
+        let head = [self.seq, self.tick, self.stamp.to_bits()].map(u64::to_le_bytes);
+        let fields = self.things.iter().flat_map(|thing| -> [f64; THING_FIELDS] {
+            let (Body { pos, vel, angle_deg, .. }, State { wish, age_s, .. }) =
+                (thing.body, thing.state);
+            let (id, jumps) = (arena::number(thing.id()) as f64, thing.teleports.into());
+            [id, jumps, pos.x, pos.y, pos.z, vel.x, vel.y, vel.z, angle_deg, wish.x, wish.z, age_s]
+        });
+        let fields = fields.flat_map(|field| (field as f32).to_le_bytes());
+        head.into_iter().flatten().chain(fields).collect()
+    }
+
+    pub(super) fn decode(bytes: &[u8]) -> Option<Self> {
+        let (head, rest) = bytes.split_at_checked(24)?;
+        let [seq, tick, stamp] = words(head)?;
+        let fields = rest.as_chunks().0.iter().map(|&field| f32::from_le_bytes(field).into());
+        let fields: Vec<f64> = fields.collect();
+        let thing = |&fields: &[f64; THING_FIELDS]| {
+            let [id, jumps, x, y, z, vx, vy, vz, angle_deg, wish_x, wish_z, age_s] = fields;
+            let state = State { wish: DVec3::new(wish_x, 0.0, wish_z), age_s, strafes: false };
+            let mut body = Body::at([x, y, z]).vel([vx, vy, vz]);
+            body.angle_deg = angle_deg;
+            let mut thing = arena::thing(id as i64, body, state);
+            thing.teleports = jumps as u32;
+            thing
+        };
+        let things = fields.as_chunks().0.iter().map(thing).collect();
+        Some(Self { seq, tick, stamp: f64::from_bits(stamp), things })
+    }
+}
+
+pub(super) fn encode_input(input: &Input<Action>) -> Vec<u8> {
+    let (fires, wish) = match input.value {
+        Action::Run(wish) => (0, wish),
+        Action::Fire => (1, DVec3::ZERO),
+    };
+    [input.seq, input.step, fires, wish.x.to_bits(), wish.z.to_bits()]
+        .map(u64::to_le_bytes)
+        .concat()
+}
+
+pub(super) fn decode_input(bytes: &[u8]) -> Option<Input<Action>> {
+    let [seq, step, fires, x, z] = words(bytes)?;
+    let wish = DVec3::new(f64::from_bits(x), 0.0, f64::from_bits(z));
+    Some(Input::new(seq, step, if fires == 1 { Action::Fire } else { Action::Run(wish) }))
+}
+
+fn words<const N: usize>(bytes: &[u8]) -> Option<[u64; N]> {
+    <[[u8; 8]; N]>::try_from(bytes.as_chunks().0).ok().map(|words| words.map(u64::from_le_bytes))
+}
