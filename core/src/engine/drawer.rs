@@ -41,6 +41,8 @@ pub struct Drawn {
     pub rollback: Option<Rollback>,
     /// The part of a correction or a switch that is still to be bent or eased in.
     pub unbent: DVec3,
+    /// It is held or predicted in place of what its engine gives, or is being eased back.
+    pub is_off_track: bool,
 }
 
 /// A simulated entity was compared with the server's state.
@@ -69,6 +71,7 @@ impl Drawn {
             steps_ahead: None,
             rollback: None,
             unbent: DVec3::ZERO,
+            is_off_track: false,
         }
     }
 }

@@ -168,7 +168,7 @@ impl Slot {
         }
         self.ease.advance(dt, transition_s);
         if !self.ease.is_over() {
-            (drawn.shown, drawn.is_fresh) = (None, true);
+            (drawn.shown, drawn.is_fresh, drawn.is_off_track) = (None, true, true);
             drawn.unbent += self.ease.remaining();
             drawn.pose = drawn.pose.map(|pose| self.ease.apply(pose));
         }
@@ -192,6 +192,7 @@ impl Slot {
             steps_ahead: predicted.steps_ahead.filter(|_| mode == Mode::Predicted),
             rollback: None,
             unbent: DVec3::ZERO,
+            is_off_track: true,
             ..tracked.clone()
         };
         match source {

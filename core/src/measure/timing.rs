@@ -92,9 +92,11 @@ fn tally(timeline: &Timeline, reel: &Reel, spans: &[Range<usize>]) -> Tally {
             let weight_s = step_s * subjects;
             total.scored_s += weight_s;
             total.delay += weight_s * (times.at - floor.at(times.at) - moment.shown);
+            let is_off_clock = moment.is_off_clock || moment_before.is_off_clock;
+            let shown_step_s = if is_off_clock { step_s } else { shown_step_s };
             total.stutter_s += subjects * stutter_s(shown_step_s, step_s);
             total.margin += weight_s * f64::from(moment.margin_s);
-            total.starved_s += if moment.is_starved() { weight_s } else { 0.0 };
+            total.starved_s += if moment.is_starved() && !is_off_clock { weight_s } else { 0.0 };
             least_margin_s = least_margin_s.min(moment.margin_s);
             if shown_step_s < FROZEN_SPEED * step_s {
                 total.freeze(frame, step_s - shown_step_s.max(0.0));

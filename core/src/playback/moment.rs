@@ -11,6 +11,7 @@ pub struct Moment {
     pub(crate) buffered: u32,
     pub(crate) mode: Option<Mode>,
     pub(crate) is_fresh: bool,
+    pub(crate) is_off_clock: bool,
 }
 
 impl Moment {
@@ -23,6 +24,7 @@ impl Moment {
         buffered: u32::MAX,
         mode: None,
         is_fresh: false,
+        is_off_clock: false,
     };
 
     /// The timing of a frame. `shown` is `None` where there is no output, and stays as `before`.
@@ -81,6 +83,13 @@ impl Moment {
     #[inline]
     pub fn buffered(&self) -> Option<u32> {
         (self.buffered != u32::MAX).then_some(self.buffered)
+    }
+
+    /// Whether the render clock says nothing of the pose, because that is predicted or is being eased
+    /// back. Such a frame has pops and error, but no stutter.
+    #[inline]
+    pub fn is_off_clock(&self) -> bool {
+        self.is_off_clock
     }
 
     /// Whether there was an output in this frame.

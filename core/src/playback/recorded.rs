@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
+use glam::DVec3;
 use rayon::prelude::*;
 
 use super::{Basis, Moment, Playback, Reel, ReelIndex, estimate, overlap};
@@ -14,8 +15,10 @@ use crate::{
 /// An entity that is not drawn for longer than this was out of sight, and not frozen.
 const MAX_NO_OUTPUT_S: f64 = 1.0;
 
-/// An entity that is this close to the clock has come back from prediction.
-const EASED_IN_S: f64 = 0.002;
+/// No game takes longer to ease an entity back from prediction.
+const MAX_EASE_S: f64 = 3.0;
+/// It is back when it is off its path by less than this share of a frame's step.
+const EASED_IN_SHARE: f64 = 0.01;
 
 /// How a subject's reel is made.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -138,8 +141,15 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
         let own_clock = row.and_then(|(drawn, row)| drawn.clock(row));
         let mode = row.and_then(|(drawn, row)| drawn.mode(row));
         let clock = own_clock.or(frame.clock).filter(|_| timeline.run_of_frame(index).has_stamps);
-        // Back from prediction, an entity is eased onto the clock's timeline from ahead of it.
-        let is_easing = before.mode == Some(Mode::Predicted) && mode != Some(Mode::Predicted);
+        // The frame's clock is that of the interpolated entities.
+        let is_off_clock = match (source, row.zip(path.as_ref())) {
+            (Source::Estimated(_), _) => false,
+            _ if mode == Some(Mode::Predicted) => own_clock.is_none(),
+            (_, Some(((drawn, row), path))) if before.is_off_clock => {
+                clock.is_some_and(|clock| is_easing_back(timeline, drawn, row, path.at(clock)))
+            }
+            _ => false,
+        };
         let estimated = || {
             let ((drawn, row), step_s) =
                 (row?, times[index].at - times[index.saturating_sub(1)].at);
@@ -151,28 +161,38 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
             row.is_some() || drawn.is_none_or(|drawn| is_out_of_sight(timeline, drawn, index));
         let limit =
             if mode.is_some_and(Mode::runs_ahead) { Some(f64::INFINITY) } else { newest_sent };
-        let eased = is_easing.then(estimated).flatten();
-        let eased = eased.filter(|&shown| clock.is_some_and(|clock| shown > clock + EASED_IN_S));
         let shown = match source {
             Source::Estimated(_) if row.is_none() && has_output => {
                 before = Moment::BLANK;
                 None
             }
             Source::Estimated(_) => estimated(),
-            _ if eased.is_some() => eased,
-            // The frame's clock is that of the interpolated entities.
-            _ if mode == Some(Mode::Predicted) && own_clock.is_none() => estimated(),
+            _ if is_off_clock => estimated(),
             _ => clock.zip(limit).map(|(clock, limit)| clock.max(lane.oldest_sent).min(limit)),
         };
         before = Moment {
             rate: frame.rate.unwrap_or(f64::NAN),
             buffered: frame.buffered.unwrap_or(u32::MAX),
-            mode: eased.map_or(mode, |_| Some(Mode::Predicted)),
+            is_off_clock,
             ..Moment::after(&before, clock, shown.filter(|_| has_output), newest_sent)
         };
         reel.moments.push(before);
     }
     reel
+}
+
+/// Whether an entity that was predicted a moment ago is still on its way to `on_path`.
+fn is_easing_back(
+    timeline: &Timeline,
+    drawn: &DrawnPoses,
+    row: usize,
+    on_path: Option<DVec3>,
+) -> bool {
+    let time = |row: usize| timeline.frames()[drawn.frames()[row] as usize].time;
+    let mut recent = (0..row).rev().take_while(|&earlier| time(row) - time(earlier) < MAX_EASE_S);
+    let (pos, before) = (drawn.pos(row), drawn.pos(row.saturating_sub(1)));
+    on_path.is_some_and(|on_path| pos.distance(on_path) > EASED_IN_SHARE * pos.distance(before))
+        && recent.any(|earlier| drawn.mode(earlier) == Some(Mode::Predicted))
 }
 
 /// Whether `frame`, which did not draw the entity, lies in a long stretch of such frames.

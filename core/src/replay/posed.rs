@@ -170,6 +170,7 @@ fn record(
         buffered: drawn.buffered,
         mode: Some(drawn.mode),
         is_fresh: drawn.is_fresh,
+        is_off_clock: drawn.is_off_track,
         ..Moment::after(&before, drawn.clock, shown, newest_sent)
     });
     poses.push(Stored::of(drawn));
