@@ -1,17 +1,14 @@
 //! `snapscope record`: saves a live game, with no window.
 
 use std::{
-    fs::{self, File},
     io::{self, Write},
-    path::{Path, PathBuf},
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, bail, ensure};
-use crossbeam_channel::Sender;
-use snapscope_core::text::Syntax;
+use anyhow::{Result, bail, ensure};
 
-use crate::live::{Connection, Sink, Source, State, Status, Stitcher};
+use crate::live::{Connection, Recording, Source, State, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// With `--seconds`, the wait for a game is bounded too, so that a script cannot hang.
@@ -39,7 +36,7 @@ pub struct Args {
     /// Stop when the game disconnects, and do not wait for its next run
     #[arg(long)]
     once: bool,
-    /// Replace FILE if it exists
+    /// Replace FILE if it exists, once the new capture is complete
     #[arg(long)]
     force: bool,
     /// Let the game dial in, over TCP or WebSocket
@@ -70,7 +67,7 @@ pub fn run(args: Args) -> Result<()> {
         token: args.token,
         allowed_origins: args.allow_origin,
     };
-    let output = Output::open(&args.output, args.force, stop)?;
+    let output = Recording::open(&args.output, args.force, stop)?;
     let mut connection = Connection::start(source, output, || {})?;
 
     let started = Instant::now();
@@ -111,106 +108,5 @@ fn tell(status: &Status, before: Option<&Status>) {
         && before.is_none_or(|before| before.problem != status.problem)
     {
         let _ = writeln!(io::stderr(), "warning: {problem}");
-    }
-}
-
-/// The file, written as the capture arrives so that even a kill loses nothing.
-struct Output {
-    path: PathBuf,
-    file: File,
-    /// Made when the first text arrives. Until then a file that was there is untouched.
-    out: Option<Box<dyn Finish>>,
-    is_new: bool,
-    failure: Option<io::Error>,
-    stop: Sender<()>,
-}
-
-trait Finish: Write + Send {
-    fn end(&mut self) -> io::Result<()>;
-}
-
-impl Finish for File {
-    fn end(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-impl Finish for zstd::Encoder<'static, File> {
-    fn end(&mut self) -> io::Result<()> {
-        self.do_finish()
-    }
-}
-
-impl Output {
-    fn open(path: &Path, force: bool, stop: Sender<()>) -> Result<Self> {
-        let existing = fs::metadata(path).ok();
-        if !force && existing.as_ref().is_some_and(|file| file.is_file() && file.len() > 0) {
-            bail!("{} already exists; choose another name, or add --force", path.display());
-        }
-        let file = File::options().write(true).create(true).truncate(false).open(path);
-        let file = file.with_context(|| format!("cannot write {}", path.display()))?;
-        let is_new = existing.is_none();
-        Ok(Self { path: path.into(), file, out: None, is_new, failure: None, stop })
-    }
-
-    fn out(&mut self) -> io::Result<&mut Box<dyn Finish>> {
-        let out: Box<dyn Finish> = match self.out.take() {
-            Some(out) => out,
-            None => {
-                if self.file.metadata()?.is_file() {
-                    self.file.set_len(0)?;
-                }
-                let file = self.file.try_clone()?;
-                if self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zst")) {
-                    Box::new(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?)
-                } else {
-                    Box::new(file)
-                }
-            }
-        };
-        Ok(self.out.insert(out))
-    }
-
-    /// Nothing is written after a failure, so the file stays a capture that was cut off.
-    fn attempt(&mut self, work: impl FnOnce(&mut dyn Finish) -> io::Result<()>) {
-        if self.failure.is_none() {
-            self.failure = self.out().and_then(|out| work(&mut **out)).err();
-        }
-        if self.failure.is_some() {
-            let _ = self.stop.try_send(());
-        }
-    }
-}
-
-impl Sink for Output {
-    fn syntax(&self) -> Option<Syntax> {
-        Some(Syntax::for_file_name(&self.path.to_string_lossy()))
-    }
-
-    fn write(&mut self, text: &str, _: &Stitcher) -> Result<()> {
-        self.attempt(|out| out.write_all(text.as_bytes()));
-        Ok(())
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.attempt(|out| out.flush());
-        Ok(())
-    }
-
-    fn finish(mut self) -> Result<()> {
-        if self.out.is_some() {
-            let ending = self.syntax().unwrap_or_default().ending();
-            self.attempt(|out| out.write_all(ending.as_bytes()).and_then(|()| out.end()));
-        }
-        let failure = self.failure.take().map_or(Ok(()), Err);
-        failure.with_context(|| format!("could not write all of {}", self.path.display()))
-    }
-}
-
-impl Drop for Output {
-    fn drop(&mut self) {
-        if self.is_new && self.out.is_none() {
-            let _ = fs::remove_file(&self.path);
-        }
     }
 }

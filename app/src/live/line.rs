@@ -48,15 +48,29 @@ impl Line {
     }
 
     pub(super) fn event(&self) -> Option<Event> {
+        self.parse(&mut None)
+    }
+
+    fn parse(&self, warning: &mut Option<String>) -> Option<Event> {
         // The reader forgives more, but builds a whole capture to do so.
-        let forgiven = || Reader::read(self.text.as_bytes()).ok()?.events().next();
+        let forgiven = || {
+            let capture = Reader::read(self.text.as_bytes()).ok()?;
+            *warning = capture.warnings().pop().map(|it| it.message).or(warning.take());
+            capture.events().next()
+        };
         serde_json::from_str(&self.text).ok().or_else(forgiven)
     }
 
     /// Appends the line as it came, or translated if `syntax` is not its own. False if it cannot be.
-    pub(super) fn write(&self, syntax: Syntax, out: &mut String) -> bool {
+    /// What a translation leaves out is told in `warning`, as no later reader will see it.
+    pub(super) fn write(
+        &self,
+        syntax: Syntax,
+        out: &mut String,
+        warning: &mut Option<String>,
+    ) -> bool {
         if syntax_of(&self.text) != syntax {
-            return self.event().map(|event| syntax.write_event(out, &event)).is_some();
+            return self.parse(warning).map(|event| syntax.write_event(out, &event)).is_some();
         }
         *out += &self.text;
         // The last event of a run needs no comma, until another run follows it.

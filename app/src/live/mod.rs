@@ -1,13 +1,14 @@
 //! A connection to a running game, kept up on a background thread.
 //!
 //! `link` and `listen` make connections, `pump` reads them, and `stitch` joins them into one
-//! capture. That text goes to a `Sink`: a file for `snapscope record`, or for the window a `store`,
-//! which holds it in memory and in a `spool` on disk.
+//! capture. That text goes to a `Sink`: a `recording` for `snapscope record`, or for the window a
+//! `store`, which holds it in memory and in a `spool` on disk.
 
 mod line;
 mod link;
 mod listen;
 mod pump;
+mod recording;
 pub mod spool;
 mod standing;
 mod stitch;
@@ -28,6 +29,7 @@ use snapscope_recorder::DEFAULT_PORT;
 
 pub use self::{
     pump::{Connection, Sink},
+    recording::Recording,
     stitch::Stitcher,
 };
 

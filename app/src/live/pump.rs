@@ -238,17 +238,14 @@ impl<S: Sink> Pump<S> {
         let Some(link) = &mut self.link else { return thread::sleep(READ_TIMEOUT) };
         let outcome = link.receive();
         let wall_s = self.started.elapsed().as_secs_f64();
-        let mut lost_a_line = false;
         while let Some(line) = link.next_line() {
             if line.len() > MAX_LINE_BYTES {
                 self.stitcher.lose_line();
-                lost_a_line = true;
+                let limit = MAX_LINE_BYTES >> 20;
+                self.stitcher.warning = Some(format!("skipped a line of more than {limit} MiB"));
             } else {
                 self.stitcher.line(Line::new(line), wall_s);
             }
-        }
-        if lost_a_line {
-            self.report(Err(anyhow!("skipped a line of more than {} MiB", MAX_LINE_BYTES >> 20)));
         }
         if outcome.is_err() {
             self.disconnect();
@@ -277,6 +274,9 @@ impl<S: Sink> Pump<S> {
     }
 
     fn pass_on(&mut self) {
+        if let Some(warning) = self.stitcher.warning.take() {
+            self.report(Err(anyhow!("{}", warning.replace(char::is_control, " "))));
+        }
         let text = self.stitcher.take_text();
         if !text.is_empty() {
             let written = self.sink.write(&text, &self.stitcher);

@@ -38,6 +38,8 @@ pub struct Stitcher {
     header: Option<Header>,
     standing: Standing,
     text: String,
+    /// What was last left out of the text.
+    pub(super) warning: Option<String>,
     newest_at: f64,
     /// Hashes of the latest lines.
     seen: VecDeque<u64>,
@@ -237,7 +239,7 @@ impl Stitcher {
 
     fn append(&mut self, line: &Line) {
         self.newest_at = line.at.unwrap_or(self.newest_at);
-        if !line.write(self.syntax(), &mut self.text) {
+        if !line.write(self.syntax(), &mut self.text, &mut self.warning) {
             self.lose_line();
         }
         if let Some(event) = change(line) {

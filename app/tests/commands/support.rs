@@ -1,6 +1,12 @@
 //! Runs the binary, in a folder of its own.
 
-use std::{fs, path::Path, process::Command};
+use std::{
+    fs,
+    path::Path,
+    process::{Child, Command},
+    thread,
+    time::{Duration, Instant},
+};
 
 use serde_json::Value;
 
@@ -8,6 +14,40 @@ pub fn snapscope<'a>(arguments: impl IntoIterator<Item = &'a str>) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_snapscope"));
     command.args(arguments).env_remove("DISPLAY").env_remove("WAYLAND_DISPLAY");
     command
+}
+
+/// snapscope, after a shell has run `set_up`, such as a `ulimit`.
+#[cfg(unix)]
+pub fn snapscope_after(set_up: &str) -> Command {
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &format!("{set_up}; exec \"$0\" \"$@\"")]).arg(snapscope([]).get_program());
+    shell
+}
+
+/// A process that is killed when the test is done with it.
+pub struct Running(pub Child);
+
+impl Running {
+    #[track_caller]
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap_or_else(|error| panic!("{command:?}: {error}")))
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+#[track_caller]
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(90);
+    while !is_done() {
+        assert!(Instant::now() < deadline, "timed out");
+        thread::sleep(Duration::from_millis(10));
+    }
 }
 
 /// What it printed on standard output.

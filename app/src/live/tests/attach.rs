@@ -174,6 +174,17 @@ fn rubbish_and_an_endless_line_cost_only_themselves() {
 }
 
 #[test]
+fn a_pose_lost_in_translation_is_reported() {
+    let game = Puppet::new();
+    let live = start(game.source());
+    game.serve(&stream(Syntax::Ron, &header(), &play(0, 0..2)));
+    let frame = Frame::new(5.0).entities([DrawnEntity::new(1, [f64::NAN; 3])]);
+    game.serve(&stream(Syntax::Json, &header(), &[frame.into()]));
+    live.assert_becomes(&[play(0, 0..2), restart(5.0), vec![Frame::new(5.0).into()]].concat());
+    live.wait_for_problem("not finite");
+}
+
+#[test]
 fn addresses_may_leave_out_the_host_or_the_port() {
     for (short, full) in [
         ("", "127.0.0.1:7467"),

@@ -1,0 +1,141 @@
+//! Saves a live capture to the file that the user named.
+
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail};
+use crossbeam_channel::Sender;
+use snapscope_core::text::Syntax;
+
+use super::{Sink, Stitcher};
+
+/// A file, written as the capture arrives so that even a kill loses nothing.
+pub struct Recording {
+    path: PathBuf,
+    /// A file that was there. The capture is written beside it, and takes its place once complete.
+    replaces: Option<PathBuf>,
+    file: File,
+    /// Made when the first text arrives.
+    out: Option<Box<dyn Finish>>,
+    is_new: bool,
+    failure: Option<io::Error>,
+    stop: Sender<()>,
+}
+
+trait Finish: Write + Send {
+    fn end(&mut self) -> io::Result<()>;
+}
+
+impl Finish for File {
+    fn end(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Finish for zstd::Encoder<'static, File> {
+    fn end(&mut self) -> io::Result<()> {
+        self.do_finish()
+    }
+}
+
+impl Recording {
+    /// `stop` is told when a write fails.
+    pub fn open(path: &Path, force: bool, stop: Sender<()>) -> Result<Self> {
+        let existing = fs::metadata(path).ok();
+        let precious = existing.as_ref().filter(|file| file.is_file() && file.len() > 0);
+        if !force && precious.is_some() {
+            bail!("{} already exists; choose another name, or add --force", path.display());
+        }
+        let open = || {
+            let file = File::options().write(true).create(true).truncate(false).open(path)?;
+            let Some(old) = precious else { return Ok((file, path.into(), None)) };
+            let replaced = fs::canonicalize(path)?;
+            let mut name = OsString::from("-");
+            name.push(path.file_name().unwrap_or_default());
+            let (file, beside) = tempfile::Builder::new()
+                .prefix("new-")
+                .suffix(&name)
+                .permissions(old.permissions())
+                .tempfile_in(replaced.parent().unwrap_or(&replaced))?
+                .keep()?;
+            io::Result::Ok((file, beside, Some(replaced)))
+        };
+        let (file, path, replaces) =
+            open().with_context(|| format!("cannot write {}", path.display()))?;
+        let is_new = existing.is_none() || replaces.is_some();
+        Ok(Self { path, replaces, file, out: None, is_new, failure: None, stop })
+    }
+
+    fn out(&mut self) -> io::Result<&mut Box<dyn Finish>> {
+        let out: Box<dyn Finish> = match self.out.take() {
+            Some(out) => out,
+            None => {
+                let file = self.file.try_clone()?;
+                if self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zst")) {
+                    Box::new(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?)
+                } else {
+                    Box::new(file)
+                }
+            }
+        };
+        Ok(self.out.insert(out))
+    }
+
+    /// Nothing is written after a failure, so the file stays a capture that was cut off.
+    fn attempt(&mut self, work: impl FnOnce(&mut dyn Finish) -> io::Result<()>) {
+        if self.failure.is_none() {
+            self.failure = self.out().and_then(|out| work(&mut **out)).err();
+        }
+        if self.failure.is_some() {
+            let _ = self.stop.try_send(());
+        }
+    }
+}
+
+impl Sink for Recording {
+    fn syntax(&self) -> Option<Syntax> {
+        Some(Syntax::for_file_name(&self.path.to_string_lossy()))
+    }
+
+    fn write(&mut self, text: &str, _: &Stitcher) -> Result<()> {
+        self.attempt(|out| out.write_all(text.as_bytes()));
+        Ok(())
+    }
+
+    fn flush(&mut self) -> Result<()> {
+        self.attempt(|out| out.flush());
+        Ok(())
+    }
+
+    fn finish(mut self) -> Result<()> {
+        if self.out.is_some() {
+            let ending = self.syntax().unwrap_or_default().ending();
+            self.attempt(|out| out.write_all(ending.as_bytes()).and_then(|()| out.end()));
+        }
+        let (path, written) = (self.path.display(), self.failure.take().map_or(Ok(()), Err));
+        match self.replaces.as_ref().filter(|_| self.out.is_some()) {
+            None => written.with_context(|| format!("could not write all of {path}")),
+            Some(old) => written
+                .and_then(|()| self.file.sync_all())
+                .and_then(|()| fs::rename(&self.path, old))
+                .with_context(|| {
+                    format!(
+                        "{} is as it was, and what could be written is in {path}",
+                        old.display()
+                    )
+                }),
+        }
+    }
+}
+
+impl Drop for Recording {
+    fn drop(&mut self) {
+        if self.is_new && self.out.is_none() {
+            let _ = fs::remove_file(&self.path);
+        }
+    }
+}
