@@ -22,8 +22,8 @@ pub struct Builder {
     restarts: RestartWatch,
     newest_sent: Option<f64>,
     last_at: Option<f64>,
-    /// Lines that were skipped before any event gave a time.
-    skipped_early: u64,
+    /// Lines skipped since the last event. One `Dropped` stands for them all.
+    skipped: u64,
 }
 
 struct Life {
@@ -74,6 +74,9 @@ impl Builder {
 
     /// The whole capture.
     pub fn finish(mut self) -> Capture {
+        if let Some(at) = self.last_at {
+            self.tell_of_skipped(at);
+        }
         self.restarts.release().into_iter().for_each(|event| self.store(event));
         self.capture.entities =
             self.entities.into_iter().map(|life| Arc::new(life.entity)).collect();
@@ -101,9 +104,13 @@ impl Builder {
     /// A line that could not be read counts as dropped by the recorder, not as packet loss.
     pub(crate) fn skip_line(&mut self, line: Option<u64>, message: String) {
         self.warn(line, message);
-        match self.last_at {
-            Some(at) => self.push(Dropped::new(at).count(1)),
-            None => self.skipped_early += 1,
+        self.skipped += 1;
+    }
+
+    fn tell_of_skipped(&mut self, at: f64) {
+        if self.skipped > 0 {
+            let count = std::mem::take(&mut self.skipped);
+            self.admit(Dropped::new(at).count(count).into());
         }
     }
 
@@ -119,9 +126,12 @@ impl Builder {
                 format!("{part} is not finite and was left out; check the game's arithmetic"),
             );
         }
-        if self.last_at.replace(event.at()).is_none() && self.skipped_early > 0 {
-            self.store(Dropped::new(event.at()).count(self.skipped_early).into());
-        }
+        let before_at = self.last_at.replace(event.at());
+        self.tell_of_skipped(before_at.unwrap_or(event.at()));
+        self.admit(event);
+    }
+
+    fn admit(&mut self, event: Event) {
         match self.restarts.judge(event) {
             Verdict::Pass(event) => self.store(event),
             Verdict::Wait => {}

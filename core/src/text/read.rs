@@ -17,6 +17,8 @@ use crate::{
 /// A longer line or event is skipped. It is room for about 200,000 poses.
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
 const MAX_ENTITIES: usize = 250_000;
+/// Seventeen hours of 20 snapshots and 60 frames a second. Lines that were skipped count too.
+const MAX_EVENTS: u64 = 5_000_000;
 const MAX_UNKNOWN_NAMES: usize = 100;
 /// Small enough that a batch of events is still in the cache when it is stored.
 const BATCH_BYTES: usize = 256 << 10;
@@ -35,6 +37,9 @@ pub enum ReadError {
         "line {0}: more than {MAX_ENTITIES} entities; record fewer, or check that ids stay the same"
     )]
     TooManyEntities(u64),
+    /// It is longer than any session.
+    #[error("line {0}: more than {MAX_EVENTS} events; split the file at a line")]
+    TooManyEvents(u64),
 }
 
 /// Reads RON or JSON Lines in UTF-8, fed in pieces of any size.
@@ -55,6 +60,7 @@ pub struct Reader {
     is_line_too_long: bool,
     line: u64,
     last_skipped_line: u64,
+    records: u64,
     unknown_names: BTreeSet<String>,
     /// The header of a further capture in the same text, which waits for its first event.
     next_header: Option<Header>,
@@ -169,6 +175,7 @@ impl Reader {
         self.line += 1;
         if let Some(event) = event.filter(|_| !self.splitter.is_in_comment()) {
             self.abandon_record()?;
+            self.count_record(self.line)?;
             return self.store_event(event, self.line);
         }
         let mut records = Vec::new();
@@ -184,8 +191,14 @@ impl Reader {
         self.splitter.abandon().map_or(Ok(()), |record| self.store_record(record))
     }
 
+    fn count_record(&mut self, line: u64) -> Result<(), ReadError> {
+        self.records += 1;
+        if self.records > MAX_EVENTS { Err(ReadError::TooManyEvents(line)) } else { Ok(()) }
+    }
+
     fn store_record(&mut self, record: Record) -> Result<(), ReadError> {
         let line = record.first_line;
+        self.count_record(line)?;
         if !record.is_complete {
             self.skip(line, "it is cut off or garbled".into());
             return Ok(());
