@@ -11,8 +11,9 @@ use pcap_parser::{
 
 use crate::import::Input;
 
-/// Room for the largest packet that a capture tool writes, several times over.
-const BUFFER_BYTES: usize = 2 << 20;
+const BUFFER_BYTES: usize = 64 << 10;
+/// The buffer grows to this for a block that needs it.
+const MAX_BLOCK_BYTES: usize = 16 << 20;
 pub(super) const PCAPNG_MAGIC: [u8; 4] = [0x0a, 0x0d, 0x0d, 0x0a];
 
 pub(super) struct Datagram<'a> {
@@ -51,7 +52,7 @@ pub(super) fn read(
         Box::new(LegacyPcapReader::new(BUFFER_BYTES, input).map_err(bad_head)?)
     };
     let (mut interfaces, mut warnings) = (Vec::new(), Vec::new());
-    let (mut frames, mut unknown_link) = (0_u64, None);
+    let (mut frames, mut unknown_link, mut has_grown) = (0_u64, None, false);
     loop {
         match reader.next() {
             Ok((len, block)) => {
@@ -74,6 +75,9 @@ pub(super) fn read(
                 {
                     bail!("it cannot be read past packet {frames}");
                 }
+            }
+            Err(PcapError::BufferTooSmall) if !std::mem::replace(&mut has_grown, true) => {
+                reader.grow(MAX_BLOCK_BYTES);
             }
             Err(_) => {
                 warnings.push(format!(

@@ -3,13 +3,15 @@
 //! `sheet` finds the table in the text, `roles` what each column holds, `number` how its cells are
 //! written and `times` in what unit. Each refuses what it cannot settle, and names the option that does.
 
+mod layout;
 mod name;
 mod number;
 mod roles;
+mod row;
 mod sheet;
 mod times;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use snapscope_core::capture::Capture;
 
 pub use self::roles::Doubt;
@@ -18,7 +20,7 @@ use self::{
     name::Name,
     number::{Numbers, split_unit},
     roles::Roles,
-    sheet::Row,
+    row::Row,
     times::Times,
 };
 use super::{
@@ -36,12 +38,12 @@ pub(super) const IMPORTER: Importer = Importer { name: "CSV of times", recognise
 
 fn recognises(start: &[u8]) -> bool {
     let is_json = matches!(start.trim_ascii_start(), [b'{' | b'[', ..]);
-    !start.contains(&0) && !is_json && Sheet::find(&String::from_utf8_lossy(start)).is_some()
+    !start.contains(&0) && !is_json && Sheet::find(&String::from_utf8_lossy(start)).is_ok()
 }
 
 fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     let text = input.text()?;
-    let sheet = Sheet::find(&text).context("no row of it holds a number")?;
+    let sheet = Sheet::find(&text)?;
     let has = |word| sheet.names.iter().any(|name| name.has_any(&[word]));
     let roles = Roles::assign(&sheet.names, &options.columns)?;
     ensure!(

@@ -1,0 +1,80 @@
+//! Finds the header among a file's first rows, and judges how well they were cut into cells.
+
+use std::cmp::Reverse;
+
+use super::{name::Name, number::is_value, row::Row};
+
+/// Lines such as `Duration,60` may stand above the header, but not many.
+const MAX_NUMERIC_TITLES: usize = 10;
+
+pub(super) struct Layout {
+    pub(super) header: Option<Row>,
+    pub(super) first_line: u64,
+    pub(super) width: usize,
+    pub(super) merit: Merit,
+}
+
+/// In order of weight.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Merit {
+    is_mostly_numeric: bool,
+    header_fits: bool,
+    known_names: usize,
+    uncut_cells: Reverse<usize>,
+}
+
+impl Layout {
+    pub(super) fn of(rows: &[Row]) -> Option<Self> {
+        let data: Vec<&Row> = rows.iter().filter(|row| row.is_data()).collect();
+        let usual = |measure: fn(&Row) -> usize| {
+            let mut measures: Vec<usize> = data.iter().map(|row| measure(row)).collect();
+            measures.sort_unstable();
+            measures.get(measures.len() / 2).copied()
+        };
+        let (width, filled) = (usual(Row::len)?, usual(Row::filled)?);
+
+        let found = find_header(rows, filled);
+        let below = &rows[found.map_or(0, |index| index + 1)..];
+        let header = found.map(|index| match below.first() {
+            Some(units) if is_units(units) => rows[index].joined(units),
+            _ => rows[index].clone(),
+        });
+        let is_uncut = |cell: &str| cell.contains(['\t', ';', '|', ',']) && !is_value(cell);
+        let table = header.iter().chain(data.iter().copied());
+        let merit = Merit {
+            is_mostly_numeric: data.len() * 2 >= below.len(),
+            header_fits: header
+                .as_ref()
+                .is_some_and(|it| it.filled() <= width && it.len() + 1 >= width),
+            known_names: header.as_ref().map_or(0, known_names),
+            uncut_cells: Reverse(table.map(|row| row.count(is_uncut)).sum()),
+        };
+        let first_line = below.iter().find(|row| row.is_data())?.line;
+        Some(Self { first_line, width: header.as_ref().map_or(width, Row::len), header, merit })
+    }
+}
+
+/// Of the rows of words that stand right above numbers, the first with the most names that we know.
+fn find_header(rows: &[Row], filled: usize) -> Option<usize> {
+    let is_wide = |row: &Row| row.filled() >= filled;
+    let mut numeric =
+        (0..rows.len()).filter(|&index| is_wide(&rows[index]) && rows[index].is_data());
+    let end = numeric.nth(MAX_NUMERIC_TITLES).unwrap_or(rows.len());
+    let heads = |&index: &usize| {
+        let mut below = rows[index + 1..].iter().filter(|row| !is_units(row) && !row.is_comment());
+        is_wide(&rows[index])
+            && rows[index].count(is_value) == 0
+            && below.next().is_some_and(Row::is_data)
+    };
+    let rank =
+        |&index: &usize| (known_names(&rows[index]), !rows[index].is_comment(), Reverse(index));
+    (0..end).filter(heads).max_by_key(rank)
+}
+
+fn known_names(row: &Row) -> usize {
+    if is_units(row) { 0 } else { row.count(|cell| Name::new(cell, 0).is_known()) }
+}
+
+fn is_units(row: &Row) -> bool {
+    row.count(|cell| Name::new(cell, 0).is_unit()) == row.filled()
+}
