@@ -6,6 +6,8 @@
 mod commands;
 #[doc(hidden)]
 pub mod demo;
+#[doc(hidden)]
+pub mod examples;
 mod figures;
 #[doc(hidden)]
 pub mod import;
