@@ -23,6 +23,8 @@ pub mod playback;
 mod pose;
 pub mod predict;
 #[cfg(feature = "analysis")]
+mod random;
+#[cfg(feature = "analysis")]
 pub mod replay;
 #[cfg(feature = "analysis")]
 mod stats;
@@ -34,6 +36,8 @@ pub mod text;
 pub mod timeline;
 #[cfg(feature = "analysis")]
 pub mod trace;
+#[cfg(feature = "analysis")]
+pub mod tuning;
 
 pub use glam::{DQuat, DVec3};
 pub use pose::Pose;

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use serde::Serialize;
 
+pub(crate) use self::timing::layered;
 use crate::{
     playback::{Basis, Playback, overlap},
     timeline::Subject,

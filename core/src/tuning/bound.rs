@@ -1,0 +1,92 @@
+//! The best clock that knows every arrival in advance.
+
+use std::{ops::Range, sync::Arc};
+
+use rayon::prelude::*;
+
+use super::hindsight::{Terms, cheapest_lags};
+use crate::{
+    measure::{FREE_DRIFT, Measures, Scoring, layered},
+    playback::{Basis, Moment, Playback, Reel, ReelIndex},
+    timeline::{Lane, Timeline},
+};
+
+const CURVE_SMOOTHNESSES: [f64; 14] =
+    [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 1.0, 2.0, 3.5, 5.0, 10.0, 20.0, 50.0, 1e4];
+
+/// The clock of least cost among all that never pass the newest stamp received.
+///
+/// It has no poses, and no clock in frames that count for nobody. Entities that come in the same
+/// snapshots share it, as they do under every interpolating engine. Measure it with the same
+/// `smoothness`.
+///
+/// ```
+/// use snapscope_core::{capture::Capture, event::*, timeline::Timeline, tuning};
+///
+/// let snapshot = |seq| Snapshot::new(f64::from(seq) / 20.0).sent(f64::from(seq) / 20.0).into();
+/// let timeline = Timeline::new(Capture::from_events(Header::new(), (0..200).map(snapshot)))?;
+/// // Even on a perfect link, it has to wait for the next snapshot.
+/// assert!(tuning::bound(&timeline, 10.0).measures().delay_ms > Some(30.0));
+/// # Ok::<(), snapscope_core::timeline::TimelineError>(())
+/// ```
+pub fn bound(timeline: &Timeline, smoothness: f64) -> Playback {
+    let mut spans_of_lane = vec![Vec::new(); timeline.lanes().len()];
+    for life in timeline.subjects().filter_map(|subject| timeline.life(subject)) {
+        if let Some(lane) = life.lane {
+            spans_of_lane[lane].extend_from_slice(&life.scored);
+        }
+    }
+    let wind = |(lane, spans): (&Lane, Vec<_>)| Arc::new(reel(timeline, lane, &spans, smoothness));
+    Playback {
+        timeline: timeline.clone(),
+        basis: Basis::Replayed,
+        reels: timeline.lanes().par_iter().zip(spans_of_lane).map(wind).collect(),
+        reel_of: ReelIndex::ByLane,
+        snap_distances: Vec::new(),
+    }
+}
+
+/// The bound's measures at ever greater smoothness: the edge that no interpolating engine crosses.
+pub fn bound_curve(timeline: &Timeline) -> Vec<Measures> {
+    let points = CURVE_SMOOTHNESSES.par_iter().map(|&smoothness| measures(timeline, smoothness));
+    points.filter(|measures| measures.cost.is_some()).collect()
+}
+
+pub(super) fn measures(timeline: &Timeline, smoothness: f64) -> Measures {
+    bound(timeline, smoothness).measures_by(&Scoring::new().smoothness(smoothness))
+}
+
+fn reel(timeline: &Timeline, lane: &Lane, spans: &[Range<usize>], smoothness: f64) -> Reel {
+    let (frames, first) = (timeline.frames(), lane.frames.start);
+    if spans.is_empty() {
+        return Reel::default();
+    }
+    let newest = timeline.newest_stamps(lane.lead, first).take(lane.frames.len());
+    let newest: Vec<_> = newest.map(|sent| sent.unwrap_or(f64::NAN)).collect();
+    let mut moments = vec![Moment::BLANK; newest.len()];
+
+    for stretch in layered(spans).chunk_by(|(a, _), (b, _)| a.end == b.start) {
+        let before = stretch[0].0.start - 1;
+        // Lags are counted from the first, so that clocks of any origin keep their precision.
+        let age_s = |frame: usize| frames[frame].at - newest[frame - first];
+        let least_lag = |frame| age_s(frame) - age_s(before);
+        let weighed =
+            stretch.iter().flat_map(|(span, count)| span.clone().map(move |it| (it, count)));
+        let terms = weighed.map(|(frame, &count)| {
+            let step_s = frames[frame].at - frames[frame - 1].at;
+            let (step_s, count) = if step_s < 0.0 { (0.0, 0.0) } else { (step_s, count) };
+            Terms {
+                least_lag: least_lag(frame),
+                free: FREE_DRIFT * step_s,
+                delay_price: count * step_s,
+                stutter_price: count * smoothness,
+            }
+        });
+        for (frame, lag) in (before..).zip(cheapest_lags(0.0, &terms.collect::<Vec<_>>())) {
+            let newest = newest[frame - first];
+            let clock = Some(newest - (lag - least_lag(frame)).max(0.0));
+            moments[frame - first] = Moment::after(&Moment::BLANK, clock, clock, Some(newest));
+        }
+    }
+    Reel { first_frame: first, moments: moments.into_iter().collect(), ..Reel::default() }
+}

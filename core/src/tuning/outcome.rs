@@ -1,0 +1,114 @@
+//! What a tuning run says.
+
+use serde::Serialize;
+
+use crate::{engine::Settings, measure::Measures, playback::Basis, stats::quantile};
+
+/// A gain matters from this share of the cost, and this many milliseconds.
+const LEAST_GAIN_SHARE: f64 = 0.03;
+const LEAST_GAIN_MS: f64 = 2.0;
+
+/// The result of a [`Tuner`](super::Tuner).
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Tuned {
+    /// The best settings found. Those that were searched are all given.
+    pub settings: Settings,
+    /// Those of them that differ from the start, for [`as_code`](super::as_code) or a live game.
+    #[serde(skip)]
+    pub changes: Settings,
+    /// How the starting settings do.
+    pub before: Summary,
+    /// How the best do.
+    pub after: Summary,
+    /// A test of whether the gain carries over to other captures. It takes at least two.
+    pub held_out: Option<HeldOut>,
+    /// Whether the best settings keep to the limits on stutter and error. If none do, they are the nearest.
+    pub meets_limits: bool,
+    /// False if the gain is too small to matter: under 3 % or 2 ms, with no limit newly met.
+    pub matters: bool,
+    /// The captures that had nothing to measure and were left out, as indices into those given.
+    #[serde(skip)]
+    pub skipped: Vec<usize>,
+    /// How many replays it took.
+    pub replays: usize,
+}
+
+/// How settings that were tuned without some captures did on those.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct HeldOut {
+    /// The captures that were held out, as indices into those given.
+    #[serde(skip)]
+    pub captures: Vec<usize>,
+    /// The starting settings on them.
+    pub before: Summary,
+    /// The settings tuned on the others, on them.
+    pub after: Summary,
+}
+
+/// The measures of one set of settings over one or more captures.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    /// One capture's measures. For several, the means of delay, stutter, cost, error and pops, in
+    /// which each capture counts alike.
+    #[serde(flatten)]
+    pub mean: Measures,
+    /// What half of the captures stay within.
+    pub median: Spread,
+    /// What all but the worst 5 % stay within.
+    pub worst_5_percent: Spread,
+    /// The measures of each capture that was not skipped.
+    #[serde(skip)]
+    pub each: Vec<Measures>,
+}
+
+/// A quantile of each figure by itself, so they may be of different captures.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Spread {
+    /// See [`Measures::delay_ms`].
+    pub delay_ms: Option<f64>,
+    /// See [`Measures::stutter_ms_per_s`].
+    pub stutter_ms_per_s: Option<f64>,
+    /// See [`Measures::cost`].
+    pub cost: Option<f64>,
+}
+
+type Figure = fn(&Measures) -> Option<f64>;
+
+impl Summary {
+    pub(super) fn of(each: Vec<Measures>) -> Self {
+        let all = |figure: Figure| each.iter().map(figure).collect::<Option<Vec<_>>>();
+        let mean = |figure| all(figure).map(|all| all.iter().sum::<f64>() / all.len() as f64);
+        let spread = |share| {
+            let at = |figure| quantile(&mut all(figure)?, share);
+            Spread {
+                delay_ms: at(|it| it.delay_ms),
+                stutter_ms_per_s: at(|it| it.stutter_ms_per_s),
+                cost: at(|it| it.cost),
+            }
+        };
+        let mean = match &each[..] {
+            [] => Measures::unknown(Basis::Replayed),
+            [only] => only.clone(),
+            [first, ..] => Measures {
+                delay_ms: mean(|it| it.delay_ms),
+                stutter_ms_per_s: mean(|it| it.stutter_ms_per_s),
+                cost: mean(|it| it.cost),
+                error: mean(|it| it.error),
+                pops_per_min: mean(|it| it.pops_per_min),
+                smoothness: first.smoothness,
+                scored_s: each.iter().map(|it| it.scored_s).sum(),
+                ..Measures::unknown(Basis::Replayed)
+            },
+        };
+        Self { mean, median: spread(0.5), worst_5_percent: spread(0.95), each }
+    }
+}
+
+/// Whether anyone would notice `after_ms` in place of `before_ms`.
+pub(super) fn is_noticeable(before_ms: f64, after_ms: f64) -> bool {
+    before_ms - after_ms >= LEAST_GAIN_MS.max(LEAST_GAIN_SHARE * before_ms.abs())
+}

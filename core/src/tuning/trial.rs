@@ -1,0 +1,54 @@
+use serde::Serialize;
+
+use crate::{
+    engine::Settings,
+    event::Mode,
+    measure::{Measures, Scoring},
+    replay::Replay,
+    timeline::Timeline,
+};
+
+/// Some settings, and how they did on a capture.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Trial {
+    /// What was replayed, on top of the capture's own settings.
+    #[serde(skip)]
+    pub settings: Settings,
+    /// Error and pops are known only for engines that work on poses.
+    #[serde(flatten)]
+    pub measures: Measures,
+    /// Whether it drew past its newest sample, which lowers cost at the price of error.
+    pub extrapolates: bool,
+}
+
+impl Trial {
+    /// Replays and measures.
+    pub fn run(timeline: &Timeline, settings: Settings, smoothness: f64) -> Self {
+        let replay = Replay::new(timeline, &settings);
+        let (playback, scoring) = (replay.playback(), Scoring::new().smoothness(smoothness));
+        if !replay.needs_poses() {
+            return Self {
+                settings,
+                measures: playback.measures_by(&scoring),
+                extrapolates: false,
+            };
+        }
+        let mut moments = playback.reels.iter().flat_map(|reel| reel.moments.iter());
+        Self {
+            settings,
+            extrapolates: moments.any(|moment| moment.mode.is_some_and(Mode::runs_ahead)),
+            measures: playback.measures_by(&scoring.with_poses()),
+        }
+    }
+
+    /// By how much of `max_error` it is over: zero unless it extrapolates, and infinite if it does so
+    /// with no limit or no known error.
+    pub(super) fn error_excess(&self, max_error: Option<f64>) -> f64 {
+        match self.measures.error.zip(max_error) {
+            _ if !self.extrapolates => 0.0,
+            Some((error, most)) => ((error - most) / most.max(f64::EPSILON)).max(0.0),
+            None => f64::INFINITY,
+        }
+    }
+}
