@@ -104,6 +104,12 @@ pub fn rows<'a, T>(
     })
 }
 
+/// The measures with these labels, for a table that has a column for each.
+pub fn cells(labels: &[&str], measures: &Measures) -> Vec<String> {
+    let text = |label| (MEASURES.iter().find(|figure| figure.label == label)?.text)(measures);
+    labels.iter().map(|&label| text(label).unwrap_or(UNKNOWN.into())).collect()
+}
+
 fn millis(ms: Option<f64>) -> Option<String> {
     ms.map(|ms| if ms.abs() < 9.95 { format!("{ms:.1} ms") } else { format!("{ms:.0} ms") })
 }

@@ -13,6 +13,7 @@ mod figures;
 pub mod import;
 #[doc(hidden)]
 pub mod live;
+mod preset;
 mod save;
 
 #[doc(hidden)]

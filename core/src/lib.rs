@@ -38,6 +38,8 @@ pub mod timeline;
 pub mod trace;
 #[cfg(feature = "analysis")]
 pub mod tuning;
+#[cfg(feature = "analysis")]
+pub mod what_if;
 
 pub use glam::{DQuat, DVec3};
 pub use pose::Pose;

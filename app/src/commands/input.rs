@@ -3,7 +3,7 @@
 use std::{
     io::{self, IsTerminal, Write},
     ops::ControlFlow,
-    path::Path,
+    path::{Path, PathBuf},
     time::{Duration, Instant},
 };
 
@@ -13,10 +13,11 @@ use snapscope_core::{
     engine::{Engine, Settings},
     measure::DEFAULT_SMOOTHNESS,
     timeline::{DEFAULT_FPS, Timeline},
+    what_if::WhatIf,
 };
 
 use super::output::remark;
-use crate::import;
+use crate::{import, preset};
 
 /// A quicker load shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -28,6 +29,9 @@ pub struct Input {
     /// The frame rate for a file that recorded no frames
     #[arg(long, value_name = "N", default_value_t = DEFAULT_FPS)]
     pub fps: f64,
+    /// Simulate a change, such as loss=5%, jitter=20ms,seed=2 or link=FILE
+    #[arg(long, value_name = "KEY=VALUE", long_help = what_if_help())]
+    pub what_if: Vec<String>,
     #[command(flatten)]
     pub import: import::Options,
 }
@@ -35,7 +39,36 @@ pub struct Input {
 impl Input {
     /// Opens a capture or any importable file, and prints its warnings.
     pub fn open(&self, path: &Path) -> Result<Timeline> {
-        let capture = self.load(path)?;
+        self.open_changed(path, &self.what_if()?)
+    }
+
+    /// What `--what-if` asks for.
+    pub fn what_if(&self) -> Result<WhatIf> {
+        let mut what_if = WhatIf::new();
+        for argument in &self.what_if {
+            // A file's name may hold commas, so it runs to the end.
+            let (changes, link) = argument.split_once("link=").unzip();
+            for change in changes.unwrap_or(argument).split(',').filter(|it| !it.trim().is_empty())
+            {
+                let (key, value) = (change.split_once('=')).with_context(|| {
+                    format!("--what-if takes KEY=VALUE, and `{change}` has no `=`")
+                })?;
+                what_if.set_text(key.trim(), value)?;
+            }
+            if let Some(path) = link.map(Path::new) {
+                let link =
+                    import::load(path, &Default::default(), &mut |_| ControlFlow::Continue(()))?;
+                what_if =
+                    what_if.on_link(link, path.file_name().unwrap_or_default().to_string_lossy());
+            }
+        }
+        Ok(what_if)
+    }
+
+    /// As [`open`](Self::open), with the [`what_if`](Self::what_if) read already.
+    pub fn open_changed(&self, path: &Path, what_if: &WhatIf) -> Result<Timeline> {
+        let capture = (what_if.apply(&self.load(path)?))
+            .with_context(|| format!("cannot change {}", path.display()))?;
         for warning in capture.warnings() {
             remark("warning", &format!("{}: {warning}", path.display()));
         }
@@ -71,6 +104,13 @@ impl Input {
     }
 }
 
+fn what_if_help() -> String {
+    let line = |key: &str, help: &str| format!("\n  {key:13} {help}");
+    let lines = WhatIf::changes().map(|spec| line(spec.key, spec.help));
+    let link = line("link", "A file whose arrivals carry this game's movement. It comes last.");
+    "Simulate changes, such as loss=5%,jitter=20ms:".to_owned() + &String::from_iter(lines) + &link
+}
+
 /// Which engine to run, and how.
 #[derive(clap::Args, Clone)]
 pub struct EngineChoice {
@@ -80,15 +120,25 @@ pub struct EngineChoice {
     /// Give a setting a value, such as delay=0.1 or delay=100ms; the rest stay as recorded
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
+    /// Start from the engine and settings that `tune -o` or the window saved
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
 }
 
 impl EngineChoice {
     /// The settings that were given, for the engine that was chosen or else recorded.
     pub fn settings(&self, timeline: &Timeline) -> Result<Settings> {
-        let engine = self.engine.or(timeline.recorded_engine()).context(
+        let saved = self.settings.as_deref().map(preset::load).transpose()?;
+        let saved_for = saved.as_ref().map(Settings::engine);
+        let engine = self.engine.or(saved_for).or(timeline.recorded_engine()).context(
             "the capture names none of snapscope's engines; choose one of `snapscope engines` with --engine",
         )?;
-        let mut settings = Settings::from(engine);
+        let mut settings = saved.unwrap_or(engine.into());
+        ensure!(
+            settings.engine() == engine,
+            "the saved settings are for {}; leave out --engine or --settings",
+            settings.engine().name
+        );
         for assignment in &self.set {
             let (key, value) = (assignment.split_once('='))
                 .with_context(|| format!("--set takes KEY=VALUE, and `{assignment}` has no `=`"))?;

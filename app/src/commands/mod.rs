@@ -1,5 +1,7 @@
 //! The command line. Each command is one module, which prints what `core` computes.
 
+mod batch;
+mod compare;
 mod convert;
 mod demo;
 mod engines;
@@ -8,6 +10,7 @@ mod output;
 mod record;
 mod replay;
 mod report;
+mod tune;
 
 use std::process::ExitCode;
 
@@ -31,6 +34,8 @@ enum Command {
     Record(record::Args),
     Report(report::Args),
     Replay(replay::Args),
+    Compare(compare::Args),
+    Tune(tune::Args),
     Convert(convert::Args),
     Engines(engines::Args),
     /// Prints completions for a shell
@@ -56,6 +61,8 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Record(args) => record::run(args)?,
         Command::Report(args) => report::run(args)?,
         Command::Replay(args) => replay::run(args)?,
+        Command::Compare(args) => compare::run(args)?,
+        Command::Tune(args) => tune::run(args)?,
         Command::Convert(args) => convert::run(args)?,
         Command::Engines(args) => engines::run(args)?,
         Command::Completions { shell } => {

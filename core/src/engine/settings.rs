@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Engine, Kind, SettingSpec, Unit};
+use super::{Engine, Kind, SettingSpec};
 use crate::event::{Header, Tunable, Value};
 
 /// An engine and values for its settings. Those that are not given have their defaults.
@@ -96,24 +96,7 @@ impl Settings {
 
     /// Sets a value as a person types it: `0.1`, `100ms`, `5%`, `true` or `null`.
     pub fn set_text(&mut self, key: &str, text: &str) -> Result<(), SettingError> {
-        let text = text.trim();
-        let spec = self.engine.setting(key);
-        let is_flag = spec.is_some_and(|spec| spec.kind == Kind::Flag);
-        let suffixes: &[_] = match spec.map(|spec| spec.unit) {
-            Some(Unit::Seconds) => &[("ms", 1e3), ("s", 1.0)],
-            Some(Unit::Millis) => &[("ms", 1.0), ("s", 1e-3)],
-            Some(Unit::Share) => &[("%", 1e2)],
-            _ => &[],
-        };
-        let number = suffixes.iter().chain(&[("", 1.0)]).find_map(|(suffix, per_unit)| {
-            text.strip_suffix(suffix)?.trim().parse().ok().map(|number: f64| number / per_unit)
-        });
-        let value = match text.to_ascii_lowercase().as_str() {
-            "null" | "none" | "" => Value::Unset,
-            "true" | "on" | "1" if is_flag => true.into(),
-            "false" | "off" | "0" if is_flag => false.into(),
-            _ => number.map_or(text.into(), Value::Number),
-        };
+        let value = SettingSpec::parse(self.engine.setting(key), text);
         self.set(key, value)
     }
 

@@ -77,6 +77,10 @@ pub enum Unit {
     Steps,
     /// The game's units of position.
     Distance,
+    /// Times a minute.
+    PerMinute,
+    /// Parts per million.
+    Ppm,
 }
 
 impl Unit {
@@ -92,6 +96,8 @@ impl Unit {
             Self::Snapshots => "snapshots",
             Self::Steps => "steps",
             Self::Distance => "units",
+            Self::PerMinute => "/min",
+            Self::Ppm => "ppm",
         }
     }
 }
@@ -108,7 +114,7 @@ enum Fallback {
 const NO_LIMIT: f64 = 1e12;
 
 impl SettingSpec {
-    pub(super) const fn number(
+    pub(crate) const fn number(
         key: &'static str,
         default: f64,
         range: RangeInclusive<f64>,
@@ -128,7 +134,7 @@ impl SettingSpec {
         }
     }
 
-    pub(super) const fn integer(
+    pub(crate) const fn integer(
         key: &'static str,
         default: f64,
         range: RangeInclusive<f64>,
@@ -137,7 +143,7 @@ impl SettingSpec {
         Self { kind: Kind::Integer, ..Self::number(key, default, range, unit) }
     }
 
-    pub(super) const fn flag(key: &'static str, default: bool) -> Self {
+    pub(crate) const fn flag(key: &'static str, default: bool) -> Self {
         Self {
             kind: Kind::Flag,
             default: Fallback::Flag(default),
@@ -153,7 +159,7 @@ impl SettingSpec {
             .derived(default)
     }
 
-    pub(super) const fn described(
+    pub(crate) const fn described(
         self,
         label: &'static str,
         native_name: &'static str,
@@ -162,7 +168,7 @@ impl SettingSpec {
         Self { label, native_name, help, ..self }
     }
 
-    pub(super) const fn limits(self, limits: RangeInclusive<f64>) -> Self {
+    pub(crate) const fn limits(self, limits: RangeInclusive<f64>) -> Self {
         Self { limits, ..self }
     }
 
@@ -212,7 +218,7 @@ impl SettingSpec {
         }
     }
 
-    pub(super) fn allows(&self, value: &Value) -> bool {
+    pub(crate) fn allows(&self, value: &Value) -> bool {
         match (self.kind, value) {
             (_, Value::Unset) | (Kind::Flag, Value::Flag(_)) => true,
             (Kind::Number, Value::Number(number)) => self.limits.contains(number),
@@ -220,6 +226,40 @@ impl SettingSpec {
                 self.limits.contains(number) && number.fract() == 0.0
             }
             _ => false,
+        }
+    }
+
+    /// Its default, unless that depends on other settings.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn plain_default(&self) -> Value {
+        match self.default {
+            Fallback::Number(number) => number.into(),
+            Fallback::Flag(flag) => flag.into(),
+            _ => Value::Unset,
+        }
+    }
+
+    /// Reads a value as a person types it. It may not be one that is allowed.
+    pub(crate) fn parse(spec: Option<&Self>, text: &str) -> Value {
+        let text = text.trim();
+        let is_flag = spec.is_some_and(|spec| spec.kind == Kind::Flag);
+        let suffixes: &[_] = match spec.map(|spec| spec.unit) {
+            Some(Unit::Seconds) => &[("ms", 1e3), ("s", 1.0)],
+            Some(Unit::Millis) => &[("ms", 1.0), ("s", 1e-3)],
+            Some(Unit::Share) => &[("%", 1e2)],
+            Some(Unit::Hertz) => &[("Hz", 1.0)],
+            Some(Unit::PerMinute) => &[("/min", 1.0)],
+            Some(Unit::Ppm) => &[("ppm", 1.0)],
+            _ => &[],
+        };
+        let number = suffixes.iter().chain(&[("", 1.0)]).find_map(|(suffix, per_unit)| {
+            text.strip_suffix(suffix)?.trim().parse().ok().map(|number: f64| number / per_unit)
+        });
+        match text.to_ascii_lowercase().as_str() {
+            "null" | "none" | "" => Value::Unset,
+            "true" | "on" | "1" if is_flag => true.into(),
+            "false" | "off" | "0" if is_flag => false.into(),
+            _ => number.map_or(text.into(), Value::Number),
         }
     }
 

@@ -27,7 +27,7 @@ use crate::event::{Event, Frame};
 
 /// What is left of an event once the game is given other snapshots than it had: it would have drawn
 /// and corrected otherwise, but its frames would have come at the same times.
-fn without_outcome(event: Event) -> Option<Event> {
+pub(crate) fn without_outcome(event: Event) -> Option<Event> {
     match event {
         Event::Frame(frame) => Some(Frame { dt: frame.dt, ..Frame::new(frame.at) }.into()),
         Event::Correction(_) => None,

@@ -26,20 +26,16 @@ impl Trial {
     /// Replays and measures.
     pub fn run(timeline: &Timeline, settings: Settings, smoothness: f64) -> Self {
         let replay = Replay::new(timeline, &settings);
-        let (playback, scoring) = (replay.playback(), Scoring::new().smoothness(smoothness));
-        if !replay.needs_poses() {
-            return Self {
-                settings,
-                measures: playback.measures_by(&scoring),
-                extrapolates: false,
-            };
-        }
-        let mut moments = playback.reels.iter().flat_map(|reel| reel.moments.iter());
-        Self {
-            settings,
-            extrapolates: moments.any(|moment| moment.mode.is_some_and(Mode::runs_ahead)),
-            measures: playback.measures_by(&scoring.with_poses()),
-        }
+        let playback = replay.playback();
+        let runs_ahead = |subject| {
+            let mut moments = playback.scored(subject).flat_map(|it| playback.moments(subject, it));
+            moments.any(|(_, moment)| moment.mode.is_some_and(Mode::runs_ahead))
+        };
+        let extrapolates = settings.engine().extrapolates()
+            || replay.needs_poses() && timeline.subjects().any(runs_ahead);
+        let scoring = Scoring::new().smoothness(smoothness);
+        let scoring = if replay.needs_poses() { scoring.with_poses() } else { scoring };
+        Self { settings, measures: playback.measures_by(&scoring), extrapolates }
     }
 
     /// By how much of `max_error` it is over: zero unless it extrapolates, and infinite if it does so

@@ -1,0 +1,92 @@
+//! Many files at once, of which one bad one must not stop the rest.
+
+use std::{
+    fs, io,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde::Serialize;
+use snapscope_core::timeline::Timeline;
+
+use super::{input::Input, output::remark};
+
+/// What came of each file.
+pub struct Batch<T> {
+    pub done: Vec<(PathBuf, T)>,
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Serialize)]
+pub struct Skipped {
+    file: String,
+    error: String,
+}
+
+impl<T> Batch<T> {
+    /// Opens each file, and each in a folder, and gives it to `work`. It fails only if all do.
+    pub fn run(
+        paths: &[PathBuf],
+        input: &Input,
+        mut work: impl FnMut(&Path, Timeline) -> Result<T>,
+    ) -> Result<Self> {
+        let (what_if, files) = (input.what_if()?, files_in(paths)?);
+        let mut batch = Self { done: Vec::new(), skipped: Vec::new() };
+        for file in &files {
+            let result = input.open_changed(file, &what_if).and_then(|timeline| {
+                work(file, timeline).with_context(|| format!("cannot use {}", file.display()))
+            });
+            match result {
+                Ok(result) => batch.done.push((file.clone(), result)),
+                Err(error) if files.len() == 1 => return Err(error),
+                Err(error) => {
+                    let error = format!("{error:#}");
+                    remark("skipped", &error);
+                    batch.skipped.push(Skipped { file: file.to_string_lossy().into(), error });
+                }
+            }
+        }
+        ensure!(!batch.done.is_empty(), "none of the {} files can be used", files.len());
+        Ok(batch)
+    }
+}
+
+/// Refuses a capture in which no frame counts.
+pub fn ensure_measurable(timeline: &Timeline) -> Result<()> {
+    let mut lives = timeline.subjects().filter_map(|subject| timeline.life(subject));
+    ensure!(!timeline.capture().snapshots().is_empty(), "it has no snapshots");
+    ensure!(
+        lives.any(|life| !life.scored.is_empty()),
+        "nothing in it moves after the first two seconds, which are not scored"
+    );
+    Ok(())
+}
+
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        if path.is_dir() { walk(path, &mut files) } else { files.push(path.clone()) }
+    }
+    if files.is_empty() {
+        bail!("there is no file in {}", paths[0].display());
+    }
+    Ok(files)
+}
+
+/// In order of name, without hidden files and notes, and without following links to folders.
+fn walk(folder: &Path, files: &mut Vec<PathBuf>) {
+    let list = || fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>();
+    // Opening it as a file then reports it.
+    let Ok(mut paths) = list() else { return files.push(folder.into()) };
+    paths.sort();
+    for path in paths {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        if name.starts_with('.') || name.ends_with(".md") {
+            continue;
+        } else if path.is_file() || !path.exists() {
+            files.push(path);
+        } else if path.is_dir() && !path.is_symlink() {
+            walk(&path, files);
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! `snapscope compare`: every engine and the bound, side by side.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::{Map, json};
+use snapscope_core::{
+    measure::Measures,
+    tuning::{Comparison, League},
+};
+
+use super::{
+    batch::{Batch, ensure_measurable},
+    input::{Input, Smoothness, not_negative},
+    output,
+};
+use crate::figures::{self, UNKNOWN};
+
+const EXAMPLES: &str = "\
+Examples:
+  snapscope compare session.ron
+  snapscope compare traces/ --send-rate 20 --league
+  snapscope compare session.ron --what-if loss=5% --smoothness 2 --json";
+
+const COLUMNS: [&str; 6] = ["Delay", "Stutter", "Cost", "Freezes", "Error", "Pops"];
+
+/// Replays every engine, beside the best that hindsight allows
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Captures, any files that can be imported, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// Also rank engines that extrapolate, if their mean error is within this, in the game's units
+    #[arg(long, value_name = "DISTANCE", value_parser = not_negative)]
+    max_error: Option<f64>,
+    /// Print only the league table over all files
+    #[arg(long)]
+    league: bool,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    smoothness: Smoothness,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let smoothness = args.smoothness.smoothness;
+    let batch = Batch::run(&args.files, &args.input, |file, timeline| {
+        ensure_measurable(&timeline)?;
+        let comparison = Comparison::of(&timeline, smoothness, args.max_error);
+        if !args.json && !args.league {
+            let heading = output::heading(&file.to_string_lossy(), &timeline);
+            output::print(&format!("{heading}{}\n", table(&comparison)))?;
+        }
+        Ok((comparison, timeline.capture().header().simulated.clone()))
+    })?;
+    let league = League::of(batch.done.iter().map(|(_, (comparison, _))| comparison));
+    if args.json {
+        let files = batch.done.iter().map(|(file, (comparison, simulated))| {
+            let engines = comparison.entries.iter().map(|it| (it.engine().name.into(), json!(it)));
+            json!({
+                "file": file.to_string_lossy(),
+                "bound": comparison.bound,
+                "recorded": comparison.recorded,
+                "engines": Map::from_iter(engines),
+                "simulated": simulated,
+            })
+        });
+        let files: Vec<_> = files.collect();
+        output::print_json(&json!({ "files": files, "league": league, "skipped": batch.skipped }))
+    } else if args.league || league.captures > 1 {
+        output::print(&league_table(&league, smoothness))
+    } else {
+        Ok(())
+    }
+}
+
+fn table(comparison: &Comparison) -> String {
+    let row = |place: String, name: &str, measures: &Measures, times_bound: Option<f64>| {
+        let cells = figures::cells(&COLUMNS, measures);
+        let times_bound = times_bound.map_or(UNKNOWN.into(), |times| format!("{times:.2}"));
+        Vec::from_iter([place, name.into(), times_bound].into_iter().chain(cells))
+    };
+    let headings = ["", "", "× bound"].iter().chain(&COLUMNS).map(ToString::to_string);
+    let mut rows =
+        vec![headings.collect(), row(String::new(), "bound", &comparison.bound, Some(1.0))];
+    for entry in &comparison.entries {
+        let mark = if entry.trial.extrapolates { "*" } else { "" };
+        let place = entry.rank.map_or(mark.into(), |rank| rank.to_string());
+        rows.push(row(place, entry.engine().name, &entry.trial.measures, entry.times_bound));
+    }
+    if let Some(recorded) = &comparison.recorded {
+        let times_bound =
+            recorded.cost.zip(comparison.bound.cost).map(|(cost, least)| cost / least);
+        let name = format!("game, {}", recorded.basis.name());
+        rows.push(row(String::new(), &name, recorded, times_bound.filter(|it| it.is_finite())));
+    }
+    let has_unranked = rows.iter().any(|row| row[0] == "*");
+    let note = "  * It extrapolates, so it is ranked only within --max-error.\n";
+    output::table(&rows, 2) + if has_unranked { note } else { "" }
+}
+
+fn league_table(league: &League, smoothness: f64) -> String {
+    let mut rows = vec![["", "Cost", "× bound", "Worst", "Wins"].map(String::from).to_vec()];
+    rows.extend(league.standings.iter().map(|it| {
+        vec![
+            it.engine.into(),
+            format!("{:.0}", it.cost),
+            format!("{:.2}", it.times_bound),
+            format!("{:.2}", it.worst_times_bound),
+            it.wins.to_string(),
+        ]
+    }));
+    let captures = figures::count(league.captures, "capture", "captures");
+    format!(
+        "Geometric means over {captures}, at smoothness {smoothness}\n{}",
+        output::table(&rows, 1)
+    )
+}

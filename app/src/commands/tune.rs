@@ -1,0 +1,199 @@
+//! `snapscope tune`: the best settings of one engine for some captures.
+
+use std::{
+    io::{self, IsTerminal, Write},
+    ops::ControlFlow,
+    path::PathBuf,
+};
+
+use anyhow::{Result, anyhow};
+use serde_json::json;
+use snapscope_core::{
+    engine::Settings,
+    timeline::Timeline,
+    tuning::{Spread, Summary, TuneError, Tuned, Tuner, as_code},
+};
+
+use super::{
+    batch::{Batch, ensure_measurable},
+    input::{EngineChoice, Input, Smoothness, not_negative},
+    output,
+};
+use crate::{figures, preset, save};
+
+const EXAMPLES: &str = "\
+Examples:
+  snapscope tune session.ron --engine plasma
+  snapscope tune playtest/ --engine mirror-timeline --max-stutter 2 -o best.json
+  snapscope tune session.ron --engine plasma --lock max_playback_drift=5%
+  snapscope replay other.ron --settings best.json";
+
+/// Searches an engine's settings for the best on these captures
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Args {
+    /// Captures, any files that can be imported, or folders of them
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    engine: EngineChoice,
+    /// Leave a setting as it starts, or hold it at a value
+    #[arg(long, value_name = "KEY[=VALUE]", value_delimiter = ',')]
+    lock: Vec<String>,
+    /// Look for the least delay with no more stutter than this, and not for the least cost
+    #[arg(long, value_name = "MS_PER_S", value_parser = not_negative)]
+    max_stutter: Option<f64>,
+    /// Allow extrapolation, up to this mean error in the game's units
+    #[arg(long, value_name = "DISTANCE", value_parser = not_negative)]
+    max_error: Option<f64>,
+    /// Another seed tries other settings, and holds out other captures
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Save the settings, for --settings or the window
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Print one JSON document
+    #[arg(long)]
+    json: bool,
+    #[command(flatten)]
+    smoothness: Smoothness,
+    #[command(flatten)]
+    input: Input,
+}
+
+pub fn run(args: Args) -> Result<()> {
+    let keep = |_: &_, timeline| ensure_measurable(&timeline).map(|()| timeline);
+    let Batch { done, skipped } = Batch::run(&args.files, &args.input, keep)?;
+    let (files, timelines): (Vec<_>, Vec<_>) = done.into_iter().unzip();
+    if let Some(path) = &args.output {
+        files.iter().try_for_each(|file| save::ensure_distinct(file, path))?;
+    }
+    let named = timelines.iter().find(|timeline| timeline.recorded_engine().is_some());
+    let tuned = watched(&tuner(&args, named.unwrap_or(&timelines[0]))?, &timelines)?;
+    let names =
+        |indices: &[usize]| Vec::from_iter(indices.iter().map(|&it| files[it].to_string_lossy()));
+    for name in names(&tuned.skipped) {
+        output::remark("skipped", &format!("{name}: the engine shows nothing of it"));
+    }
+
+    if args.json {
+        let mut document = json!({ "engine": tuned.settings.engine().name });
+        let used = Vec::from_iter((0..files.len()).filter(|it| !tuned.skipped.contains(it)));
+        let each = names(&used).into_iter().zip(&tuned.before.each).zip(&tuned.after.each);
+        let each = each.map(
+            |((file, before), after)| json!({ "file": file, "before": before, "after": after }),
+        );
+        for (key, value) in json!(tuned).as_object().into_iter().flatten() {
+            document[key] = value.clone();
+        }
+        if let Some(held_out) = &tuned.held_out {
+            document["held_out"]["files"] = json!(names(&held_out.captures));
+        }
+        document["code"] = as_code(&tuned.changes).into();
+        document["files"] = each.collect();
+        document["skipped"] = json!(skipped);
+        output::print_json(&document)?;
+    } else {
+        let heading = match &timelines[..] {
+            [only] => output::heading(&files[0].to_string_lossy(), only),
+            _ => population_heading(&timelines),
+        };
+        output::print(&(heading + &report(&tuned, &args)))?;
+    }
+    // Last, so that a folder that cannot be written to does not cost the result.
+    args.output.map_or(Ok(()), |path| preset::save(&path, &tuned.settings))
+}
+
+fn tuner(args: &Args, timeline: &Timeline) -> Result<Tuner> {
+    let mut start: Settings = args.engine.settings(timeline)?;
+    for (key, value) in args.lock.iter().filter_map(|lock| lock.split_once('=')) {
+        start.set_text(key.trim(), value)?;
+    }
+    let mut tuner = Tuner::new(start).smoothness(args.smoothness.smoothness).seed(args.seed);
+    for lock in &args.lock {
+        tuner = tuner.lock(lock.split_once('=').map_or(&**lock, |(key, _)| key).trim())?;
+    }
+    tuner = args.max_stutter.into_iter().fold(tuner, Tuner::max_stutter);
+    Ok(args.max_error.into_iter().fold(tuner, Tuner::max_error))
+}
+
+fn watched(tuner: &Tuner, timelines: &[Timeline]) -> Result<Tuned> {
+    let is_watched = io::stderr().is_terminal();
+    let show = |text: String| drop(is_watched.then(|| write!(io::stderr(), "\r{text:14}\r")));
+    let result = tuner.run_watched(timelines, &mut |progress| {
+        show(format!("Tuning: {:3.0} %", progress.fraction * 100.0));
+        ControlFlow::Continue(())
+    });
+    show(String::new());
+    result.map_err(|error| match error {
+        TuneError::NeedsMaxError(_) => anyhow!("{error} with --max-error"),
+        _ => error.into(),
+    })
+}
+
+fn population_heading(timelines: &[Timeline]) -> String {
+    let parts = timelines.iter().flat_map(|timeline| &timeline.capture().header().simulated);
+    let parts = std::collections::BTreeSet::from_iter(parts.map(|part| figures::plain(part)));
+    let simulated = format!("Simulated: {}.\n", Vec::from_iter(parts.clone()).join(", "));
+    let duration = figures::clock(timelines.iter().map(Timeline::duration_s).sum(), 0);
+    let simulated = if parts.is_empty() { "" } else { &simulated };
+    format!("{} captures, {duration} in all\n{simulated}", timelines.len())
+}
+
+fn report(tuned: &Tuned, args: &Args) -> String {
+    let goal = match args.max_stutter {
+        Some(most) => format!("the least delay within {most} ms/s of stutter"),
+        None => format!("the least cost at smoothness {}", args.smoothness.smoothness),
+    };
+    let figures = match tuned.held_out {
+        Some(_) => population(tuned),
+        None => {
+            let columns = [("before", &tuned.before.mean), ("after", &tuned.after.mean)];
+            output::figure_table(figures::MEASURES, &columns)
+        }
+    };
+    let mut text = format!("\n{}, tuned for {goal}\n{figures}\n", tuned.settings.engine().title);
+    let changes = tuned.changes.given().map(|(key, value)| format!(" --set {key}={value}"));
+    let changes = String::from_iter(changes);
+    if !changes.is_empty() {
+        let code = as_code(&tuned.changes);
+        text += &String::from_iter(code.lines().map(|line| format!("  {line}\n")));
+        text += &format!("\nTo replay it: --engine {}{changes}\n", tuned.settings.engine().name);
+    }
+    let gain =
+        |summary: &Summary| args.max_stutter.and(summary.mean.delay_ms).or(summary.mean.cost);
+    if !tuned.meets_limits {
+        text += "No settings keep to the limits; these come nearest.\n";
+    } else if !tuned.matters {
+        text += "The gain is too small to matter: keep the settings that you have.\n";
+    } else if tuned.held_out.as_ref().is_some_and(|it| gain(&it.after) > gain(&it.before))
+        && gain(&tuned.after) < gain(&tuned.before)
+    {
+        text += "The gain did not carry over to the held-out captures: tune on more of them.\n";
+    }
+    text
+}
+
+fn population(tuned: &Tuned) -> String {
+    let (before, after) = (&tuned.before, &tuned.after);
+    let mean = |it: &Summary| [it.mean.delay_ms, it.mean.stutter_ms_per_s, it.mean.cost];
+    let spread = |it: &Spread| [it.delay_ms, it.stutter_ms_per_s, it.cost];
+    let mut lines = vec![
+        ("Mean".to_owned(), mean(before), mean(after)),
+        ("Median".into(), spread(&before.median), spread(&after.median)),
+        ("Worst 5 %".into(), spread(&before.worst_5_percent), spread(&after.worst_5_percent)),
+    ];
+    lines.extend(
+        tuned.held_out.iter().map(|it| {
+            (format!("{} held out", it.captures.len()), mean(&it.before), mean(&it.after))
+        }),
+    );
+    let mut rows = vec![["", "Delay, ms", "Stutter, ms/s", "Cost"].map(String::from).to_vec()];
+    let number = |it: Option<f64>| it.map_or(figures::UNKNOWN.into(), |it| format!("{it:.1}"));
+    for (label, before, after) in lines {
+        let cells =
+            before.into_iter().zip(after).map(|(a, b)| format!("{} → {}", number(a), number(b)));
+        rows.push([label].into_iter().chain(cells).collect());
+    }
+    output::table(&rows, 1)
+}

@@ -1,0 +1,45 @@
+//! Saved settings: `{"engine": NAME, "settings": {KEY: VALUE}}`, which `tune --json` also fits.
+
+use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use snapscope_core::{engine::Settings, event::Value};
+
+/// Far more than any settings need, and far less than a capture named by mistake.
+const MAX_BYTES: u64 = 1 << 20;
+
+#[derive(Serialize, Deserialize)]
+struct Preset {
+    engine: String,
+    #[serde(default)]
+    settings: BTreeMap<String, Value>,
+}
+
+/// Saves the engine and the settings that were given. The rest go on following each capture.
+pub fn save(path: &Path, settings: &Settings) -> Result<()> {
+    let preset = Preset {
+        engine: settings.engine().name.into(),
+        settings: settings.given().map(|(key, value)| (key.into(), value.clone())).collect(),
+    };
+    let text = serde_json::to_string_pretty(&preset)?;
+    crate::save::atomically(path, |out| writeln!(out, "{text}"))
+}
+
+pub fn load(path: &Path) -> Result<Settings> {
+    let read = || -> Result<Settings> {
+        let mut text = String::new();
+        // A shell on Windows saves what is piped to a file as UTF-16.
+        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+        decoder
+            .strip_bom(true)
+            .build(File::open(path)?.take(MAX_BYTES))
+            .read_to_string(&mut text)?;
+        let preset: Preset =
+            serde_json::from_str(&text).context("it is not what `snapscope tune -o` saves")?;
+        let mut settings = Settings::new(&preset.engine)?;
+        preset.settings.into_iter().try_for_each(|(key, value)| settings.set(&key, value))?;
+        Ok(settings)
+    };
+    read().with_context(|| format!("cannot load settings from {}", path.display()))
+}

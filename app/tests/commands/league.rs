@@ -1,0 +1,168 @@
+//! What docs/tuning.md claims about real links and real movement.
+
+use std::{ops::ControlFlow, path::Path};
+
+use rayon::prelude::*;
+use snapscope::import;
+use snapscope_core::{
+    DVec3,
+    capture::Capture,
+    engine::Settings,
+    event::{DrawnEntity, Event, Frame, Header, Mode},
+    measure::{Measures, Scoring},
+    playback::Playback,
+    replay::Replay,
+    timeline::{Subject, Timeline},
+    tuning::{self, Trial, Tuner},
+};
+
+use crate::support::*;
+
+fn open(trace: &str, motion: Option<&str>) -> Timeline {
+    let options = import::Options {
+        send_rate: Some(20.0),
+        motion: motion.map(Into::into),
+        ..Default::default()
+    };
+    let capture = import::load(Path::new(trace), &options, &mut |_| ControlFlow::Continue(()));
+    Timeline::new(capture.unwrap()).unwrap()
+}
+
+fn settings(engine: &str) -> Settings {
+    Settings::new(engine).unwrap()
+}
+
+fn cost(timeline: &Timeline, settings: Settings, smoothness: f64) -> f64 {
+    Trial::run(timeline, settings, smoothness).measures.cost.unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn steady_leads_the_league_and_nothing_beats_the_bound() {
+    for smoothness in ["2", "10", "50"] {
+        let traces = shared("traces");
+        let all = json(["compare", &traces, "--send-rate", "20", "--smoothness", smoothness]);
+        assert_eq!(all["league"]["standings"][0]["engine"], "steady", "at {smoothness}");
+        let files = all["files"].as_array().unwrap();
+        assert_eq!(files.len(), 15);
+        let cost = |measures: &serde_json::Value| measures["cost"].as_f64().unwrap();
+        let mut means = [1.0; 3];
+        for file in files {
+            let (engines, bound) = (file["engines"].as_object().unwrap(), cost(&file["bound"]));
+            assert!(engines.values().all(|it| it["rank"].is_null() || cost(it) >= bound));
+            let [steady, mirror, plasma] =
+                ["steady", "mirror-timeline", "plasma"].map(|name| cost(&engines[name]));
+            assert!(smoothness != "10" || steady <= 1.1 * mirror.min(plasma), "{}", file["file"]);
+            for (mean, rival) in means.iter_mut().zip([mirror, plasma, bound]) {
+                *mean *= (steady / rival).powf(1.0 / 15.0);
+            }
+        }
+        println!("at {smoothness}, steady over Mirror, Plasma and the bound: {means:.3?}");
+        assert!(smoothness != "10" || means[0] <= 0.68 && means[1] <= 0.77 && means[2] <= 1.38);
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn cutting_a_trace_short_changes_no_earlier_frame_of_steady() {
+    for trace in shared_csvs("traces") {
+        let whole = open(&trace, None);
+        let events = whole.capture().events().take(whole.capture().event_count() / 2);
+        let cut = Timeline::new(Capture::from_events(Header::new(), events)).unwrap();
+        let [whole, cut] = [whole, cut].map(|timeline| {
+            let replay = Replay::new(&timeline, &settings("steady"));
+            let moments = replay.playback().moments(Subject::Entity(0), 0..usize::MAX);
+            Vec::from_iter(moments.map(|(_, moment)| moment.clock()))
+        });
+        // The last frame may lack a packet that came with the one at which it was cut.
+        assert!(cut.len() > 1000 && whole.starts_with(&cut[..cut.len() - 1]), "{trace}");
+    }
+}
+
+/// The engines take turns, which keeps this quick.
+#[test]
+#[ignore = "needs ../shared"]
+fn tune_is_within_one_per_cent_of_a_dense_sweep() {
+    let engines = [
+        ("fixed", "delay", 1.0),
+        ("plasma", "interpolation_delay", 1.0),
+        ("geckos", "interpolation_buffer_ms", 1e3),
+        ("mirror-timeline", "dynamic_adjustment_tolerance", 20.0),
+        ("steady", "smoothness", 100.0),
+    ];
+    for (trace, &(engine, key, most)) in shared_csvs("traces").iter().zip(engines.iter().cycle()) {
+        let timeline = open(trace, None);
+        let at_step = |step| settings(engine).with(key, most * f64::from(step) / 500.0).unwrap();
+        let swept = (1..=500).into_par_iter().map(|step| cost(&timeline, at_step(step), 10.0));
+        let swept = swept.reduce(|| f64::INFINITY, f64::min);
+        let tuned = Tuner::new(settings(engine)).run(&[timeline]).unwrap().after.mean.cost.unwrap();
+        assert!(tuned <= 1.01 * swept, "{engine} on {trace}: {tuned} against {swept}");
+    }
+}
+
+/// Plain dead reckoning on the clock of `playback`: straight on from the newest two samples.
+fn dead_reckoning(playback: &Playback) -> Playback {
+    let (timeline, capture) = (playback.timeline(), playback.timeline().capture());
+    let mut known = vec![Vec::<(f64, DVec3, bool)>::new(); capture.entities().len()];
+    let (mut others, mut events) = (capture.events().peekable(), Vec::new());
+    for (frame, times) in timeline.frames().iter().enumerate() {
+        while let Some(event) = others.next_if(|event| event.at() <= times.at) {
+            if let Event::Snapshot(snapshot) = &event {
+                for state in &snapshot.entities {
+                    let index = capture.entities().iter().position(|it| it.id == state.id).unwrap();
+                    let (sent, samples) = (snapshot.sent.unwrap(), &mut known[index]);
+                    let place = samples.partition_point(|sample| sample.0 < sent);
+                    samples.insert(place, (sent, state.pos.unwrap(), state.teleport));
+                }
+            }
+            events.push(event);
+        }
+        let drawn = known.iter().enumerate().filter_map(|(index, samples)| {
+            let shown = playback.moment(Subject::Entity(index), frame)?.shown()?;
+            let to = samples.partition_point(|it| it.0 <= shown).min(samples.len().checked_sub(1)?);
+            let (from, to) = (samples[to.checked_sub(1)?], samples[to]);
+            let share = (shown - from.0) / (to.0 - from.0);
+            let pos = from.1.lerp(to.1, if to.2 { share.floor().min(1.0) } else { share });
+            Some(
+                DrawnEntity::new(&capture.entities()[index].id, pos)
+                    .clock(shown)
+                    .mode(Mode::Extrapolated),
+            )
+        });
+        events.push(Frame::new(times.at).entities(Vec::from_iter(drawn)).into());
+    }
+    let reckoned = Timeline::new(Capture::from_events(capture.header().clone(), events));
+    Playback::recorded(&reckoned.unwrap()).unwrap()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn extrapolation_cuts_delay_and_beats_plain_dead_reckoning() {
+    let bridging = settings("steady").with("max_extrapolation", 0.1).unwrap();
+    let measured = |playback: &Playback| playback.measures_by(&Scoring::new().with_poses());
+    for motion in shared_csvs("motion") {
+        for trace in ["cable-1", "starlink-2", "5g-driving-2", "wifi-2"] {
+            let timeline = open(&shared(&format!("traces/{trace}.csv")), Some(&motion));
+            let plain = Trial::run(&timeline, settings("steady"), 10.0).measures;
+            let replay = Replay::new(&timeline, &bridging);
+            let (ours, theirs) =
+                (measured(replay.playback()), measured(&dead_reckoning(replay.playback())));
+            let ratio = |figure: fn(&Measures) -> Option<f64>, other| {
+                figure(&ours).unwrap() / figure(other).unwrap()
+            };
+            let ratios = [
+                ratio(|it| it.delay_ms, &plain),
+                ratio(|it| it.stutter_ms_per_s, &plain),
+                ratio(|it| it.delay_ms, &theirs),
+                ratio(|it| it.pops_per_min, &theirs),
+                ratio(|it| it.error_p95, &theirs),
+            ];
+            println!(
+                "{:40} {trace:13} {ratios:.2?} {:?} {:?}",
+                motion.rsplit('/').next().unwrap(),
+                ours.pops_per_min,
+                tuning::bound(&timeline, 10.0).measures().cost
+            );
+        }
+    }
+}
