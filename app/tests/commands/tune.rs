@@ -62,7 +62,7 @@ fn bad_files_in_a_folder_are_reported_and_skipped() {
 #[test]
 fn a_population_has_a_median_a_worst_and_a_held_out_score() {
     let folder = playtest();
-    let tuned = json(["tune", &folder.path(""), "--engine", "fixed", "--set", "delay=0.4"]);
+    let tuned = json(["tune", &folder.path(""), "--engine", "fixed", "--set", "delay=1"]);
     assert!(cost(&tuned["after"]) < cost(&tuned["before"]));
     assert!(cost(&tuned["after"]["median"]) < cost(&tuned["after"]["worst_5_percent"]));
     assert!(cost(&tuned["held_out"]["after"]) < cost(&tuned["held_out"]["before"]));
