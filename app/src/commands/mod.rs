@@ -4,6 +4,7 @@ mod batch;
 mod compare;
 mod convert;
 mod demo;
+mod diagnosis;
 mod engines;
 mod input;
 mod output;

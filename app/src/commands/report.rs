@@ -1,12 +1,15 @@
-//! `snapscope report`: what the link did, and what the game made of it.
+//! `snapscope report`: what went wrong and why, what the link did, and what the game made of it.
 
 use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::json;
-use snapscope_core::{engine::Settings, measure::Scoring, playback::Playback, replay::Replay};
+use snapscope_core::{
+    diagnosis::Diagnosis, engine::Settings, measure::Scoring, playback::Playback, replay::Replay,
+};
 
 use super::{
+    diagnosis,
     input::{Input, Smoothness},
     output,
 };
@@ -17,7 +20,7 @@ Examples:
   snapscope report session.ron
   snapscope report trace.csv --send-rate 20 --json";
 
-/// Prints a capture's link figures and measures
+/// Prints a capture's verdict, causes and incidents, with its link figures and measures
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -35,24 +38,37 @@ pub struct Args {
 pub fn run(args: Args) -> Result<()> {
     let timeline = args.input.open(&args.file)?;
     let settings = Settings::from(timeline.likeliest_engine());
-    let replayed = || Replay::new(&timeline, &settings).playback().clone();
-    let playback = Playback::recorded(&timeline).unwrap_or_else(replayed);
+    let (diagnosis, playback) = match Playback::recorded(&timeline) {
+        Some(playback) => (Diagnosis::of(&playback), playback),
+        None => {
+            let replay = Replay::new(&timeline, &settings);
+            (Diagnosis::of_replay(&replay), replay.playback().clone())
+        }
+    };
     let scoring = Scoring::new().smoothness(args.smoothness.smoothness).with_poses();
     let (capture, measures) = (timeline.capture(), playback.measures_by(&scoring));
     if args.json {
+        let warnings = capture.warnings();
+        let checks = diagnosis.checks.iter().map(|check| check.message.clone());
         return output::print_json(&json!({
+            "headline": diagnosis.headline,
+            "verdict": diagnosis.verdict,
             "link": timeline.link().figures,
             "snapshots": capture.snapshots().len(),
             "frames": capture.frames().len(),
             "measures": measures,
+            "causes": diagnosis.findings,
+            "incidents": diagnosis.incidents,
+            "checks": diagnosis.checks,
             "simulated": capture.header().simulated,
             "notes": capture.header().notes,
-            "warnings": Vec::from_iter(capture.warnings().iter().map(ToString::to_string)),
+            "warnings": Vec::from_iter(warnings.iter().map(ToString::to_string).chain(checks)),
         }));
     }
     output::print(&format!(
-        "{}\nLink\n{}\nMeasures\n{}",
+        "{}\n{}\nLink\n{}\nMeasures\n{}",
         output::heading(&args.file.to_string_lossy(), &timeline),
+        diagnosis::text(&diagnosis, &timeline),
         output::figure_table(figures::LINK, &[("", &timeline.link().figures)]),
         output::figure_table(figures::MEASURES, &[(measures.basis.name(), &measures)]),
     ))

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::causes;
+use super::{causes, docket::Docket, evidence::Actor};
 
 /// One reason for which entities are drawn badly. It serializes as its name.
 ///
@@ -26,6 +26,8 @@ pub struct Cause {
     pub fix: &'static str,
     /// The track on which it shows best.
     pub evidence: Evidence,
+    /// Takes the blame for what it explains of one entity's troubles.
+    pub(super) detect: fn(&Actor<'_>, &mut Docket<'_>),
 }
 
 impl Cause {
@@ -131,4 +133,21 @@ pub enum Symptom {
     WrongRotation,
     /// It shakes against the camera.
     Judder,
+}
+
+impl Symptom {
+    /// What to call one such incident, and several.
+    pub(super) fn nouns(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Freeze => ("visible freeze", "visible freezes"),
+            Self::Jump => ("visible jump", "visible jumps"),
+            Self::Reversal => ("step backwards", "steps backwards"),
+            Self::UnevenSpeed => ("spell of uneven speed", "spells of uneven speed"),
+            Self::OffPath => ("departure from the path", "departures from the path"),
+            Self::LongFrame => ("long frame", "long frames"),
+            Self::Lag => ("spell of needless lag", "spells of needless lag"),
+            Self::WrongRotation => ("wrong turn", "wrong turns"),
+            Self::Judder => ("spell of judder", "spells of judder"),
+        }
+    }
 }

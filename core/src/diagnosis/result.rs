@@ -3,19 +3,36 @@
 use serde::Serialize;
 
 use super::{Cause, Evidence, Owner, Symptom};
-use crate::event::Id;
+use crate::{event::Id, playback::Basis};
 
 /// Players press the button some seconds after they saw something.
 const REACTION_S: f64 = 10.0;
 
 /// What was visibly wrong in a capture, and why.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+///
+/// ```
+/// use snapscope_core::{capture::Capture, diagnosis::Diagnosis, engine::Settings, event::*};
+/// use snapscope_core::{replay::Replay, timeline::Timeline};
+///
+/// // Twenty snapshots a second, of which six are held up and then come together.
+/// let at = |seq| if (100..106).contains(&seq) { 5.3 } else { seq as f64 / 20.0 };
+/// let snapshot = |seq| Snapshot::new(at(seq)).sent(seq as f64 / 20.0).seq(seq).into();
+/// let timeline = Timeline::new(Capture::from_events(Header::new(), (0..200).map(snapshot)))?;
+///
+/// let diagnosis = Diagnosis::of_replay(&Replay::new(&timeline, &Settings::new("fixed")?));
+/// assert_eq!(diagnosis.headline, "1 visible freeze");
+/// assert_eq!(diagnosis.findings[0].cause.name, "bunching");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Diagnosis {
     /// A few words, such as "5 visible freezes".
     pub headline: String,
     /// The main cause and what would help, in a few short sentences.
     pub verdict: String,
+    /// Whether it is of the game's own frames, or of a replay.
+    pub basis: Basis,
     /// Seconds in which something was seen to move. At zero, no incidents does not mean healthy.
     pub judged_s: f64,
     /// Mistakes in how the capture was recorded. They come first, since they can mislead the rest.

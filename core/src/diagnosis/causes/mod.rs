@@ -1,303 +1,83 @@
-//! Every cause.
+//! Every cause: how it is recognised, whose it is, and how to fix it.
 
-use super::{Cause, Evidence, Owner};
+mod buffer_cap;
+mod bunching;
+mod burst_loss;
+mod camera;
+mod clock_skew;
+mod delay_too_high;
+mod delay_too_low;
+mod double_smoothing;
+mod dropped_before_wire;
+mod f32_time;
+mod frame_hitch;
+mod frame_polling;
+mod idle_gap;
+mod late_packet;
+mod loss;
+mod no_interpolation;
+mod oscillation;
+mod outage;
+mod overshoot;
+mod parent;
+mod periodic_stall;
+mod quantisation;
+mod reordering;
+mod rotation;
+mod route_change;
+mod slow_entity;
+mod stale_state;
+mod stepped_clock;
+mod suspended;
+mod teleport;
+mod tick_aliasing;
+mod time_scale;
+mod two_writers;
+mod uneven_send;
+mod unknown;
+mod wrong_stamp;
+mod wrong_timeline;
 
+pub(super) use self::unknown::CAUSE as UNKNOWN;
+use super::Cause;
+
+/// In the order of blame. Each glitch goes to the first that explains it, so a root stands before
+/// the causes that it looks like.
 pub(super) static ALL: &[&Cause] = &[
-    &Cause {
-        name: "loss",
-        title: "Packet loss",
-        owner: Owner::Network,
-        summary: "Packets were lost, one or two at a time, and the buffer ran dry.",
-        fix: "Keep two send intervals plus jitter in the buffer, or repeat the previous state in each packet.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "burst-loss",
-        title: "Burst loss",
-        owner: Owner::Network,
-        summary: "Several packets in a row were lost.",
-        fix: "Extrapolate for a capped time, and blend back when packets return.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "late-packet",
-        title: "Late packet",
-        owner: Owner::Network,
-        summary: "Single packets came much later than the rest.",
-        fix: "Set the delay from a high quantile of the jitter, not from its mean.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "reordering",
-        title: "Reordering",
-        owner: Owner::Network,
-        summary: "Packets came out of order or twice, and the game played them as they came.",
-        fix: "Insert snapshots by stamp, and drop duplicates.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "bunching",
-        title: "Bunching",
-        owner: Owner::Network,
-        summary: "Packets were held up and then arrived together.",
-        fix: "Send on an unreliable channel, turn off Nagle's algorithm and flush every tick.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "route-change",
-        title: "Route change or queue",
-        owner: Owner::Network,
-        summary: "The path's latency shifted and stayed there, as after a route change or while a queue fills.",
-        fix: "Re-anchor the clock on recent arrivals and slew to it; if it is a queue, send less.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "outage",
-        title: "Outage",
-        owner: Owner::Network,
-        summary: "The link went dead, and what was sent meanwhile was lost.",
-        fix: "Hold the last pose, tell the player, and snap once when packets return.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "periodic-stall",
-        title: "Periodic stall",
-        owner: Owner::Network,
-        summary: "The link stalls at regular intervals, which is consistent with Wi-Fi scanning or satellite handovers.",
-        fix: "Use a cable or turn off background scans; ride the stalls out without raising the delay.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "uneven-send",
-        title: "Uneven sending",
-        owner: Owner::Sender,
-        summary: "The sender sent late or too seldom; the network delivered what it was given.",
-        fix: "Send on absolute deadlines, so that work time does not add to the interval.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "tick-aliasing",
-        title: "Tick aliasing",
-        owner: Owner::Sender,
-        summary: "Snapshots hold a varying number of simulation ticks under even stamps, so speed pulses.",
-        fix: "Stamp each state with its simulation tick, or send at a divisor of the tick rate.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "stale-state",
-        title: "Stale state",
-        owner: Owner::Sender,
-        summary: "The sender repeated old states under new stamps.",
-        fix: "Forward the stamp of whoever sampled the state, and send no faster than you simulate.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "wrong-stamp",
-        title: "Wrong stamps",
-        owner: Owner::Sender,
-        summary: "Stamps do not say when the poses were sampled, so speed wobbles.",
-        fix: "Stamp a state when it is sampled, not when it is sent or received, and interpolate by that stamp.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "idle-gap",
-        title: "Idle gap",
-        owner: Owner::Sender,
-        summary: "Resting entities are left out of snapshots, and the game mishandles the gap.",
-        fix: "Send a final state at rest, and insert a hold key one interval before the first new sample.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "slow-entity",
-        title: "Slow entity",
-        owner: Owner::Sender,
-        summary: "Some entities are sent too seldom for the delay that they are drawn with.",
-        fix: "Give each class of entity its own delay, or raise its send priority.",
-        evidence: Evidence::Margin,
-    },
-    &Cause {
-        name: "quantisation",
-        title: "Quantisation",
-        owner: Owner::Sender,
-        summary: "Positions are rounded too coarsely for the speed at which things move.",
-        fix: "Use a finer grid or a local origin, and add hysteresis so that rest stays at rest.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "dropped-before-wire",
-        title: "Dropped before the wire",
-        owner: Owner::Sender,
-        summary: "The sender discarded snapshots before it numbered them; the network lost none.",
-        fix: "Check the transport's throttle and bandwidth limits.",
-        evidence: Evidence::Arrivals,
-    },
-    &Cause {
-        name: "frame-hitch",
-        title: "Frame hitch",
-        owner: Owner::Receiver,
-        summary: "The game itself stalled for a frame; the network is not to blame.",
-        fix: "Profile the long frames, and advance the render clock by real, unclamped time.",
-        evidence: Evidence::FrameTime,
-    },
-    &Cause {
-        name: "frame-polling",
-        title: "Frame polling",
-        owner: Owner::Receiver,
-        summary: "Packets wait for the next frame to be read, which the game takes for jitter.",
-        fix: "Read and stamp packets at the socket before drawing, and allow one frame in the delay.",
-        evidence: Evidence::Jitter,
-    },
-    &Cause {
-        name: "clock-skew",
-        title: "Clock skew or bad offset",
-        owner: Owner::Receiver,
-        summary: "The game's idea of the sender's clock is off, and nothing corrects it.",
-        fix: "Keep estimating the offset from arrivals, on a monotonic clock.",
-        evidence: Evidence::Margin,
-    },
-    &Cause {
-        name: "time-scale",
-        title: "Time scale",
-        owner: Owner::Receiver,
-        summary: "Playback and the sender run at different speeds.",
-        fix: "Use the same unscaled time on both sides.",
-        evidence: Evidence::Rate,
-    },
-    &Cause {
-        name: "suspended",
-        title: "Suspended",
-        owner: Owner::Receiver,
-        summary: "The game stopped drawing, as in a background tab, while snapshots piled up.",
-        fix: "On return, drop the backlog and reset the clock and its filters.",
-        evidence: Evidence::FrameTime,
-    },
-    &Cause {
-        name: "f32-time",
-        title: "32-bit time",
-        owner: Owner::Receiver,
-        summary: "Time is kept in a 32-bit float, which has grown too coarse.",
-        fix: "Keep time in 64-bit floats or integers.",
-        evidence: Evidence::Rate,
-    },
-    &Cause {
-        name: "wrong-timeline",
-        title: "Wrong timeline",
-        owner: Owner::Receiver,
-        summary: "The render clock follows another timeline than the snapshots that it plays.",
-        fix: "Drive the render clock from the stream that it plays.",
-        evidence: Evidence::Margin,
-    },
-    &Cause {
-        name: "stepped-clock",
-        title: "Stepped clock",
-        owner: Owner::Receiver,
-        summary: "The render clock moves in steps although snapshots are at hand.",
-        fix: "Take tick and fraction from one clock, and advance it every frame.",
-        evidence: Evidence::Rate,
-    },
-    &Cause {
-        name: "delay-too-low",
-        title: "Delay too low",
-        owner: Owner::Settings,
-        summary: "The delay does not cover the send interval and ordinary jitter.",
-        fix: "Set the delay to the send interval × (1 + losses to survive) + jitter + one frame.",
-        evidence: Evidence::Margin,
-    },
-    &Cause {
-        name: "delay-too-high",
-        title: "Delay too high",
-        owner: Owner::Settings,
-        summary: "Entities are drawn much later than this link calls for.",
-        fix: "Lower the delay slowly, and check it on worse links.",
-        evidence: Evidence::Margin,
-    },
-    &Cause {
-        name: "oscillation",
-        title: "Catch-up oscillation",
-        owner: Owner::Settings,
-        summary: "The render clock overcorrects, running fast and slow by turns on a steady link.",
-        fix: "Give the correction a dead band and a proportional rate, and filter by time.",
-        evidence: Evidence::Rate,
-    },
-    &Cause {
-        name: "teleport",
-        title: "Teleport threshold",
-        owner: Owner::Settings,
-        summary: "Teleports and ordinary movement are mistaken for each other.",
-        fix: "Flag teleports in the snapshot and apply them on the timeline; test speed, not distance.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "overshoot",
-        title: "Extrapolation overshoot",
-        owner: Owner::Settings,
-        summary: "Extrapolation ran on past the true path and was pulled back.",
-        fix: "Cap the extrapolation, and let its error decay.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "buffer-cap",
-        title: "Buffer cap",
-        owner: Owner::Settings,
-        summary: "The buffer is too small for the delay, so snapshots are thrown away unplayed.",
-        fix: "Size the buffer in time: the delay plus the longest burst.",
-        evidence: Evidence::Buffer,
-    },
-    &Cause {
-        name: "double-smoothing",
-        title: "Double smoothing",
-        owner: Owner::Game,
-        summary: "A second filter smooths the interpolated pose, which adds lag and cuts corners.",
-        fix: "Keep one smoother: draw the interpolator's output as it is.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "two-writers",
-        title: "Two writers",
-        owner: Owner::Game,
-        summary: "Something other than the interpolator also moves the entity.",
-        fix: "Give the transform one owner, and make remote bodies kinematic.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "camera",
-        title: "Camera judder",
-        owner: Owner::Game,
-        summary: "Entities move smoothly, but the camera does not.",
-        fix: "Update camera and entities on one clock, the camera last.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "no-interpolation",
-        title: "No interpolation",
-        owner: Owner::Game,
-        summary: "The game moves entities to, or towards, the newest snapshot as it arrives.",
-        fix: "Buffer snapshots by stamp, and draw between two of them.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "rotation",
-        title: "Wrong rotation",
-        owner: Owner::Game,
-        summary: "Rotations are not drawn the way that they turned.",
-        fix: "Blend along the shortest arc with aligned quaternion signs; for fast spin, use angular velocity.",
-        evidence: Evidence::Speed,
-    },
-    &Cause {
-        name: "parent",
-        title: "Parent mismatch",
-        owner: Owner::Game,
-        summary: "A rider and what it rides on are drawn at different moments or in different spaces.",
-        fix: "Interpolate in the parent's space, on the parent's timeline.",
-        evidence: Evidence::Speed,
-    },
+    &suspended::CAUSE,
+    &frame_hitch::CAUSE,
+    &parent::CAUSE,
+    &teleport::CAUSE,
+    &idle_gap::CAUSE,
+    &quantisation::CAUSE,
+    &stale_state::CAUSE,
+    &tick_aliasing::CAUSE,
+    &reordering::CAUSE,
+    &overshoot::CAUSE,
+    &periodic_stall::CAUSE,
+    &outage::CAUSE,
+    &burst_loss::CAUSE,
+    &loss::CAUSE,
+    &slow_entity::CAUSE,
+    &dropped_before_wire::CAUSE,
+    &uneven_send::CAUSE,
+    &f32_time::CAUSE,
+    &time_scale::CAUSE,
+    &clock_skew::CAUSE,
+    &route_change::CAUSE,
+    &bunching::CAUSE,
+    &late_packet::CAUSE,
+    &no_interpolation::CAUSE,
+    &double_smoothing::CAUSE,
+    &wrong_timeline::CAUSE,
+    &buffer_cap::CAUSE,
+    &frame_polling::CAUSE,
+    &wrong_stamp::CAUSE,
+    &two_writers::CAUSE,
+    &oscillation::CAUSE,
+    &stepped_clock::CAUSE,
+    &delay_too_low::CAUSE,
+    &delay_too_high::CAUSE,
+    &camera::CAUSE,
+    &rotation::CAUSE,
 ];
-
-pub(super) static UNKNOWN: Cause = Cause {
-    name: "unknown",
-    title: "Unknown",
-    owner: Owner::Unknown,
-    summary: "The capture does not hold enough to name the cause.",
-    fix: "Record the field that would decide, and capture again.",
-    evidence: Evidence::Speed,
-};

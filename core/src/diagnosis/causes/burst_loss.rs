@@ -1,0 +1,59 @@
+//! Packets are lost in runs that chance alone would not make.
+
+use crate::diagnosis::{
+    Cause, Evidence, Owner,
+    docket::{Docket, Note},
+    evidence::{Actor, Culprit, Stream},
+    words::{percent, time},
+};
+
+pub(super) static CAUSE: Cause = Cause {
+    name: "burst-loss",
+    title: "Burst loss",
+    owner: Owner::Network,
+    summary: "Several packets in a row were lost.",
+    fix: "Extrapolate for a capped time, and blend back when packets return.",
+    evidence: Evidence::Arrivals,
+    detect,
+};
+
+fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
+    if docket.open().next().is_none() {
+        return;
+    }
+    let runs = || lost_runs(actor.stream);
+    let (count, lost) = (runs().count() as f64, runs().sum::<f64>());
+    let packets = actor.stream.packets.len() as f64;
+    // The chance that a packet is lost after one that came, and after one that did not.
+    let (first, again) = (count / packets, 1.0 - count / lost);
+    let is_bursty = again > 0.15 + 2.0 * first;
+    docket.blame_droughts(Culprit::Gap, |drought| {
+        let run = drought.lost.unwrap_or(drought.skipped).min(drought.skipped);
+        let is_unlikely = packets * first.powf(run as f64) < 0.01;
+        (drought.is_loss() && run >= 2 && (is_bursty || is_unlikely)).then(|| {
+            let text = format!(
+                "{run} packets in a row never came, a gap of {}. After a loss, {} of packets are lost too, against {} otherwise.",
+                time(drought.gap_s),
+                percent(again.max(0.0)),
+                percent(first)
+            );
+            match drought.held.tick {
+                Some(_) => text.into(),
+                None => Note::doubtful(text, &[&super::dropped_before_wire::CAUSE], "tick"),
+            }
+        })
+    });
+}
+
+/// The length of each run of lost packets.
+pub(super) fn lost_runs(stream: &Stream) -> impl Iterator<Item = f64> {
+    let runs = stream.packets.windows(2).map(|pair| {
+        let skipped = ((pair[1].stamp - pair[0].stamp) / stream.interval_s).round() - 1.0;
+        if stream.is_numbered {
+            (pair[1].lost_before - pair[0].lost_before) as f64
+        } else {
+            skipped
+        }
+    });
+    runs.filter(|&run| run > 0.0)
+}

@@ -1,0 +1,76 @@
+//! The camera's velocity jerks from frame to frame while the entity's does not.
+
+use glam::DVec3;
+
+use crate::{
+    diagnosis::{
+        Cause, Evidence, Owner, Symptom,
+        docket::Docket,
+        evidence::{Actor, Shot},
+        words::percent,
+    },
+    stats::share,
+};
+
+pub(super) static CAUSE: Cause = Cause {
+    name: "camera",
+    title: "Camera judder",
+    owner: Owner::Game,
+    summary: "Entities move smoothly, but the camera does not.",
+    fix: "Update camera and entities on one clock, the camera last.",
+    evidence: Evidence::Speed,
+    detect,
+};
+
+/// A jerk of this share of the speed is seen, if it keeps coming in this share of the frames.
+const SEEN_JERK: f64 = 0.12;
+const LEAST_SHARE: f64 = 0.08;
+const STRETCH_S: f64 = 3.0;
+
+fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
+    let camera = |shot: &Shot| actor.scene.recorded(shot.frame)?.camera;
+    if camera(&actor.shots[actor.shots.len() / 2]).is_none() || actor.entity.is_none() {
+        return;
+    }
+    let drawn = |shot: &Shot| actor.scene.playback.pos(actor.subject, shot.frame);
+    let seen = |shot: &Shot| {
+        let camera = camera(shot)?;
+        let from_camera = drawn(shot)? - camera.pos.unwrap_or_default();
+        Some(camera.rot.map_or(from_camera, |rot| crate::pose::unit(rot).inverse() * from_camera))
+    };
+    let stretch_len = ((STRETCH_S / actor.scene.frame_s) as usize).max(20);
+    for (index, shots) in actor.shots.chunks(stretch_len).enumerate() {
+        let is_smooth =
+            |shots: &&[Shot]| shots[1..].iter().all(|it| it.is_judged && it.error_s == 0.0);
+        let jerks = shots.windows(4).filter(is_smooth).filter_map(|shots| {
+            let ((own, speed), (on_screen, screen_speed)) =
+                (jerk(shots, drawn)?, jerk(shots, seen)?);
+            let size = on_screen / speed.max(screen_speed).max(actor.trail.speed);
+            Some(if on_screen > 3.0 * own { size } else { 0.0 })
+        });
+        let jerks: Vec<_> = jerks.collect();
+        let often = share(jerks.iter().map(|&jerk| jerk > SEEN_JERK));
+        if often > LEAST_SHARE && 2 * jerks.len() > stretch_len {
+            let text = format!(
+                "It moves evenly through the world, but jerks against the camera in {} of frames.",
+                percent(often)
+            );
+            let damage_s = 0.25 * jerks.iter().sum::<f64>() * actor.scene.frame_s;
+            docket.report(
+                index * stretch_len..index * stretch_len + shots.len(),
+                Symptom::Judder,
+                0.0,
+                damage_s,
+                text,
+            );
+        }
+    }
+}
+
+/// By how much the middle one of three velocities is outside the others, and their mean speed. An
+/// honest turn leaves it between them.
+fn jerk(shots: &[Shot], pos: impl Fn(&Shot) -> Option<DVec3>) -> Option<(f64, f64)> {
+    let velocity = |to: usize| Some((pos(&shots[to])? - pos(&shots[to - 1])?) / shots[to].step_s);
+    let (a, b, c) = (velocity(1)?, velocity(2)?, velocity(3)?);
+    Some((b.distance(b.clamp(a.min(c), a.max(c))), (a + b + c).length() / 3.0))
+}

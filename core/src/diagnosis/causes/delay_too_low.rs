@@ -1,0 +1,37 @@
+//! Ordinary packets come too late for the render clock.
+
+use crate::{
+    diagnosis::{
+        Cause, Evidence, Owner,
+        docket::{Docket, Note},
+        evidence::{Actor, Culprit},
+        words::{percent, time},
+    },
+    stats::share,
+};
+
+pub(super) static CAUSE: Cause = Cause {
+    name: "delay-too-low",
+    title: "Delay too low",
+    owner: Owner::Settings,
+    summary: "The delay does not cover the send interval and ordinary jitter.",
+    fix: "Set the delay to the send interval × (1 + losses to survive) + jitter + one frame.",
+    evidence: Evidence::Margin,
+    detect,
+};
+
+fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
+    let moving = actor.judged().filter(|shot| shot.error_s > 0.0 || !shot.is_held);
+    let starved = percent(share(moving.map(|shot| shot.starved_on.is_some())));
+    let (interval, jitter) = (time(actor.trail.interval_s), time(actor.stream.high_jitter_s));
+    docket.blame_droughts(Culprit::Routine, |drought| {
+        let declared_s = actor.scene.declared_delay_s(actor.shots[drought.shot].frame);
+        let text = |delay: String| {
+            format!("{delay} does not cover {interval} between samples and {jitter} of jitter; {starved} of frames starve.")
+        };
+        Some(match drought.lag_s.or(declared_s) {
+            Some(lag_s) => text(format!("A delay of {}", time(lag_s.max(0.0)))).into(),
+            None => Note::doubtful(text("The delay".into()), &[&super::wrong_timeline::CAUSE], "clock"),
+        })
+    });
+}

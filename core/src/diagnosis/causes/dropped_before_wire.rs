@@ -1,0 +1,39 @@
+//! Whole snapshots are missing by their ticks, yet the packets' numbers run on.
+
+use crate::{
+    diagnosis::{
+        Cause, Evidence, Owner,
+        docket::Docket,
+        evidence::{Actor, Culprit},
+        words::{count, time},
+    },
+    stats::share,
+};
+
+pub(super) static CAUSE: Cause = Cause {
+    name: "dropped-before-wire",
+    title: "Dropped before the wire",
+    owner: Owner::Sender,
+    summary: "The sender discarded snapshots before it numbered them; the network lost none.",
+    fix: "Check the transport's throttle and bandwidth limits.",
+    evidence: Evidence::Arrivals,
+    detect,
+};
+
+fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
+    // A sender that stalls takes up a new rhythm. One whose packets are discarded keeps the old.
+    let stream = actor.stream;
+    let intervals = stream.gaps_s().map(|gap_s| gap_s / stream.interval_s).filter(|&it| it > 1.3);
+    let keeps_rhythm = share(intervals.map(|it| (it - it.round()).abs() < 0.08)) > 0.85;
+    docket.blame_droughts(Culprit::Gap, |drought| {
+        let ticks = drought.stream.packets[drought.next].tick?.checked_sub(drought.held.tick?)?;
+        (keeps_rhythm && drought.lost == Some(0) && drought.skipped > 0 && ticks > drought.skipped)
+            .then(|| {
+                format!(
+                    "`tick` and the stamps skip {}, or {}, but `seq` runs on.",
+                    count(drought.skipped, "snapshot"),
+                    time(drought.gap_s)
+                )
+            })
+    });
+}

@@ -1,0 +1,113 @@
+//! Positions lie on a grid that is coarse beside a step, or flicker between two of its lines.
+
+use std::ops::Range;
+
+use glam::DVec3;
+
+use crate::{
+    diagnosis::{
+        Cause, Evidence, Owner, Symptom,
+        docket::Docket,
+        evidence::{Actor, Rough, Trail},
+        words::number,
+    },
+    stats::{median_of, quantiles_of, share},
+};
+
+pub(super) static CAUSE: Cause = Cause {
+    name: "quantisation",
+    title: "Quantisation",
+    owner: Owner::Sender,
+    summary: "Positions are rounded too coarsely for the speed at which things move.",
+    fix: "Use a finer grid or a local origin, and add hysteresis so that rest stays at rest.",
+    evidence: Evidence::Speed,
+    detect,
+};
+
+/// A grid is seen when a step spans fewer of its lines than this.
+const LINES_A_STEP: f64 = 5.0;
+const LEAST_FLIPS: usize = 6;
+
+fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
+    let trail = &actor.trail;
+    docket.blame_samples(|stretch| {
+        let step =
+            median_of(stretch.wobbles.iter().map(|it| it.velocity.length()))? * trail.interval_s;
+        let (axis, grid) =
+            (0..3).find_map(|axis| Some((axis, grid(trail, stretch, axis, step)?)))?;
+        let offs =
+            stretch.wobbles.iter().map(|it| it.along_s.hypot(it.across_s) * it.velocity.length());
+        let [off] = quantiles_of(offs, [0.9])?;
+        let is_its_doing = stretch.wobbles.len() >= 20 && (0.2 * grid..2.0 * grid).contains(&off);
+        (is_its_doing && !is_lattice_of_ticks(actor, stretch, axis, grid)).then(|| {
+            let text = format!(
+                "Positions lie on a grid of {}, and a step is only {}.",
+                number(grid),
+                number(step)
+            );
+            (text, stretch.damage_s())
+        })
+    });
+
+    for (keys, flips, distance) in
+        (0..3).flat_map(|axis| dithers(trail, axis)).filter(|_| actor.entity.is_some())
+    {
+        let text = format!(
+            "At rest, its position flipped {flips} times between two values {} apart.",
+            number(distance)
+        );
+        let damage_s = 0.5 * flips as f64 * distance / trail.speed;
+        docket.report(
+            actor.shots_of(keys),
+            Symptom::Judder,
+            distance / trail.speed,
+            damage_s,
+            text,
+        );
+    }
+}
+
+/// The grid that the steps along an axis keep to, if it is coarse.
+fn grid(trail: &Trail, stretch: &Rough, axis: usize, step: f64) -> Option<f64> {
+    let steps: Vec<_> = trail.keys[stretch.keys.clone()]
+        .windows(2)
+        .map(|it| it[1].pos[axis] - it[0].pos[axis])
+        .collect();
+    let changes = steps.windows(2).map(|it| (it[1] - it[0]).abs()).filter(|&it| it > 1e-3 * step);
+    let candidates = quantiles_of(changes, [0.5, 0.1])?;
+    candidates.into_iter().filter(|&grid| grid * LINES_A_STEP > step).find(|&grid| {
+        let lines = steps.iter().map(|step| step.abs() / grid).filter(|&lines| lines > 0.01);
+        share(lines.map(|lines| lines > 0.9 && (lines - lines.round()).abs() < 0.02)) > 0.75
+    })
+}
+
+/// In a straight line at one speed, whole ticks of time make a grid too.
+fn is_lattice_of_ticks(actor: &Actor<'_>, stretch: &Rough, axis: usize, grid: f64) -> bool {
+    let velocities = || stretch.wobbles.iter().map(|it| it.velocity);
+    let heading = stretch.wobbles[0].velocity.normalize();
+    let is_straight = velocities().all(|it| it.normalize().dot(heading).abs() > 0.9999);
+    let tick_s =
+        grid * stretch.wobbles.len() as f64 / velocities().map(|it| it[axis].abs()).sum::<f64>();
+    let declared = actor.scene.timeline.capture().header().tick_rate;
+    let mut rates = declared.into_iter().chain([actor.trail.interval_s.recip(), 50.0, 60.0, 64.0]);
+    is_straight && rates.any(|rate| (rate * tick_s - 1.0).abs() < 0.012)
+}
+
+/// Each run of keys in which the entity only flips to and fro along an axis: how often, and how far.
+fn dithers(trail: &Trail, axis: usize) -> Vec<(Range<usize>, usize, f64)> {
+    let (mut found, mut start, mut flips, mut last) = (Vec::new(), 0, 0, 0.0_f64);
+    for key in 1..=trail.keys.len() {
+        let step = trail.keys.get(key).map_or(DVec3::NAN, |to| to.pos - trail.keys[key - 1].pos);
+        let is_small = step.length() <= 2.0 * last.abs();
+        if step[axis] == 0.0 && is_small {
+            continue;
+        } else if is_small && (step[axis] + last).abs() < 0.01 * last.abs() {
+            flips += 1;
+        } else {
+            found.extend((flips >= LEAST_FLIPS).then_some((start..key, flips, last.abs())));
+            (start, flips) = (key - 1, 0);
+        }
+        last = step[axis];
+    }
+    found
+}
