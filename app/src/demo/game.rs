@@ -59,7 +59,7 @@ impl Game {
         while self.next_at() <= self.seconds {
             let wait_s = if self.keeps_time { self.next_at() } else { 0.0 };
             match steering.recv_deadline(started + Duration::from_secs_f64(wait_s)) {
-                Ok(keys) => self.client.player.keys = keys,
+                Ok(keys) => self.steer(keys),
                 Err(RecvTimeoutError::Disconnected) => break,
                 Err(RecvTimeoutError::Timeout) => {
                     let real_now = started.elapsed().as_secs_f64();
@@ -72,6 +72,10 @@ impl Game {
             }
         }
         Ok(self.client.recorder.finish()?)
+    }
+
+    pub(super) fn steer(&mut self, keys: Controls) {
+        self.client.player.keys = keys;
     }
 
     pub(super) fn next_at(&self) -> f64 {

@@ -1,10 +1,12 @@
 //! The commands, run as users run them.
 
 mod convert;
+mod demo;
 mod import;
 mod league;
 #[cfg(target_os = "linux")]
 mod limits;
+mod prediction;
 mod record;
 mod replay;
 mod support;

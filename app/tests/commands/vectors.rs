@@ -12,7 +12,10 @@ fn capture_text(vector: &Value) -> String {
     let mut text =
         "#![enable(implicit_some)]\nCapture(version: 1, header: (), events: [\n".to_owned();
     for it in vector["snapshots"].as_array().unwrap() {
-        let entity = format!("(id: 1, pos: ({}, 0, 0))", it["x"]);
+        // Lance's velocities are per step.
+        let vel =
+            it["vx"].as_f64().map_or(String::new(), |vx| format!("vel: ({}, 0, 0)", vx * 60.0));
+        let entity = format!("(id: 1, pos: ({}, 0, 0), {vel})", it["x"]);
         writeln!(
             text,
             "Snapshot(at: {}, sent: {}, entities: [{entity}]),",
@@ -85,4 +88,14 @@ fn plasma() {
 #[test]
 fn geckos() {
     check("geckos", 6);
+}
+
+#[test]
+fn lance_extrapolate() {
+    check("lance-extrapolate", 5);
+}
+
+#[test]
+fn lance_interpolate() {
+    check("lance-interpolate", 5);
 }

@@ -1,4 +1,6 @@
+#[cfg(feature = "analysis")]
+mod bending;
 mod client;
 mod layers;
 #[cfg(feature = "analysis")]
-mod vectors;
+mod replayed;

@@ -1,0 +1,27 @@
+use crate::support::*;
+
+#[test]
+#[ignore = "needs the real data in ../shared"]
+fn extrapolating_trades_delay_for_error_and_bending_trades_pops_for_error() {
+    let folder = Folder::new();
+    let (trace, motion) = (shared("traces/cable-1.csv"), shared("motion/rocket-league-1.csv"));
+    let game = folder.path("game.ron");
+    succeed(&mut snapscope(["convert", &trace, "--motion", &motion, "--to", "60", "-o", &game]));
+    let replay = |engine: &str, settings: &[&str]| {
+        let sets = settings.iter().flat_map(|&pair| ["--set", pair]);
+        let replay = json(["replay", &game, "--engine", engine].into_iter().chain(sets));
+        let says_so = replay["notes"].to_string().contains("not the game's code");
+        assert_eq!(says_so, engine.starts_with("lance"));
+        ["delay_ms", "error", "pops_per_min"].map(|key| replay["measures"][key].as_f64().unwrap())
+    };
+
+    let [delay, error, _] = replay("lance-extrapolate", &[]);
+    for engine in ["fixed", "lance-interpolate"] {
+        let [other_delay, other_error, _] = replay(engine, &[]);
+        assert!(delay < other_delay - 50.0 && error > 10.0 * other_error, "{engine}");
+    }
+    let bent = |pair| replay("lance-extrapolate", &["bending_increments=1", pair]);
+    let [_, hard_error, hard_pops] = bent("remote_obj_bending=1");
+    let [_, soft_error, soft_pops] = bent("remote_obj_bending=0.3");
+    assert!(soft_pops < hard_pops / 2.0 && soft_error > 1.5 * hard_error);
+}
