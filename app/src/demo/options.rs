@@ -87,7 +87,7 @@ impl Options {
         let mut knobs = Knobs { engine, link: Conditions::default(), input_delay: 0 };
 
         const HEALTHY: &str = "interpolation_delay=0.07 delay=0.09 steps_ahead=7 \
-            prediction_steps_ahead=7 prediction_local_bending=0.5 prediction_remote_bending=0.8";
+            prediction_steps_ahead=7 prediction_increments=8";
         const SWITCHING: &str = "prediction_radius=5 prediction_needs_velocity=true";
         for preset in [HEALTHY, self.fault.map_or(SWITCHING, Fault::settings)] {
             // A preset may name settings that only some engines have.

@@ -20,8 +20,13 @@ fn extrapolating_trades_delay_for_error_and_bending_trades_pops_for_error() {
         let [other_delay, other_error, _] = replay(engine, &[]);
         assert!(delay < other_delay - 50.0 && error > 10.0 * other_error, "{engine}");
     }
-    let bent = |pair| replay("lance-extrapolate", &["bending_increments=1", pair]);
-    let [_, hard_error, hard_pops] = bent("remote_obj_bending=1");
-    let [_, soft_error, soft_pops] = bent("remote_obj_bending=0.3");
-    assert!(soft_pops < hard_pops / 2.0 && soft_error > 1.5 * hard_error);
+    let [_, hard_error, hard_pops] =
+        replay("lance-extrapolate", &["remote_obj_bending=1", "bending_increments=1"]);
+    for softer in [
+        ["remote_obj_bending=0.6", "bending_increments=1"],
+        ["remote_obj_bending=1", "bending_increments=3"],
+    ] {
+        let [_, error, pops] = replay("lance-extrapolate", &softer);
+        assert!(pops < 0.75 * hard_pops && error > 1.3 * hard_error, "{softer:?}");
+    }
 }

@@ -7,6 +7,14 @@ use crate::predict::Tuning;
 
 pub(super) const SWITCHING: &str = "prediction_switching";
 
+/// Lance's own bending suits a client that knows its inputs. Dead reckoning needs a firmer hand.
+const FIRM: Tuning = Tuning {
+    local_bending: 1.0,
+    remote_bending: 1.0,
+    bending_increments: 4,
+    ..Tuning::extrapolate()
+};
+
 pub(super) static SETTINGS: &[SettingSpec] = &[
     SettingSpec::flag(SWITCHING, false).on_when(is_asked_for).role(Role::Fixed).described(
         "Switch by distance",
@@ -39,9 +47,9 @@ pub(super) static SETTINGS: &[SettingSpec] = &[
         "Only entities whose snapshots carry a velocity can switch.",
     ),
     lance::STEPS_AHEAD.fixed_as("prediction_steps_ahead"),
-    lance::remote_bending(&Tuning::extrapolate()).fixed_as("prediction_remote_bending"),
-    lance::local_bending(&Tuning::extrapolate()).fixed_as("prediction_local_bending"),
-    lance::increments(&Tuning::extrapolate()).fixed_as("prediction_increments"),
+    lance::remote_bending(&FIRM).fixed_as("prediction_remote_bending"),
+    lance::local_bending(&FIRM).fixed_as("prediction_local_bending"),
+    lance::increments(&FIRM).fixed_as("prediction_increments"),
 ];
 
 /// Most games do not switch, and a replay of one must not start to because it has a player.
