@@ -59,7 +59,7 @@ const CONTROLS: &[Control] = controls! {
     "link_delay", "Link delay", delay_ms up to 500.0 "ms",
         "The least time that a packet takes, each way.";
     "link_jitter", "Link jitter", jitter_ms up to 300.0 "ms",
-        "Each packet takes up to this much longer, and none overtakes.";
+        "Each packet takes up to this much longer.";
     "link_loss", "Link loss", loss_percent up to 100.0 "%",
         "Packets lost at random, each way.";
     "link_reorder", "Reordering", reorder_percent up to 50.0 "%",
@@ -140,12 +140,11 @@ pub(super) struct Link {
     /// Only the way to the client has these.
     episodes: Option<(Episodes, Episodes)>,
     trace: Option<Trace>,
-    last_arrival: f64,
 }
 
 impl Link {
     pub(super) fn to_server(rng: Rng) -> Self {
-        Self { rng, episodes: None, trace: None, last_arrival: 0.0 }
+        Self { rng, episodes: None, trace: None }
     }
 
     pub(super) fn to_client(rng: Rng, trace: Option<Trace>) -> Self {
@@ -166,9 +165,9 @@ impl Link {
         let traced_s = self.trace.as_ref().map_or(Some(0.0), |trace| trace.extra_delay_s(now));
         let Some(traced_s) = traced_s.filter(|_| !is_lost) else { return Vec::new() };
 
-        let delay_ms = link.delay_ms + link.jitter_ms * rng.f64().powi(2);
-        self.last_arrival = self.last_arrival.max(leaves_at + delay_ms / 1e3);
-        let mut arrival = self.last_arrival + traced_s;
+        // What a stall held back comes out in order.
+        let jitter_ms = if leaves_at > now { 0.0 } else { link.jitter_ms * rng.f64().powi(2) };
+        let mut arrival = leaves_at + (link.delay_ms + jitter_ms) / 1e3 + traced_s;
         if rng.f64() * 100.0 < link.reorder_percent {
             arrival += between(rng, 0.06, 0.14);
         }

@@ -79,8 +79,8 @@ fn a_viewer_spoils_the_link_then_raises_the_delay_and_the_stutter_falls() {
             })
         })
     };
-    let (spoiled_at, _) = send_after(1.0, "link_jitter", 120.0);
-    let (raised_at, _) = send_after(spoiled_at + 4.0, "interpolation_delay", 0.2);
+    let (spoiled_at, _) = send_after(1.0, "link_jitter", 150.0);
+    let (raised_at, _) = send_after(spoiled_at + 4.0, "interpolation_delay", 0.22);
     let (ended_at, capture) = send_after(raised_at + 5.0, "prediction_radius", 20.0);
     demo.stop().unwrap();
 
