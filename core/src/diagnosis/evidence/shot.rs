@@ -61,12 +61,16 @@ pub(super) fn take(
 ) -> Vec<Shot> {
     let playback = scene.playback;
     let mut shots = Vec::<Shot>::with_capacity(playback.frames(subject).len());
-    let mut has_clock = false;
+    let (mut has_clock, mut was_predicted) = (false, false);
     for (frame, moment) in playback.moments(subject, scene.run.frames.clone()) {
-        let is_predicted = playback.mode(subject, frame) == Some(Mode::Predicted);
-        let Some(pos) = pos(frame).filter(|_| !is_predicted) else { continue };
+        if moment.is_off_clock() || playback.mode(subject, frame) == Some(Mode::Predicted) {
+            was_predicted = true;
+            continue;
+        }
+        let Some(pos) = pos(frame) else { continue };
         let shot = Shot { frame, at: scene.frames[frame].at, pos, ..Shot::default() };
-        if let Some(&last) = shots.last().filter(|last| shot.at - last.at < MAX_ABSENCE_S) {
+        let last = shots.last().filter(|_| !std::mem::take(&mut was_predicted));
+        if let Some(&last) = last.filter(|last| shot.at - last.at < MAX_ABSENCE_S) {
             let absent =
                 |frame| Shot { frame, at: scene.frames[frame].at, is_absent: true, ..last };
             shots.extend((last.frame + 1..frame).map(absent).map(|it| Shot { clock: None, ..it }));
