@@ -1,6 +1,9 @@
 //! Figures as words, so that the window, the commands and the HTML page say the same.
 
-use snapscope_core::{link::LinkFigures, measure::Measures, replay::Fidelity, timeline::Timeline};
+use snapscope_core::{
+    diagnosis::Doubt, link::LinkFigures, measure::Measures, replay::Fidelity, timeline::Timeline,
+    tuning::Comparison,
+};
 
 /// What stands in for a figure that is not known.
 pub const UNKNOWN: &str = "–";
@@ -8,7 +11,6 @@ pub const UNKNOWN: &str = "–";
 /// One row of a table of figures.
 pub struct Figure<T> {
     pub label: &'static str,
-    #[allow(dead_code)]
     pub help: &'static str,
     pub text: fn(&T) -> Option<String>,
 }
@@ -110,6 +112,37 @@ pub fn cells(labels: &[&str], measures: &Measures) -> Vec<String> {
     labels.iter().map(|&label| text(label).unwrap_or(UNKNOWN.into())).collect()
 }
 
+/// Headings, the bound, the engines and the game. An engine that is not ranked has `*` for its place.
+pub fn comparison(comparison: &Comparison) -> Vec<Vec<String>> {
+    const COLUMNS: [&str; 6] = ["Delay", "Stutter", "Cost", "Freezes", "Error", "Pops"];
+    let row = |place: String, name: &str, measures: &Measures, times_bound: Option<f64>| {
+        let cells = cells(&COLUMNS, measures);
+        let times_bound = times_bound.map_or(UNKNOWN.into(), |times| format!("{times:.2}"));
+        Vec::from_iter([place, name.into(), times_bound].into_iter().chain(cells))
+    };
+    let headings = ["", "", "× bound"].iter().chain(&COLUMNS).map(ToString::to_string);
+    let mut rows =
+        vec![headings.collect(), row(String::new(), "bound", &comparison.bound, Some(1.0))];
+    for entry in &comparison.entries {
+        let mark = if entry.trial.extrapolates { "*" } else { "" };
+        let place = entry.rank.map_or(mark.into(), |rank| rank.to_string());
+        rows.push(row(place, entry.engine().name, &entry.trial.measures, entry.times_bound));
+    }
+    if let Some(recorded) = &comparison.recorded {
+        let times_bound =
+            recorded.cost.zip(comparison.bound.cost).map(|(cost, least)| cost / least);
+        let name = format!("game, {}", recorded.basis.name());
+        rows.push(row(String::new(), &name, recorded, times_bound.filter(|it| it.is_finite())));
+    }
+    rows
+}
+
+/// What else a cause could be.
+pub fn doubt(doubt: &Doubt) -> String {
+    let names = Vec::from_iter(doubt.candidates.iter().map(|cause| cause.name)).join(" or ");
+    format!("It could also be {names}; record `{}` to decide.", doubt.deciding_field)
+}
+
 fn millis(ms: Option<f64>) -> Option<String> {
     ms.map(|ms| if ms.abs() < 9.95 { format!("{ms:.1} ms") } else { format!("{ms:.0} ms") })
 }
@@ -159,7 +192,8 @@ pub fn fidelity(fidelity: &Fidelity) -> String {
     let clock = fidelity.clock_ms.map(|it| (it, " ms"));
     let position = fidelity.position.map(|it| (it, " in position"));
     if let Some((gap, unit)) = clock.or(position).filter(|_| fidelity.matches) {
-        return format!("Replay matches the recording to {}{unit}", distance(gap.max.max(0.001)));
+        let most = if gap.max > 0.001 { distance(gap.max) } else { "0.001".into() };
+        return format!("Replay matches the recording to {most}{unit}");
     }
     let means =
         [clock, position].into_iter().flatten().map(|(gap, unit)| distance(gap.mean) + unit);

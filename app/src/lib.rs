@@ -15,6 +15,8 @@ pub mod import;
 pub mod live;
 mod preset;
 mod save;
+#[doc(hidden)]
+pub mod window;
 
 #[doc(hidden)]
 pub use commands::run;

@@ -37,6 +37,8 @@ pub mod timeline;
 #[cfg(feature = "analysis")]
 pub mod trace;
 #[cfg(feature = "analysis")]
+pub mod tracks;
+#[cfg(feature = "analysis")]
 pub mod tuning;
 #[cfg(feature = "analysis")]
 pub mod what_if;

@@ -4,25 +4,20 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use serde_json::{Map, json};
-use snapscope_core::{
-    measure::Measures,
-    tuning::{Comparison, League},
-};
+use snapscope_core::tuning::{Comparison, League};
 
 use super::{
     batch::{Batch, ensure_measurable},
     input::{Input, Smoothness, not_negative},
     output,
 };
-use crate::figures::{self, UNKNOWN};
+use crate::figures;
 
 const EXAMPLES: &str = "\
 Examples:
   snapscope compare session.ron
   snapscope compare traces/ --send-rate 20 --league
   snapscope compare session.ron --what-if loss=5% --smoothness 2 --json";
-
-const COLUMNS: [&str; 6] = ["Delay", "Stutter", "Cost", "Freezes", "Error", "Pops"];
 
 /// Replays every engine, beside the best that hindsight allows
 #[derive(clap::Args)]
@@ -79,25 +74,7 @@ pub fn run(args: Args) -> Result<()> {
 }
 
 fn table(comparison: &Comparison) -> String {
-    let row = |place: String, name: &str, measures: &Measures, times_bound: Option<f64>| {
-        let cells = figures::cells(&COLUMNS, measures);
-        let times_bound = times_bound.map_or(UNKNOWN.into(), |times| format!("{times:.2}"));
-        Vec::from_iter([place, name.into(), times_bound].into_iter().chain(cells))
-    };
-    let headings = ["", "", "× bound"].iter().chain(&COLUMNS).map(ToString::to_string);
-    let mut rows =
-        vec![headings.collect(), row(String::new(), "bound", &comparison.bound, Some(1.0))];
-    for entry in &comparison.entries {
-        let mark = if entry.trial.extrapolates { "*" } else { "" };
-        let place = entry.rank.map_or(mark.into(), |rank| rank.to_string());
-        rows.push(row(place, entry.engine().name, &entry.trial.measures, entry.times_bound));
-    }
-    if let Some(recorded) = &comparison.recorded {
-        let times_bound =
-            recorded.cost.zip(comparison.bound.cost).map(|(cost, least)| cost / least);
-        let name = format!("game, {}", recorded.basis.name());
-        rows.push(row(String::new(), &name, recorded, times_bound.filter(|it| it.is_finite())));
-    }
+    let rows = figures::comparison(comparison);
     let has_unranked = rows.iter().any(|row| row[0] == "*");
     let note = "  * It extrapolates, so it is ranked only within --max-error.\n";
     output::table(&rows, 2) + if has_unranked { note } else { "" }

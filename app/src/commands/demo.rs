@@ -1,11 +1,14 @@
-//! `snapscope demo --headless`: runs the demo game, with no window.
+//! `snapscope demo`: runs the demo game, with the window or without.
 
 use std::time::Duration;
 
 use anyhow::Result;
 use snapscope_recorder::DEFAULT_PORT;
 
-use crate::demo::{Demo, Options};
+use crate::{
+    demo::{Demo, Options},
+    window::{self, Origin},
+};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
 
@@ -22,13 +25,17 @@ Examples:
 pub struct Args {
     /// Run only the game, which serves viewers on port 7467 if that is free
     #[arg(long)]
-    pub headless: bool,
+    headless: bool,
     #[command(flatten)]
-    pub options: Options,
+    options: Options,
+}
+
+pub fn run(Args { headless, options }: Args) -> Result<()> {
+    if headless { run_headless(options) } else { window::run(vec![Origin::Demo(options)]) }
 }
 
 /// Runs the game alone, until its time is up or Ctrl-C.
-pub fn run_headless(mut options: Options) -> Result<()> {
+fn run_headless(mut options: Options) -> Result<()> {
     let (interrupt, interrupted) = crossbeam_channel::bounded(1);
     ctrlc::set_handler(move || _ = interrupt.try_send(()))?;
 

@@ -1,13 +1,13 @@
 //! A diagnosis, as text for a terminal.
 
 use snapscope_core::{
-    diagnosis::{Diagnosis, Doubt, Finding, Incident},
+    diagnosis::{Diagnosis, Finding, Incident},
     event::Event,
     timeline::Timeline,
 };
 
 use super::output::table;
-use crate::figures::{clock, plain};
+use crate::figures::{clock, doubt, plain};
 
 const WIDTH: usize = 100;
 /// `--json` has them all.
@@ -32,11 +32,6 @@ fn finding(finding: &Finding) -> String {
     let lines = [Some(finding.evidence.clone()), doubt, Some(format!("Fix: {}", finding.fix))];
     let body: String = lines.iter().flatten().map(|line| paragraph(4, line)).collect();
     format!("  {name} ({owner}), {percent:.0} % of the damage\n{body}")
-}
-
-fn doubt(doubt: &Doubt) -> String {
-    let names = Vec::from_iter(doubt.candidates.iter().map(|cause| cause.name)).join(" or ");
-    format!("It could also be {names}; record `{}` to decide.", doubt.deciding_field)
 }
 
 fn incidents(incidents: &[Incident]) -> String {

@@ -12,6 +12,7 @@ mod record;
 mod replay;
 mod report;
 mod tune;
+mod window;
 
 use std::process::ExitCode;
 
@@ -21,17 +22,28 @@ use clap::{CommandFactory, Parser};
 /// The exit status for unusable input or usage, which clap gives too.
 const UNUSABLE: u8 = 2;
 
+const EXAMPLES: &str = "\
+Examples:
+  snapscope demo
+  snapscope session.ron
+  snapscope ping.log --motion session.ron
+  snapscope report session.ron";
+
 /// Shows why a remote entity stuttered, and what to change
 #[derive(Parser)]
-#[command(name = "snapscope", version)]
+#[command(name = "snapscope", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
+    #[command(flatten)]
+    open: window::Open,
 }
 
 #[derive(clap::Subcommand)]
 enum Command {
     Demo(demo::Args),
+    Attach(window::Attach),
+    Listen(window::Listen),
     Record(record::Args),
     Report(report::Args),
     Replay(replay::Args),
@@ -57,8 +69,13 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
-    match cli.command {
-        Command::Demo(args) => demo::run_headless(args.options)?,
+    let Some(command) = cli.command else {
+        return window::open(cli.open).map(|()| ExitCode::SUCCESS);
+    };
+    match command {
+        Command::Demo(args) => demo::run(args)?,
+        Command::Attach(args) => window::attach(args)?,
+        Command::Listen(args) => window::listen(args)?,
         Command::Record(args) => record::run(args)?,
         Command::Report(args) => report::run(args)?,
         Command::Replay(args) => replay::run(args)?,

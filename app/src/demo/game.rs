@@ -5,11 +5,12 @@
 
 use std::{
     net::SocketAddr,
+    thread,
     time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result};
-use crossbeam_channel::{Receiver, RecvTimeoutError};
+use crossbeam_channel::{Receiver, TryRecvError};
 use fastrand::Rng;
 
 use super::{
@@ -58,10 +59,13 @@ impl Game {
         let started = Instant::now();
         while self.next_at() <= self.seconds {
             let wait_s = if self.keeps_time { self.next_at() } else { 0.0 };
-            match steering.recv_deadline(started + Duration::from_secs_f64(wait_s)) {
+            // A channel's own wait yields the core even when its time is up, which on a busy machine
+            // leaves the game ever further behind.
+            thread::sleep(Duration::from_secs_f64(wait_s).saturating_sub(started.elapsed()));
+            match steering.try_recv() {
                 Ok(keys) => self.steer(keys),
-                Err(RecvTimeoutError::Disconnected) => break,
-                Err(RecvTimeoutError::Timeout) => {
+                Err(TryRecvError::Disconnected) => break,
+                Err(TryRecvError::Empty) => {
                     let real_now = started.elapsed().as_secs_f64();
                     let frame_at = &mut self.client.framing.next_at;
                     if self.keeps_time && real_now > *frame_at + REAL_STALL_S {

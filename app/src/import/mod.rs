@@ -24,7 +24,7 @@ use snapscope_core::{
 use self::input::{Input, Watch};
 pub use self::{
     input::{Cancelled, Progress},
-    options::{Column, Counter, Decimal, Options, Role, Unit},
+    options::{Column, Counter, Decimal, Options, Role, Unit, parse_rate},
     pcap::Flow,
     table::Doubt,
 };

@@ -38,7 +38,8 @@ pub struct Options {
     pub decimal: Option<Decimal>,
 }
 
-fn parse_rate(text: &str) -> Result<f64, &'static str> {
+/// Reads a rate or an interval.
+pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|it| (1e-6..=1e9).contains(it)).ok_or("give a number above zero")
 }
 
@@ -140,6 +141,13 @@ impl Counter {
         let little: Vec<u64> = read.iter().map(swap).collect();
         let steps = |numbers: &[u64]| numbers.windows(2).filter(|it| it[0] + 1 == it[1]).count();
         if self.is_big_endian.unwrap_or(steps(&big) >= steps(&little)) { big } else { little }
+    }
+}
+
+impl fmt::Display for Counter {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let order = self.is_big_endian.map_or("", |is_big| if is_big { "be" } else { "le" });
+        write!(out, "{}:u{}{order}", self.offset, self.bits())
     }
 }
 

@@ -186,6 +186,15 @@ impl Playback {
         self.basis != Basis::Replayed || (entity.is_owned() && !entity.drawn.is_empty())
     }
 
+    /// Whether an entity is extrapolated or predicted in any frame.
+    pub fn ever_runs_ahead(&self, subject: Subject) -> bool {
+        if self.basis != Basis::Replayed {
+            return self.timeline.entity(subject).is_some_and(|it| it.drawn.ever_runs_ahead());
+        }
+        let reel = self.reel(subject).filter(|reel| matches!(reel.poses, Poses::Stored(_)));
+        reel.is_some_and(|reel| reel.moments.iter().any(|it| it.mode.is_some_and(Mode::runs_ahead)))
+    }
+
     #[inline]
     fn pose_from(
         &self,

@@ -204,10 +204,25 @@ impl Timeline {
         routing.deliveries[*routing.delivery_of.get(snapshot)? as usize].frame()
     }
 
+    /// The snapshots that a frame is the first to see, as indices into [`Capture::snapshots`].
+    pub fn snapshots_of_frame(&self, frame: usize) -> impl Iterator<Item = usize> {
+        let first = self.deliveries().partition_point(|it| (it.before_frame as usize) < frame);
+        let due = self.deliveries()[first..]
+            .iter()
+            .take_while(move |it| it.before_frame as usize == frame);
+        due.filter(|it| it.is_handed).map(|it| it.snapshot as usize)
+    }
+
     /// Every subject: the entities, then the streams.
     pub fn subjects(&self) -> impl Iterator<Item = Subject> + Clone {
         let streams = (0..self.runs().len()).filter(|&run| self.0.stream_lives[run].is_some());
         (0..self.0.entity_lives.len()).map(Subject::Entity).chain(streams.map(Subject::Stream))
+    }
+
+    /// All the subjects with the same id as this one, in order. For a stream, those of all runs.
+    pub fn lives_of(&self, subject: Subject) -> Vec<Subject> {
+        let id = |subject| self.entity(subject).map(|entity| &entity.id);
+        self.subjects().filter(|&other| id(other) == id(subject)).collect()
     }
 
     /// When a subject exists and is judged.
@@ -245,12 +260,17 @@ impl Timeline {
         subject: Subject,
         first_frame: usize,
     ) -> impl Iterator<Item = Option<f64>> {
-        let news = self.lane_of(subject).map_or(&[][..], |lane| &lane.news);
+        let news = self.news_of(subject);
         let mut count = news.partition_point(|&(frame, _)| (frame as usize) < first_frame);
         (first_frame..self.run_of_frame(first_frame).frames.end).map(move |frame| {
             count += usize::from(news.get(count).is_some_and(|&(own, _)| own as usize == frame));
             Some(news[count.checked_sub(1)?].1)
         })
+    }
+
+    /// Each frame that brings a subject a stamp newer than any before, and that stamp.
+    pub(crate) fn news_of(&self, subject: Subject) -> &[(u32, f64)] {
+        self.lane_of(subject).map_or(&[], |lane| &lane.news)
     }
 
     pub(crate) fn lanes(&self) -> &[Lane] {

@@ -1,0 +1,79 @@
+//! `snapscope [FILE…]`, `attach` and `listen`: the ways to open the window.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::input::Input;
+use crate::{
+    live,
+    window::{self, File, Origin},
+};
+
+const ATTACH_EXAMPLES: &str = "\
+Examples:
+  snapscope attach
+  snapscope attach 192.168.1.20:7467 --token sesame";
+
+const LISTEN_EXAMPLES: &str = "\
+Examples:
+  snapscope listen
+  snapscope listen 0.0.0.0:7467 --token sesame --allow-origin https://example.com";
+
+#[derive(clap::Args)]
+pub struct Open {
+    /// Captures, or any files that can be imported, to open in the window
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    input: Input,
+}
+
+/// Opens the window on a running game
+#[derive(clap::Args)]
+#[command(after_help = ATTACH_EXAMPLES)]
+pub struct Attach {
+    /// Where the game serves viewers [default: 127.0.0.1:7467]
+    #[arg(value_name = "HOST:PORT")]
+    address: Option<String>,
+    /// The shared secret, which any address but loopback needs
+    #[arg(long, value_name = "SECRET")]
+    token: Option<String>,
+}
+
+/// Opens the window, and lets a game dial in over TCP or WebSocket
+#[derive(clap::Args)]
+#[command(after_help = LISTEN_EXAMPLES)]
+pub struct Listen {
+    /// Where to listen [default: 127.0.0.1:7467]
+    #[arg(value_name = "ADDR")]
+    address: Option<String>,
+    /// The shared secret, which any address but loopback needs
+    #[arg(long, value_name = "SECRET")]
+    token: Option<String>,
+    /// Also let in pages from this origin, such as https://example.com
+    #[arg(long, value_name = "ORIGIN")]
+    allow_origin: Vec<String>,
+}
+
+pub fn open(Open { files, input }: Open) -> Result<()> {
+    let what_if = input.what_if()?.into();
+    let file = File { path: PathBuf::new(), import: input.import, fps: input.fps, what_if };
+    window::run(files.into_iter().map(|path| Origin::File(File { path, ..file.clone() })).collect())
+}
+
+pub fn attach(Attach { address, token }: Attach) -> Result<()> {
+    window::run(vec![Origin::Game(live::Source {
+        token,
+        ..live::Source::attach(address.unwrap_or_default())
+    })])
+}
+
+pub fn listen(Listen { address, token, allow_origin: allowed_origins }: Listen) -> Result<()> {
+    let game = live::Source {
+        token,
+        allowed_origins,
+        ..live::Source::listen(address.unwrap_or_default())
+    };
+    window::run(vec![Origin::Game(game)])
+}

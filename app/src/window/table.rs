@@ -1,0 +1,54 @@
+//! Tables of figures, with a label on the left and numbers against the right.
+
+use egui::{Align, Label, Layout, RichText, Ui, vec2};
+
+use crate::figures::{self, Figure};
+
+const ROW_HEIGHT: f32 = 17.0;
+const MAX_CELL_WIDTH: f32 = 88.0;
+const LABEL_WIDTH: f32 = 72.0;
+
+/// The figures that any of `columns` knows and `is_wanted` lets through.
+pub fn figures<T>(
+    ui: &mut Ui,
+    all: &'static [Figure<T>],
+    columns: &[Option<&T>],
+    is_wanted: impl Fn(&str) -> bool,
+) {
+    for (figure, cells) in figures::rows(all, columns).filter(|(figure, _)| is_wanted(figure.label))
+    {
+        row(
+            ui,
+            RichText::new(figure.label).weak(),
+            figure.help,
+            cells.into_iter().map(RichText::new),
+        );
+    }
+}
+
+pub fn row(
+    ui: &mut Ui,
+    label: RichText,
+    help: &str,
+    cells: impl DoubleEndedIterator<Item = RichText> + ExactSizeIterator,
+) {
+    let room = ui.available_width() - LABEL_WIDTH;
+    let width =
+        if cells.len() == 1 { room * 0.7 } else { (room / cells.len() as f32).min(MAX_CELL_WIDTH) };
+    let from_right = Layout::right_to_left(Align::Center);
+    ui.allocate_ui_with_layout(vec2(ui.available_width(), ROW_HEIGHT), from_right, |ui| {
+        ui.spacing_mut().item_spacing.x = 0.0;
+        for cell in cells.rev() {
+            ui.allocate_ui_with_layout(vec2(width.max(0.0), ROW_HEIGHT), from_right, |ui| {
+                ui.set_min_width(width.max(0.0));
+                ui.add(Label::new(cell).truncate());
+            });
+        }
+        let label = ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+            ui.add(Label::new(label).truncate())
+        });
+        if !help.is_empty() {
+            label.inner.on_hover_text(help);
+        }
+    });
+}

@@ -1,0 +1,80 @@
+use std::fs;
+
+use snapscope_core::event::Event;
+
+use super::*;
+use crate::{examples::EXAMPLES, import};
+
+#[test]
+fn every_example_opens_from_the_first_screen_and_its_replay_proves_itself() {
+    let builder = Harness::builder().with_size([1280.0, 720.0]);
+    // Here a missing glyph is a failure, since all the text is ours.
+    let mut user =
+        User(builder.build_eframe(|it| App::new(&it.egui_ctx, Vec::new(), None).unwrap()));
+    for example in EXAMPLES {
+        user.clicks(example.title);
+        user.settles();
+        assert!(user.sees("Replay matches the recording"), "{}", example.title);
+        user.presses(Modifiers::COMMAND, Key::W);
+    }
+}
+
+#[test]
+fn a_bad_file_is_named_and_leaves_the_open_one_alone() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut user = User::opens(&stalling_trace(folder.path()));
+    let bad = folder.path().join("newer.ron");
+    fs::write(&bad, "Capture(version: 99, header: (), events: [])").unwrap();
+    user.presses(Modifiers::COMMAND, Key::O);
+    user.enters("Path", bad.to_str().unwrap());
+    user.settles();
+    assert!(user.sees("newer.ron") && user.sees("upgrade"));
+    assert!(user.sees("2 visible freezes"));
+}
+
+#[test]
+fn a_garbled_line_is_a_warning_with_its_number() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("cut.ron");
+    fs::write(&path, "Capture(version: 1, header: (), events: [\nSnapshot(at: 1.0),\nSnaps#ot(at,\nSnapshot(at: 2.0),\n])").unwrap();
+    assert!(User::opens(&path).sees("line 3"));
+}
+
+#[test]
+fn a_doubt_about_a_column_is_settled_with_a_click() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("odd.csv");
+    let rows = (0..100)
+        .map(|row| format!("{},{}\n", f64::from(row) / 10.0 + 0.01, f64::from(row) / 20.0 + 0.01));
+    fs::write(&path, "alpha,beta\n".to_owned() + &String::from_iter(rows)).unwrap();
+    let mut user = User::opens(&path);
+    user.clicks("beta");
+    user.settles();
+    assert!(user.sees("20 Hz"));
+}
+
+#[test]
+fn a_clip_holds_the_selection_and_the_marks_but_never_replaces_the_input() {
+    let folder = tempfile::tempdir().unwrap();
+    let (input, clip) = (stalling_trace(folder.path()), folder.path().join("clip.ron.zst"));
+    let mut user = User::opens(&input);
+    user.presses(Modifiers::NONE, Key::M);
+    user.enters("Note", "felt it");
+    user.drags(Role::Canvas, "Tracks", 0.2, 0.8);
+    let before = fs::read(&input).unwrap();
+    for (path, answer) in [(&input, "would be lost"), (&clip, "Saved")] {
+        user.presses(Modifiers::COMMAND, Key::S);
+        user.enters("Path", path.to_str().unwrap());
+        user.settles();
+        assert!(user.sees(answer));
+    }
+    assert_eq!(fs::read(&input).unwrap(), before);
+
+    let clip = import::load_bytes("clip", &fs::read(clip).unwrap(), &Default::default()).unwrap();
+    assert!((40..500).contains(&clip.snapshots().len()));
+    assert!(
+        clip.others()
+            .iter()
+            .any(|it| matches!(&it.event, Event::Mark(mark) if mark.text == "felt it"))
+    );
+}

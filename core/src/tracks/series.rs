@@ -1,0 +1,193 @@
+use std::{ops::Range, sync::Arc};
+
+/// The finest blocks hold this many values, and each coarser one two finer ones.
+const BLOCK_LEN: usize = 8;
+
+/// Values over session time, which can be summed up for any zoom without losing a single outlier.
+///
+/// ```
+/// use snapscope_core::tracks::Series;
+/// let series = Series::from_iter((0..1000).map(|at| (at.into(), if at == 700 { 9.0 } else { 1.0 })));
+/// let bands = series.bands(0.0..1000.0, 2);
+/// assert_eq!(bands.iter().map(|band| band.max).collect::<Vec<_>>(), [1.0, 9.0]);
+/// ```
+#[derive(Clone, Debug, Default)]
+pub struct Series {
+    times: Arc<[f64]>,
+    /// NaN where there is none.
+    values: Vec<f32>,
+    /// Ever coarser blocks, up to a single one.
+    levels: Vec<Vec<Band>>,
+}
+
+/// The least and the greatest of some values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Band {
+    /// The least.
+    pub min: f32,
+    /// The greatest.
+    pub max: f32,
+}
+
+impl Band {
+    /// The band of no values.
+    pub const EMPTY: Self = Self { min: f32::INFINITY, max: f32::NEG_INFINITY };
+
+    /// Whether it stands for no values.
+    pub fn is_empty(self) -> bool {
+        self.min > self.max
+    }
+
+    /// The band that holds both.
+    #[must_use]
+    #[inline]
+    pub fn union(self, other: Self) -> Self {
+        // Written so that a NaN on the right changes nothing.
+        Self {
+            min: if other.min < self.min { other.min } else { self.min },
+            max: if other.max > self.max { other.max } else { self.max },
+        }
+    }
+
+    #[inline]
+    fn with(self, value: f32) -> Self {
+        self.union(Self { min: value, max: value })
+    }
+}
+
+impl FromIterator<(f64, f64)> for Series {
+    /// Takes times and values in any order. A NaN value is a gap.
+    fn from_iter<I: IntoIterator<Item = (f64, f64)>>(points: I) -> Self {
+        let mut points: Vec<_> = points.into_iter().collect();
+        points.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let values = points.iter().map(|point| point.1 as f32).collect();
+        Self::new(points.iter().map(|point| point.0).collect(), values)
+    }
+}
+
+impl Series {
+    pub(super) fn new(times: Arc<[f64]>, values: Vec<f32>) -> Self {
+        let block = |values: &[f32]| values.iter().copied().fold(Band::EMPTY, Band::with);
+        let coarser = |finer: &Vec<Band>| {
+            let pairs = finer.chunks(2).map(|pair| pair[0].union(pair[pair.len() - 1]));
+            (finer.len() > 1).then(|| pairs.collect())
+        };
+        let finest = Some(values.chunks(BLOCK_LEN).map(block).collect());
+        Self { levels: std::iter::successors(finest, coarser).collect(), times, values }
+    }
+
+    /// The band of all its values.
+    pub fn band(&self) -> Band {
+        self.levels.last().and_then(|top| top.first()).copied().unwrap_or(Band::EMPTY)
+    }
+
+    /// Whether it has no values.
+    pub fn is_empty(&self) -> bool {
+        self.band().is_empty()
+    }
+
+    /// The points within `times`, and one more at each end. A gap is `None`.
+    pub fn points(&self, times: Range<f64>) -> impl ExactSizeIterator<Item = (f64, Option<f32>)> {
+        let start = self.times.partition_point(|&time| time < times.start).saturating_sub(1);
+        let end = self.times.partition_point(|&time| time <= times.end) + 1;
+        (start..end.min(self.values.len())).map(|index| self.point(index))
+    }
+
+    /// The last point at or before `time`.
+    pub fn at(&self, time: f64) -> Option<(f64, f32)> {
+        let (time, value) =
+            self.point(self.times.partition_point(|&own| own <= time).checked_sub(1)?);
+        Some((time, value?))
+    }
+
+    /// The point nearest to `time`, if it is within `reach_s`.
+    pub fn near(&self, time: f64, reach_s: f64) -> Option<(f64, f32)> {
+        let distance = |point: &(f64, Option<f32>)| (point.0 - time).abs();
+        let nearest = self.points(time..time).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        nearest
+            .filter(|point| distance(point) <= reach_s)
+            .and_then(|(time, value)| Some((time, value?)))
+    }
+
+    /// Cuts `times` into `count` equal parts, and gives each one's band. A value may land in the part
+    /// before its own, by less than half a part.
+    pub fn bands(&self, times: Range<f64>, count: usize) -> Vec<Band> {
+        let mut bands = vec![Band::EMPTY; count];
+        if !self.is_empty() && !times.is_empty() {
+            let parts_per_s = count as f64 / (times.end - times.start);
+            self.spread(
+                self.levels.len() - 1,
+                0,
+                &|time| (time - times.start) * parts_per_s,
+                &mut bands,
+            );
+        }
+        bands
+    }
+
+    fn spread(
+        &self,
+        level: usize,
+        index: usize,
+        part_of: &impl Fn(f64) -> f64,
+        bands: &mut [Band],
+    ) {
+        let Some(&band) = self.levels[level].get(index).filter(|band| !band.is_empty()) else {
+            return;
+        };
+        let start = (index * BLOCK_LEN) << level;
+        let rows = start..(start + (BLOCK_LEN << level)).min(self.values.len());
+        let (first, last) = (part_of(self.times[rows.start]), part_of(self.times[rows.end - 1]));
+        if last < 0.0 || first >= bands.len() as f64 {
+            return;
+        }
+        if first >= 0.0 && (last - first < 0.5 || first as usize == last as usize) {
+            bands[first as usize] = bands[first as usize].union(band);
+        } else if level > 0 {
+            self.spread(level - 1, 2 * index, part_of, bands);
+            self.spread(level - 1, 2 * index + 1, part_of, bands);
+        } else {
+            for (&time, &value) in self.times[rows.clone()].iter().zip(&self.values[rows]) {
+                let part = part_of(time);
+                if let Some(band) = bands.get_mut(part as usize).filter(|_| part >= 0.0) {
+                    *band = band.with(value);
+                }
+            }
+        }
+    }
+
+    fn point(&self, index: usize) -> (f64, Option<f32>) {
+        (self.times[index], Some(self.values[index]).filter(|value| !value.is_nan()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::config;
+
+    proptest! {
+        #![proptest_config(config(64))]
+
+        #[test]
+        fn no_value_is_lost_or_made_up_at_any_zoom(
+            points in prop::collection::vec((0.0..100.0, prop_oneof![9 => -9.0..9.0, 1 => Just(f64::NAN)]), 0..600),
+            (start, span, count) in (-10.0..90.0, 0.1..120.0, 1..40_usize),
+        ) {
+            let bands = Series::from_iter(points.clone()).bands(start..start + span, count);
+            let part_of = |time: f64| (time - start) * count as f64 / span;
+            let near = |part: usize| points.iter().filter(move |it| (0.0..1.5).contains(&(part_of(it.0) - part as f64)));
+            for (part, band) in bands.iter().enumerate().filter(|(_, band)| !band.is_empty()) {
+                prop_assert!([band.min, band.max].iter().all(|&end| near(part).any(|it| it.1 as f32 == end)));
+            }
+            for &(time, value) in points.iter().filter(|it| !it.1.is_nan()) {
+                let part = part_of(time);
+                let holds = |part: f64| (bands[part as usize].min..=bands[part as usize].max).contains(&(value as f32));
+                prop_assert!(!(0.0..count as f64).contains(&part) || holds(part) || holds(part - 0.5));
+            }
+        }
+    }
+}
