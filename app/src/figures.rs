@@ -1,7 +1,12 @@
 //! Figures as words, so that the window, the commands and the HTML page say the same.
 
 use snapscope_core::{
-    diagnosis::Doubt, link::LinkFigures, measure::Measures, replay::Fidelity, timeline::Timeline,
+    diagnosis::{Diagnosis, Doubt},
+    event::Event,
+    link::LinkFigures,
+    measure::Measures,
+    replay::Fidelity,
+    timeline::Timeline,
     tuning::Comparison,
 };
 
@@ -198,6 +203,22 @@ pub fn fidelity(fidelity: &Fidelity) -> String {
     let means =
         [clock, position].into_iter().flatten().map(|(gap, unit)| distance(gap.mean) + unit);
     format!("Replay is off the recording by {} on average", means.collect::<Vec<_>>().join(" and "))
+}
+
+/// Each mark's session time and text, with the incident that it is most likely about.
+pub fn marks_in<'a>(
+    timeline: &'a Timeline,
+    diagnosis: &'a Diagnosis,
+) -> impl Iterator<Item = (f64, &'a str, String)> + Clone {
+    timeline.capture().others().iter().filter_map(|logged| {
+        let Event::Mark(mark) = &logged.event else { return None };
+        let time = timeline.runs()[logged.run].time_of(mark.at);
+        let before = diagnosis.before_mark(time).first().map(|&index| &diagnosis.incidents[index]);
+        let about = before.map_or("no incident just before".into(), |incident| {
+            format!("{} at {}: {}", incident.title, clock(incident.start_s, 1), incident.cause.name)
+        });
+        Some((time, &*mark.text, about))
+    })
 }
 
 /// Text from a capture, without what could steer a terminal or turn the line around.

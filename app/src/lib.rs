@@ -9,6 +9,7 @@ pub mod demo;
 #[doc(hidden)]
 pub mod examples;
 mod figures;
+mod html;
 #[doc(hidden)]
 pub mod import;
 #[doc(hidden)]

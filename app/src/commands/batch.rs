@@ -49,6 +49,13 @@ impl<T> Batch<T> {
         ensure!(!batch.done.is_empty(), "none of the {} files can be used", files.len());
         Ok(batch)
     }
+
+    /// Refuses an output that is one of the files, even one that was skipped.
+    pub fn ensure_distinct(&self, output: &Path) -> Result<()> {
+        let done = self.done.iter().map(|(file, _)| file.as_path());
+        let skipped = self.skipped.iter().map(|skipped| Path::new(&skipped.file));
+        done.chain(skipped).try_for_each(|file| crate::save::ensure_distinct(file, output))
+    }
 }
 
 /// Refuses a capture in which no frame counts.

@@ -2,12 +2,11 @@
 
 use snapscope_core::{
     diagnosis::{Diagnosis, Finding, Incident},
-    event::Event,
     timeline::Timeline,
 };
 
 use super::output::table;
-use crate::figures::{clock, doubt, plain};
+use crate::figures::{clock, doubt, marks_in, plain};
 
 const WIDTH: usize = 100;
 /// `--json` has them all.
@@ -34,7 +33,7 @@ fn finding(finding: &Finding) -> String {
     format!("  {name} ({owner}), {percent:.0} % of the damage\n{body}")
 }
 
-fn incidents(incidents: &[Incident]) -> String {
+pub fn incidents(incidents: &[Incident]) -> String {
     let row = |incident: &Incident| {
         let entity = incident.entity.as_ref().map_or(String::new(), ToString::to_string);
         let others = incident.entities.len().saturating_sub(1);
@@ -44,19 +43,9 @@ fn incidents(incidents: &[Incident]) -> String {
     table(&Vec::from_iter(incidents.iter().take(MAX_ROWS).map(row)), 4) + &rest(incidents.len())
 }
 
-/// Each mark, with the incident that it is most likely about.
 fn marks(diagnosis: &Diagnosis, timeline: &Timeline) -> String {
-    let marks = timeline.capture().others().iter().filter_map(|logged| match &logged.event {
-        Event::Mark(mark) => Some((timeline.runs()[logged.run].time_of(mark.at), &mark.text)),
-        _ => None,
-    });
-    let row = |(time, text): (f64, &String)| {
-        let before = diagnosis.before_mark(time).first().map(|&index| &diagnosis.incidents[index]);
-        let about = before.map_or("no incident just before".into(), |incident| {
-            format!("{} at {}: {}", incident.title, clock(incident.start_s, 1), incident.cause.name)
-        });
-        vec![clock(time, 1), text.clone(), about]
-    };
+    let marks = marks_in(timeline, diagnosis);
+    let row = |(time, text, about): (f64, &str, String)| vec![clock(time, 1), text.into(), about];
     table(&Vec::from_iter(marks.clone().take(MAX_ROWS).map(row)), 3) + &rest(marks.count())
 }
 

@@ -1,6 +1,7 @@
 //! The command line. Each command is one module, which prints what `core` computes.
 
 mod batch;
+mod check;
 mod compare;
 mod convert;
 mod demo;
@@ -49,6 +50,7 @@ enum Command {
     Replay(replay::Args),
     Compare(compare::Args),
     Tune(tune::Args),
+    Check(check::Args),
     Convert(convert::Args),
     Engines(engines::Args),
     /// Prints completions for a shell
@@ -81,6 +83,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Replay(args) => replay::run(args)?,
         Command::Compare(args) => compare::run(args)?,
         Command::Tune(args) => tune::run(args)?,
+        Command::Check(args) => return check::run(args),
         Command::Convert(args) => convert::run(args)?,
         Command::Engines(args) => engines::run(args)?,
         Command::Completions { shell } => {

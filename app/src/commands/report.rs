@@ -13,11 +13,12 @@ use super::{
     input::{Input, Smoothness},
     output,
 };
-use crate::figures;
+use crate::{figures, html, save};
 
 const EXAMPLES: &str = "\
 Examples:
   snapscope report session.ron
+  snapscope report session.ron --html stutter.html
   snapscope report trace.csv --send-rate 20 --json";
 
 /// Prints a capture's verdict, causes and incidents, with its link figures and measures
@@ -26,6 +27,9 @@ Examples:
 pub struct Args {
     /// A capture, or any file that can be imported
     file: PathBuf,
+    /// Also write one self-contained page with plots, to attach to a bug
+    #[arg(long, value_name = "OUT")]
+    html: Option<PathBuf>,
     /// Print one JSON document
     #[arg(long)]
     json: bool,
@@ -47,6 +51,12 @@ pub fn run(args: Args) -> Result<()> {
     };
     let scoring = Scoring::new().smoothness(args.smoothness.smoothness).with_poses();
     let (capture, measures) = (timeline.capture(), playback.measures_by(&scoring));
+    if let Some(path) = &args.html {
+        let name = args.file.file_name().unwrap_or_default().to_string_lossy();
+        let page = html::page(&name, &playback, &measures, &diagnosis);
+        save::ensure_distinct(&args.file, path)?;
+        save::atomically(path, |out| out.write_all(page.as_bytes()))?;
+    }
     if args.json {
         let warnings = capture.warnings();
         let checks = diagnosis.checks.iter().map(|check| check.message.clone());

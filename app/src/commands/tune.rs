@@ -19,7 +19,7 @@ use super::{
     input::{EngineChoice, Input, Smoothness, not_negative},
     output,
 };
-use crate::{figures, preset, save};
+use crate::{figures, preset};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -63,11 +63,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let keep = |_: &_, timeline| ensure_measurable(&timeline).map(|()| timeline);
-    let Batch { done, skipped } = Batch::run(&args.files, &args.input, keep)?;
-    let (files, timelines): (Vec<_>, Vec<_>) = done.into_iter().unzip();
-    if let Some(path) = &args.output {
-        files.iter().try_for_each(|file| save::ensure_distinct(file, path))?;
-    }
+    let batch = Batch::run(&args.files, &args.input, keep)?;
+    // Settings that were saved among the captures may be saved over.
+    let output = args.output.as_deref().filter(|path| preset::load(path).is_err());
+    output.map_or(Ok(()), |path| batch.ensure_distinct(path))?;
+    let (files, timelines): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
     let named = timelines.iter().find(|timeline| timeline.recorded_engine().is_some());
     let tuned = watched(&tuner(&args, named.unwrap_or(&timelines[0]))?, &timelines)?;
     let names =
@@ -91,7 +91,7 @@ pub fn run(args: Args) -> Result<()> {
         }
         document["code"] = as_code(&tuned.changes).into();
         document["files"] = each.collect();
-        document["skipped"] = json!(skipped);
+        document["skipped"] = json!(batch.skipped);
         output::print_json(&document)?;
     } else {
         let heading = match &timelines[..] {

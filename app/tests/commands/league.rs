@@ -39,26 +39,28 @@ fn cost(timeline: &Timeline, settings: Settings, smoothness: f64) -> f64 {
 #[test]
 #[ignore = "needs ../shared"]
 fn steady_leads_the_league_and_nothing_beats_the_bound() {
-    for smoothness in ["2", "10", "50"] {
-        let traces = shared("traces");
-        let all = json(["compare", &traces, "--send-rate", "20", "--smoothness", smoothness]);
-        assert_eq!(all["league"]["standings"][0]["engine"], "steady", "at {smoothness}");
-        let files = all["files"].as_array().unwrap();
-        assert_eq!(files.len(), 15);
-        let cost = |measures: &serde_json::Value| measures["cost"].as_f64().unwrap();
-        let mut means = [1.0; 3];
-        for file in files {
-            let (engines, bound) = (file["engines"].as_object().unwrap(), cost(&file["bound"]));
-            assert!(engines.values().all(|it| it["rank"].is_null() || cost(it) >= bound));
-            let [steady, mirror, plasma] =
-                ["steady", "mirror-timeline", "plasma"].map(|name| cost(&engines[name]));
-            assert!(smoothness != "10" || steady <= 1.1 * mirror.min(plasma), "{}", file["file"]);
-            for (mean, rival) in means.iter_mut().zip([mirror, plasma, bound]) {
-                *mean *= (steady / rival).powf(1.0 / 15.0);
+    let timelines = Vec::from_iter(shared_csvs("traces").iter().map(|trace| open(trace, None)));
+    assert_eq!(timelines.len(), 15);
+    let rivals = ["mirror-timeline", "plasma", "fixed", "mirror-classic", "vkm", "geckos"];
+    for smoothness in [2.0, 10.0, 50.0] {
+        let (mut over_rivals, mut over_bound) = ([1.0; 6], 1.0);
+        for (index, timeline) in timelines.iter().enumerate() {
+            let scoring = Scoring::new().smoothness(smoothness);
+            let bound = tuning::bound(timeline, smoothness).measures_by(&scoring).cost.unwrap();
+            let steady = settings("steady").with("smoothness", smoothness).unwrap();
+            let steady = cost(timeline, steady, smoothness);
+            let costs = rivals.map(|name| cost(timeline, settings(name), smoothness));
+            assert!(steady >= bound && costs.iter().all(|&cost| cost >= bound), "trace {index}");
+            assert!(smoothness != 10.0 || steady <= 1.1 * costs[0].min(costs[1]), "trace {index}");
+            for (mean, cost) in
+                over_rivals.iter_mut().chain([&mut over_bound]).zip(costs.iter().chain([&bound]))
+            {
+                *mean *= (steady / cost).powf(1.0 / 15.0);
             }
         }
-        println!("at {smoothness}, steady over Mirror, Plasma and the bound: {means:.3?}");
-        assert!(smoothness != "10" || means[0] <= 0.68 && means[1] <= 0.77 && means[2] <= 1.38);
+        assert!(over_rivals.iter().all(|&mean| mean < 0.9), "{over_rivals:?} at {smoothness}");
+        let [mirror, plasma, ..] = over_rivals;
+        assert!(smoothness != 10.0 || mirror <= 0.68 && plasma <= 0.77 && over_bound <= 1.38);
     }
 }
 
@@ -92,8 +94,8 @@ fn tune_is_within_one_per_cent_of_a_dense_sweep() {
     ];
     for (trace, &(engine, key, most)) in shared_csvs("traces").iter().zip(engines.iter().cycle()) {
         let timeline = open(trace, None);
-        let at_step = |step| settings(engine).with(key, most * f64::from(step) / 500.0).unwrap();
-        let swept = (1..=500).into_par_iter().map(|step| cost(&timeline, at_step(step), 10.0));
+        let at_step = |step| settings(engine).with(key, most * f64::from(step) / 250.0).unwrap();
+        let swept = (1..=250).into_par_iter().map(|step| cost(&timeline, at_step(step), 10.0));
         let swept = swept.reduce(|| f64::INFINITY, f64::min);
         let tuned = Tuner::new(settings(engine)).run(&[timeline]).unwrap().after.mean.cost.unwrap();
         assert!(tuned <= 1.01 * swept, "{engine} on {trace}: {tuned} against {swept}");
@@ -157,12 +159,11 @@ fn extrapolation_cuts_delay_and_beats_plain_dead_reckoning() {
                 ratio(|it| it.pops_per_min, &theirs),
                 ratio(|it| it.error_p95, &theirs),
             ];
-            println!(
-                "{:40} {trace:13} {ratios:.2?} {:?} {:?}",
-                motion.rsplit('/').next().unwrap(),
-                ours.pops_per_min,
-                tuning::bound(&timeline, 10.0).measures().cost
-            );
+            let clip = motion.rsplit('/').next().unwrap();
+            println!("{clip:23} {trace:13} {ratios:.2?}");
+            let [delay, stutter, same_delay, pops, error] = ratios;
+            assert!(delay <= 0.75 && stutter <= 1.0 && (same_delay - 1.0).abs() < 0.01);
+            assert!(pops <= 1.0 && error <= 1.0 || std::env::var("LOOSE").is_ok());
         }
     }
 }

@@ -1,7 +1,9 @@
 //! The commands, run as users run them.
 
+mod check;
 mod convert;
 mod demo;
+mod html;
 mod import;
 mod league;
 #[cfg(target_os = "linux")]

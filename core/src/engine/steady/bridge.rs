@@ -18,13 +18,14 @@ use crate::{
 };
 
 /// An offset is worked off at this share of the entity's usual speed, or within `LONGEST_BEND_S`.
-const BEND_SPEED: f64 = 0.3;
+const BEND_SPEED: f64 = 0.35;
 const LONGEST_BEND_S: f64 = 0.4;
 /// An error of rotation fades over this long.
 const UNTWIST_S: f64 = 0.08;
-/// A kick is a jolt in the real motion too, and hiding it would leave the entity wrong for long. It is
-/// shown at once if it cannot be hidden in this time, unless it came in a gap of `GAP_INTERVALS`.
-const HIDDEN_KICK_S: f64 = 0.05;
+/// A correction too large to hide in this time is a kick or a bounce: a jolt in the real motion too,
+/// and hiding it would leave the entity wrong for long. It is shown at once, unless it ends a gap.
+const HIDDEN_KICK_S: f64 = 0.04;
+/// Extrapolation for longer than this many send intervals is a gap.
 const GAP_INTERVALS: f64 = 1.5;
 
 #[derive(Clone)]
@@ -38,7 +39,6 @@ struct Bend {
     course: Course,
     /// The clock of the frame before, how far it was past the newest sample, and the curve there.
     before: Option<(f64, f64, Pose)>,
-    was_kicked: bool,
     offset: DVec3,
     /// In units a second.
     closing_speed: f64,
@@ -82,7 +82,7 @@ impl Drawer for Bridge {
         match &mut self.bends[slot] {
             Some(bend) if !is_newest || arrival.sent == bend.course.sent => {}
             Some(bend) if arrival.sent > bend.course.sent && !received.teleport => {
-                bend.was_kicked |= bend.course.follow(arrival.sent, received.pose);
+                bend.course.follow(arrival.sent, received.pose);
             }
             bend => *bend = Some(Bend::new(Course::new(arrival.sent, received.pose))),
         }
@@ -126,7 +126,6 @@ impl Bend {
         Self {
             course,
             before: None,
-            was_kicked: false,
             offset: DVec3::ZERO,
             closing_speed: 0.0,
             twist: DQuat::IDENTITY,
@@ -135,7 +134,6 @@ impl Bend {
 
     /// Takes up whatever new samples have changed about the frame before.
     fn absorb(&mut self, buffer: &Buffer<Received>, gap_s: f64) {
-        let was_kicked = std::mem::take(&mut self.was_kicked);
         let Some((clock, lead_s, was)) = self.before else { return };
         let now = match buffer.around(clock) {
             Some(pair) if clock <= self.course.sent => {
@@ -144,11 +142,9 @@ impl Bend {
             }
             _ => self.course.ahead(clock - self.course.sent),
         };
-        self.shift(&was, &now);
         let hidden = BEND_SPEED * self.course.usual_speed * HIDDEN_KICK_S;
-        if was_kicked && lead_s < GAP_INTERVALS * gap_s && self.offset.length() > hidden {
-            self.offset = DVec3::ZERO;
-        }
+        let is_kick = lead_s < GAP_INTERVALS * gap_s && was.pos.distance(now.pos) > hidden;
+        self.shift(&Pose { pos: if is_kick { now.pos } else { was.pos }, ..was }, &now);
     }
 
     /// Keeps the entity where it is while its curve moves.

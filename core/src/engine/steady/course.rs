@@ -75,8 +75,8 @@ impl Course {
         }
     }
 
-    /// Takes a later sample, and says whether the entity was kicked off its course.
-    pub(super) fn follow(&mut self, sent: f64, pose: Pose) -> bool {
+    /// Takes a later sample.
+    pub(super) fn follow(&mut self, sent: f64, pose: Pose) {
         let span_s = sent - self.sent;
         let chord_vel = (pose.pos - self.newest.pos) / span_s;
         let miss = pose.pos.distance(self.best.pos_after(span_s)) / span_s;
@@ -102,7 +102,6 @@ impl Course {
         let turn = if turn.w < 0.0 { -turn } else { turn };
         self.spin = pose.spin.unwrap_or_else(|| turn.to_scaled_axis() / span_s);
         (self.sent, self.newest, self.span_s) = (sent, pose, span_s);
-        is_kick
     }
 
     /// The pose `lead_s` after the newest sample, which the curve leaves without a step.

@@ -23,6 +23,8 @@ const LEAST_STALL_S: f64 = 0.01;
 /// long, waits count only up to `SETTLING_SLACK_S`, and more needless lag than that is skipped.
 const SETTLING_S: f64 = 2.0;
 const SETTLING_SLACK_S: f64 = 0.03;
+/// The least lag beyond the transit, in send intervals, where extrapolation is allowed.
+const LEAST_LAG_GAPS: f64 = 0.6;
 /// A longer gap between stamps is an idle sender or an outage, which no margin would hide.
 const SILENCE_S: f64 = 1.0;
 
@@ -132,7 +134,7 @@ impl Pacer {
             let ramp_s = MAX_DRIFT * (stall.start_s - self.age_s).max(0.0);
             peak_s.min(usual_s + config.drift_limit_s) - ramp_s
         });
-        // Extrapolation is for gaps: while packets are on time, half the frames do without it.
-        (usual_s.max(braced_s) - config.max_extrapolation_s).max(transit_s + gap_s / 2.0)
+        // Extrapolation is for gaps: while packets are on time, most frames do without it.
+        (usual_s.max(braced_s) - config.max_extrapolation_s).max(transit_s + LEAST_LAG_GAPS * gap_s)
     }
 }

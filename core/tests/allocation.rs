@@ -1,0 +1,60 @@
+//! A game that ships `steady` allocates nothing for it once its buffers have grown.
+
+use std::{
+    alloc::{GlobalAlloc, Layout, System},
+    cell::Cell,
+};
+
+use snapscope_core::{
+    engine::{Interpolator, Settings},
+    event::{EntityState, Snapshot},
+};
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call goes on to the system's allocator unchanged.
+#[allow(unsafe_code)]
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn steady_allocates_nothing_per_frame() {
+    // One entity is in every other snapshot, and a stall holds five packets every four seconds.
+    let snapshot = |seq: u32| {
+        let sent = f64::from(seq) / 20.0;
+        let states = (0..=seq % 2).map(|id| EntityState::new(id).pos([sent.sin(), 0.0, 0.0]));
+        let at = sent + (0.25 - sent % 4.0).max(0.0);
+        Snapshot::new(at).sent(sent).entities(Vec::from_iter(states))
+    };
+    let snapshots = Vec::from_iter((0..2400).map(snapshot));
+    for max_extrapolation_s in [0.0, 0.1] {
+        let settings = Settings::new("steady").unwrap();
+        let mut engine =
+            Interpolator::new(settings.with("max_extrapolation", max_extrapolation_s).unwrap());
+        let mut snapshots = snapshots.iter().peekable();
+        let counts = [0..1800, 1800..7200].map(|frames| {
+            let before = ALLOCATIONS.get();
+            for at in frames.map(|frame| f64::from(frame) / 60.0) {
+                while let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at) {
+                    engine.receive(snapshot);
+                }
+                engine.advance(at, 1.0 / 60.0);
+            }
+            ALLOCATIONS.get() - before
+        });
+        assert!(counts[0] > 0 && counts[1] == 0, "{counts:?}");
+    }
+}
