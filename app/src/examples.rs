@@ -50,20 +50,38 @@ pub const EXAMPLES: &[Example] = &[
 mod tests {
     use std::{fs, path::Path};
 
-    use snapscope_core::{replay::Fidelity, timeline::Timeline};
+    use snapscope_core::{
+        diagnosis::Diagnosis, playback::Playback, replay::Fidelity, timeline::Timeline,
+    };
 
     use super::*;
     use crate::import;
 
+    fn timeline(Example { file_name, bytes, .. }: &Example) -> Timeline {
+        let capture = import::load_bytes(file_name, bytes, &Default::default()).unwrap();
+        assert!(capture.warnings().is_empty(), "{file_name}");
+        Timeline::new(capture).unwrap()
+    }
+
     #[test]
     fn each_is_small_and_is_replayed_exactly() {
-        for Example { file_name, bytes, .. } in EXAMPLES {
+        for example @ Example { file_name, bytes, .. } in EXAMPLES {
             assert!(bytes.len() < 300_000, "{file_name}");
-            let capture = import::load_bytes(file_name, bytes, &Default::default()).unwrap();
-            assert!(capture.warnings().is_empty(), "{file_name}");
-            let timeline = Timeline::new(capture).unwrap();
-            let fidelity = Fidelity::of_recorded_settings(&timeline, 0..usize::MAX).unwrap();
+            let fidelity =
+                Fidelity::of_recorded_settings(&timeline(example), 0..usize::MAX).unwrap();
             assert!(fidelity.position.unwrap().max < 1e-4, "{file_name}: {fidelity:?}");
+        }
+    }
+
+    #[test]
+    fn each_shows_the_one_cause_that_it_is_named_for() {
+        for example @ Example { file_name, .. } in EXAMPLES {
+            let diagnosis = Diagnosis::of(&Playback::recorded(&timeline(example)).unwrap());
+            let causes = Vec::from_iter(diagnosis.causes.iter().map(|it| it.cause.name));
+            let name = file_name.trim_end_matches(".ron.zst");
+            let expected =
+                Vec::from_iter(Some(name).filter(|it| !["healthy", "prediction"].contains(it)));
+            assert_eq!(causes, expected, "{file_name}");
         }
     }
 

@@ -90,10 +90,11 @@ impl Client {
     }
 
     pub(super) fn run_frame(&mut self, now: f64) {
+        let readable = self.unread.partition_point(|(at, _)| *at <= self.framing.reads_until());
         let dt = self.framing.begin(now, &self.recorder);
-        for (at, message) in std::mem::take(&mut self.unread) {
+        for (at, message) in Vec::from_iter(self.unread.drain(..readable)) {
             if let Some(update) = Update::decode(&message) {
-                let arrival = Snapshot::new(self.framing.arrival_time(at, now)).polled(now);
+                let arrival = Snapshot::new(at).polled(now);
                 self.read(arrival.bytes(message.len() as u32), &update);
             }
         }

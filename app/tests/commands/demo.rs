@@ -1,9 +1,12 @@
 use std::{fs, net::TcpListener};
 
+use clap::ValueEnum;
+use snapscope::demo::Fault;
+
 use crate::support::*;
 
 /// Records the game, and gives the file.
-pub fn record(folder: &Folder, seconds: &str, arguments: &[&str]) -> String {
+fn record(folder: &Folder, seconds: &str, arguments: &[&str]) -> String {
     let file = folder.path("arena.ron");
     let mut demo = snapscope(["demo", "--headless", "--fast", "--force", "--seconds", seconds]);
     succeed(demo.args(["-o", &file]).args(arguments));
@@ -53,4 +56,28 @@ fn what_it_cannot_do_is_refused_with_the_remedy() {
         assert!(message.contains(remedy), "{arguments:?}: {message}");
     }
     assert_eq!(fs::read_to_string(kept).unwrap(), "mine");
+}
+
+fn causes(arguments: &[&str]) -> Vec<String> {
+    let report = json(["report", &record(&Folder::new(), "12", arguments)]);
+    let causes = report["causes"].as_array().unwrap();
+    causes.iter().map(|it| it["cause"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn the_healthy_game_has_no_cause() {
+    for seed in ["0", "1", "2"] {
+        assert_eq!(causes(&["--seed", seed]), [""; 0], "seed {seed}");
+    }
+}
+
+#[test]
+fn each_fault_is_the_first_cause_in_its_report() {
+    let faults = Fault::value_variants().iter().filter_map(Fault::to_possible_value);
+    let missed = faults.filter_map(|fault| {
+        let found = causes(&["--fault", fault.get_name()]);
+        let is_first = found.first().is_some_and(|first| first == fault.get_name());
+        (!is_first).then(|| format!("{} gave {found:?}", fault.get_name()))
+    });
+    assert_eq!(Vec::from_iter(missed), [""; 0]);
 }

@@ -57,6 +57,9 @@ struct Confirmed {
     pose: Pose,
     sent: f64,
     generation: Option<u64>,
+    /// A frame that left these out would say that they had not changed.
+    has_rot: bool,
+    has_scale: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -120,9 +123,11 @@ impl Interpolator {
                 continue;
             }
             if sent >= confirmed.sent {
-                *confirmed =
-                    Confirmed { pose, sent, generation: confirmed.generation.or(state.generation) };
+                (confirmed.pose, confirmed.sent) = (pose, sent);
+                confirmed.generation = confirmed.generation.or(state.generation);
             }
+            confirmed.has_rot |= state.rot.is_some();
+            confirmed.has_scale |= state.scale.is_some();
             self.waiting.push(Waiting::Sample(slot, Received { pose, teleport: state.teleport }));
         }
         self.newest_sent = self.newest_sent.max(sent);
@@ -232,12 +237,13 @@ impl Interpolator {
         frame.entities.extend(self.drawn().iter().enumerate().filter_map(|(slot, drawn)| {
             let (drawn, pose) = drawn.as_ref().and_then(|drawn| Some((drawn, drawn.pose?)))?;
             let placed = self.overlay.as_ref().and_then(|overlay| overlay.placed_at(slot));
+            let Confirmed { has_rot, has_scale, .. } = self.confirmed[slot];
             // A predicted entity is not where its track's clock says.
             let has_own_clock = drawn.clock != frame.clock && drawn.mode != Mode::Predicted;
             Some(DrawnEntity {
                 raw: placed.filter(|&placed| placed != pose.pos),
-                rot: Some(pose.rot).filter(|&rot| rot != DQuat::IDENTITY),
-                scale: Some(pose.scale).filter(|&scale| scale != DVec3::ONE),
+                rot: Some(pose.rot).filter(|&rot| has_rot || rot != DQuat::IDENTITY),
+                scale: Some(pose.scale).filter(|&scale| has_scale || scale != DVec3::ONE),
                 clock: drawn.clock.filter(|_| has_own_clock),
                 ..DrawnEntity::new(&drawn.id, pose.pos).mode(drawn.mode)
             })
@@ -284,7 +290,13 @@ impl Interpolator {
             }
             self.free(slot);
         }
-        let confirmed = Confirmed { pose: Pose::default(), sent, generation: state.generation };
+        let confirmed = Confirmed {
+            pose: Pose::default(),
+            sent,
+            generation: state.generation,
+            has_rot: false,
+            has_scale: false,
+        };
         let slot = self.free_slots.pop().unwrap_or_else(|| {
             self.tracked.push(None);
             self.confirmed.push(confirmed);

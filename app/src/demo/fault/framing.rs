@@ -40,8 +40,9 @@ impl Framing {
         }
     }
 
-    pub(in crate::demo) fn arrival_time(&self, at_socket: f64, now: f64) -> f64 {
-        if self.fault == Some(Fault::FramePolling) { now } else { at_socket }
+    /// The coming frame reads the packets that came up to this time.
+    pub(in crate::demo) fn reads_until(&self) -> f64 {
+        if self.fault == Some(Fault::FramePolling) { self.last_at } else { f64::INFINITY }
     }
 
     pub(in crate::demo) fn end(&mut self, now: f64, recorder: &Recorder) {

@@ -58,12 +58,12 @@ impl Fault {
         match self {
             Self::Loss => "link_loss=7",
             Self::BurstLoss => "link_bursts=30 link_burst_length=250",
-            Self::LatePacket => "link_stalls=30 link_stall_length=90",
+            Self::LatePacket => "link_stalls=90 link_stall_length=48 delay=0.06",
             Self::Reordering => "link_reorder=8 link_duplicates=3 drop_stale=false",
             Self::Bunching => "link_stalls=24 link_stall_length=280",
-            Self::Outage => "link_bursts=9 link_burst_length=1200",
+            Self::Outage => "link_bursts=9 link_burst_length=1200 link_regularity=70",
             Self::PeriodicStall => "link_stalls=40 link_stall_length=220 link_regularity=100",
-            Self::FramePolling => "link_jitter=0 delay=0.055",
+            Self::FramePolling => "delay=0.06",
             Self::ClockSkew => "delay=0.07",
             Self::WrongStamp | Self::F32Time | Self::Oscillation => {
                 "interpolation_delay=0.085 delay=0.11"
@@ -72,15 +72,19 @@ impl Fault {
             Self::DelayTooLow => "interpolation_delay=0.01 delay=0.03",
             Self::DelayTooHigh => "interpolation_delay=0.4 delay=0.4",
             Self::Teleport => "teleport_threshold=50",
-            Self::BufferCap => "interpolation_delay=0.2 buffer_size=4",
+            Self::BufferCap => "interpolation_delay=0.2 buffer_size=5",
             _ => "",
         }
     }
 
-    /// The engine that it needs, because one that adapts would hide it.
+    /// The engine that it needs, where the usual one would hide it or add faults of its own.
     pub(super) fn engine(self) -> Option<&'static str> {
-        let needs_fixed = matches!(self, Self::ClockSkew | Self::FramePolling);
-        (needs_fixed || self.is_own_interpolator()).then_some("fixed")
+        use Fault::*;
+        match self {
+            TimeScale => Some("mirror-timeline"),
+            LatePacket | IdleGap | FramePolling | ClockSkew | DelayTooHigh => Some("fixed"),
+            _ => self.is_own_interpolator().then_some("fixed"),
+        }
     }
 
     /// Whether the game then interpolates in a way of its own, which no engine replays.
@@ -97,11 +101,7 @@ impl Fault {
     }
 
     pub(super) fn amend(fault: Option<Self>, header: Header) -> Header {
-        match fault {
-            Some(Self::FramePolling) => header.arrival_time("poll"),
-            Some(fault) if fault.is_own_interpolator() => header.engine("arena"),
-            _ => header,
-        }
+        if fault.is_some_and(Self::is_own_interpolator) { header.engine("arena") } else { header }
     }
 
     /// The link as it is at `now`. A route change leaves its settings alone.

@@ -90,7 +90,14 @@ fn is_lattice_of_ticks(actor: &Actor<'_>, stretch: &Rough, axis: usize, grid: f6
         grid * stretch.wobbles.len() as f64 / velocities().map(|it| it[axis].abs()).sum::<f64>();
     let declared = actor.scene.timeline.capture().header().tick_rate;
     let mut rates = declared.into_iter().chain([actor.trail.interval_s.recip(), 50.0, 60.0, 64.0]);
-    is_straight && rates.any(|rate| (rate * tick_s - 1.0).abs() < 0.012)
+    // A bouncing ball keeps its speed along the floor, but is on no grid upwards.
+    let is_free_along = |other: usize| {
+        let keys = actor.trail.keys[stretch.keys.clone()].windows(2);
+        let lines = keys.map(|it| (it[1].pos[other] - it[0].pos[other]).abs() / grid);
+        share(lines.map(|lines| (lines - lines.round()).abs() > 0.02)) > 0.5
+    };
+    (is_straight || (0..3).any(is_free_along))
+        && rates.any(|rate| (rate * tick_s - 1.0).abs() < 0.012)
 }
 
 /// Each run of keys in which the entity only flips to and fro along an axis: how often, and how far.

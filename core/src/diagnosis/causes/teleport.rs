@@ -85,6 +85,9 @@ fn report_slide(actor: &Actor<'_>, docket: &mut Docket<'_>, key: usize) {
             count(sliding + 1, "frame")
         );
         let size_s = leap.length() / actor.trail.speed;
+        docket.blame(|glitch| {
+            (glitch.is_unforced() && shots.contains(&glitch.shots.start)).then(|| text.clone())
+        });
         docket.report(shots, Symptom::OffPath, size_s, size_s.min(0.5), text);
     }
 }

@@ -5,7 +5,7 @@ use glam::{DQuat, DVec3};
 use crate::{
     Pose,
     engine::{Engine, Interpolator, Settings},
-    event::{EntityState, Mode, Snapshot},
+    event::{EntityState, Frame, Mode, Snapshot},
 };
 
 const PLAYER: u32 = 1;
@@ -169,6 +169,16 @@ fn extrapolation_estimates_velocity_and_stops_what_is_no_longer_sent() {
         let x = scene.run(5.0, |_| None).last().unwrap().1.pos.x;
         assert!((x - 4.95).abs() < 1e-3, "{x} from {first_stamp}");
     }
+}
+
+#[test]
+fn a_frame_describes_a_rotation_that_has_come_back_to_none() {
+    let mut scene = Scene::new("fixed", &[]);
+    scene.run(1.0, |at| Some((0.5 - at).max(0.0)));
+    let mut frame = Frame::new(0.0);
+    scene.engine.describe(&mut frame);
+    let rotations = Vec::from_iter(frame.entities.iter().map(|drawn| drawn.rot));
+    assert_eq!(rotations, [None, Some(DQuat::IDENTITY)]);
 }
 
 #[test]
