@@ -81,3 +81,17 @@ fn each_fault_is_the_first_cause_in_its_report() {
     });
     assert_eq!(Vec::from_iter(missed), [""; 0]);
 }
+
+#[test]
+fn a_game_that_switches_can_be_compared_and_tuned() {
+    let folder = Folder::new();
+    let file = record(&folder, "10", &["--set", "link_jitter=150"]);
+    assert_eq!(json(["compare", &file])["files"][0]["engines"]["plasma"]["extrapolates"], false);
+    let tuned = json(["tune", &file, "--engine", "plasma"]);
+    let cost = |measures: &serde_json::Value| measures["cost"].as_f64().unwrap();
+    assert!(cost(&tuned["after"]) < cost(&tuned["before"]));
+    assert_eq!(
+        cost(&tuned["before"]),
+        cost(&json(["replay", &file, "--engine", "plasma"])["measures"])
+    );
+}

@@ -83,6 +83,12 @@ impl Settings {
         }
     }
 
+    /// The engine alone, even in a capture whose game switches.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn without_switching(&self) -> Self {
+        self.clone().with(SWITCHING, false).unwrap_or_else(|_| self.clone())
+    }
+
     pub(crate) fn asks_for_switching(&self) -> bool {
         self.flag(SWITCHING)
     }

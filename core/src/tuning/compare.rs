@@ -64,7 +64,8 @@ impl Comparison {
                 let allowed = smoothness.clamp(*spec.limits.start(), *spec.limits.end());
                 let _ = settings.set(spec.key, allowed);
             }
-            let trial = Trial::run(timeline, settings, smoothness);
+            let trial = Trial::run(timeline, settings.without_switching(), smoothness);
+            let trial = Trial { settings, ..trial };
             let costs = trial.measures.cost.zip(bound.cost.filter(|&least| least > 0.0));
             let is_ranked = trial.measures.cost.is_some() && trial.error_excess(max_error) == 0.0;
             let times_bound = costs.map(|(cost, least)| cost / least);

@@ -136,7 +136,7 @@ impl Tuner {
         let enter = |(index, timeline)| Case {
             index,
             timeline,
-            before: Trial::run(timeline, self.start.clone(), self.smoothness),
+            before: Trial::run(timeline, self.start.without_switching(), self.smoothness),
         };
         let cases: Vec<_> = timelines.par_iter().enumerate().map(enter).collect();
         let (cases, skipped): (Vec<_>, Vec<_>) =
@@ -177,8 +177,8 @@ impl Tuner {
         }
         Ok(Tuned {
             changes,
-            before: summary(before),
-            after: summary(self.trials(&cases, &settings)),
+            before: summary(self.trials_as_given(&cases, &self.start)),
+            after: summary(self.trials_as_given(&cases, &settings)),
             settings: in_full.overlaid(&settings),
             held_out,
             meets_limits: score.over_limits == 0.0,
@@ -201,7 +201,12 @@ impl Tuner {
             .collect()
     }
 
+    /// No dial moves what prediction switching draws, so the search does without it.
     fn trials(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
+        self.trials_as_given(cases, &settings.without_switching())
+    }
+
+    fn trials_as_given(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
         let run = |case: &&Case<'_>| Trial::run(case.timeline, settings.clone(), self.smoothness);
         cases.par_iter().map(run).collect()
     }

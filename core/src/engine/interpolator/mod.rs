@@ -1,6 +1,7 @@
-use std::collections::HashMap;
+mod control;
+mod describe;
 
-use glam::{DQuat, DVec3};
+use std::collections::HashMap;
 
 use super::{
     Drawn, SettingError, Settings,
@@ -10,7 +11,7 @@ use super::{
 };
 use crate::{
     Pose,
-    event::{DrawnEntity, EntityState, Frame, Id, Mode, Snapshot, Value},
+    event::{EntityState, Id, Snapshot, Value},
 };
 
 /// How long late packets for a despawned entity are recognised, in seconds of stamps.
@@ -147,39 +148,6 @@ impl Interpolator {
         }
     }
 
-    /// Says that the local player controls an entity, so that it is predicted and never
-    /// interpolated. Prediction switching measures distances from the one that was owned first.
-    pub fn own(&mut self, id: impl Into<Id>) {
-        let (id, owned) = (id.into(), &mut self.overlay().owned);
-        if !owned.contains(&id) {
-            owned.push(id);
-        }
-    }
-
-    /// Takes an entity off its track, which keeps recording. It stays where it is drawn, or goes
-    /// where it is [placed](Self::place).
-    pub fn hold(&mut self, id: impl Into<Id>) {
-        self.overlay().held.insert(id.into());
-    }
-
-    /// Ends a hold. The entity slides back to the server's last word over the `transition`.
-    pub fn release(&mut self, id: impl Into<Id>) {
-        self.overlay().held.remove(&id.into());
-    }
-
-    /// Whether an entity is held.
-    pub fn is_held(&self, id: impl Into<Id>) -> bool {
-        self.overlay.as_ref().is_some_and(|overlay| overlay.held.contains(&id.into()))
-    }
-
-    /// Gives the game's own pose for an entity in the coming frame. It is used if the entity is then
-    /// held or predicted. Without one, a predicted entity follows its velocity.
-    pub fn place(&mut self, id: impl Into<Id>, pose: Pose) {
-        if let Some(overlay) = self.overlay.as_mut().filter(|_| pose.is_finite()) {
-            overlay.placed.insert(id.into(), pose);
-        }
-    }
-
     /// Runs one frame. `at` is on the receiver's clock, and `dt` is the frame time in seconds.
     pub fn advance(&mut self, at: f64, dt: f64) {
         if !(at + dt).is_finite() {
@@ -215,39 +183,10 @@ impl Interpolator {
         self.drawn().get(slot).and_then(Option::as_ref).or(self.tracked[slot].as_ref())
     }
 
-    /// The entity from which prediction switching measures distances.
-    pub fn owned(&self) -> Option<&Drawn> {
-        self.entity(self.overlay.as_ref()?.owned.first()?)
-    }
-
     /// How far the render clock is behind the newest tick. It is zero before anything arrives, and
     /// in engines that do not count ticks.
     pub fn ticks_behind(&self) -> f64 {
         self.drawer.ticks_behind()
-    }
-
-    /// Describes the last frame for the recorder, reusing `frame`'s memory and leaving its camera.
-    pub fn describe(&self, frame: &mut Frame) {
-        let lead = self.entities().find(|drawn| drawn.clock.is_some());
-        (frame.at, frame.dt) = (self.frame.at, Some(self.frame.dt));
-        frame.clock = lead.and_then(|lead| lead.clock);
-        frame.rate = lead.and_then(|lead| lead.rate);
-        frame.buffered = lead.map(|lead| lead.buffered);
-        frame.entities.clear();
-        frame.entities.extend(self.drawn().iter().enumerate().filter_map(|(slot, drawn)| {
-            let (drawn, pose) = drawn.as_ref().and_then(|drawn| Some((drawn, drawn.pose?)))?;
-            let placed = self.overlay.as_ref().and_then(|overlay| overlay.placed_at(slot));
-            let Confirmed { has_rot, has_scale, .. } = self.confirmed[slot];
-            // A predicted entity is not where its track's clock says.
-            let has_own_clock = drawn.clock != frame.clock && drawn.mode != Mode::Predicted;
-            Some(DrawnEntity {
-                raw: placed.filter(|&placed| placed != pose.pos),
-                rot: Some(pose.rot).filter(|&rot| has_rot || rot != DQuat::IDENTITY),
-                scale: Some(pose.scale).filter(|&scale| has_scale || scale != DVec3::ONE),
-                clock: drawn.clock.filter(|_| has_own_clock),
-                ..DrawnEntity::new(&drawn.id, pose.pos).mode(drawn.mode)
-            })
-        }));
     }
 
     #[cfg(feature = "analysis")]
@@ -264,10 +203,6 @@ impl Interpolator {
     fn reconfigure(&mut self) {
         self.drawer.configure(&self.settings);
         self.overlay.iter_mut().for_each(|overlay| overlay.configure(&self.settings));
-    }
-
-    fn overlay(&mut self) -> &mut Overlay {
-        self.overlay.get_or_insert_with(|| Box::new(Overlay::new(&self.settings, &self.tracked)))
     }
 
     fn drawn(&self) -> &[Option<Drawn>] {

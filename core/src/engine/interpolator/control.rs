@@ -1,0 +1,52 @@
+//! The game's say in how an entity is drawn: owning, holding and placing it.
+
+use super::Interpolator;
+use crate::{
+    Pose,
+    engine::{Drawn, overlay::Overlay},
+    event::Id,
+};
+
+impl Interpolator {
+    /// Says that the local player controls an entity, so that it is predicted and never
+    /// interpolated. Prediction switching measures distances from the one that was owned first.
+    pub fn own(&mut self, id: impl Into<Id>) {
+        let (id, owned) = (id.into(), &mut self.overlay().owned);
+        if !owned.contains(&id) {
+            owned.push(id);
+        }
+    }
+
+    /// Takes an entity off its track, which keeps recording. It stays where it is drawn, or goes
+    /// where it is [placed](Self::place).
+    pub fn hold(&mut self, id: impl Into<Id>) {
+        self.overlay().held.insert(id.into());
+    }
+
+    /// Ends a hold. The entity slides back to the server's last word over the `transition`.
+    pub fn release(&mut self, id: impl Into<Id>) {
+        self.overlay().held.remove(&id.into());
+    }
+
+    /// Whether an entity is held.
+    pub fn is_held(&self, id: impl Into<Id>) -> bool {
+        self.overlay.as_ref().is_some_and(|overlay| overlay.held.contains(&id.into()))
+    }
+
+    /// Gives the game's own pose for an entity in the coming frame. It is used if the entity is then
+    /// held or predicted. Without one, a predicted entity follows its velocity.
+    pub fn place(&mut self, id: impl Into<Id>, pose: Pose) {
+        if let Some(overlay) = self.overlay.as_mut().filter(|_| pose.is_finite()) {
+            overlay.placed.insert(id.into(), pose);
+        }
+    }
+
+    /// The entity from which prediction switching measures distances.
+    pub fn owned(&self) -> Option<&Drawn> {
+        self.entity(self.overlay.as_ref()?.owned.first()?)
+    }
+
+    fn overlay(&mut self) -> &mut Overlay {
+        self.overlay.get_or_insert_with(|| Box::new(Overlay::new(&self.settings, &self.tracked)))
+    }
+}
