@@ -163,7 +163,7 @@ fn extrapolation_cuts_delay_and_beats_plain_dead_reckoning() {
             println!("{clip:23} {trace:13} {ratios:.2?}");
             let [delay, stutter, same_delay, pops, error] = ratios;
             assert!(delay <= 0.75 && stutter <= 1.0 && (same_delay - 1.0).abs() < 0.01);
-            assert!(pops <= 1.0 && error <= 1.0 || std::env::var("LOOSE").is_ok());
+            assert!(pops <= 1.0 && error <= 1.0);
         }
     }
 }
