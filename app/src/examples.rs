@@ -77,7 +77,7 @@ mod tests {
     fn each_shows_the_one_cause_that_it_is_named_for() {
         for example @ Example { file_name, .. } in EXAMPLES {
             let diagnosis = Diagnosis::of(&Playback::recorded(&timeline(example)).unwrap());
-            let causes = Vec::from_iter(diagnosis.causes.iter().map(|it| it.cause.name));
+            let causes = Vec::from_iter(diagnosis.findings.iter().map(|it| it.cause.name));
             let name = file_name.trim_end_matches(".ron.zst");
             let expected =
                 Vec::from_iter(Some(name).filter(|it| !["healthy", "prediction"].contains(it)));
