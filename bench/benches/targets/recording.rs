@@ -1,8 +1,4 @@
 //! What recording costs the game's thread, beside a puffin scope timed in the same run.
-//!
-//! ```sh
-//! cargo bench -p snapscope-recorder
-//! ```
 
 use std::{
     hint::black_box,
@@ -10,6 +6,7 @@ use std::{
     time::Instant,
 };
 
+use anyhow::Result;
 use crossbeam_channel::Receiver;
 use snapscope_recorder::{
     DQuat, Recorder, Syntax,
@@ -23,7 +20,7 @@ const CALLS_PER_ROUND: usize = 50;
 /// Enough to go round the queue many times.
 const ROUNDS: usize = 300;
 
-fn main() -> Result<(), snapscope_recorder::Error> {
+pub fn run() -> Result<()> {
     let poses: Vec<_> = (0..ENTITIES).map(|id| (id, [id as f64; 3], DQuat::IDENTITY)).collect();
     let state = |&(id, pos, rot): &Pose| EntityState::new(id).pos(pos).rot(rot);
     let drawn = |&(id, pos, rot): &Pose| DrawnEntity::new(id, pos).rot(rot);

@@ -1,0 +1,65 @@
+//! Reading the hour from a file, beside `ron::from_str` on the same text.
+
+use std::{
+    fs::{self, File},
+    io::Read,
+    path::Path,
+};
+
+use anyhow::{Result, ensure};
+use snapscope_bench::Game;
+use snapscope_core::{
+    event::Document,
+    text::{Reader, Syntax},
+    timeline::Timeline,
+};
+
+use crate::{quickest_s, timed};
+
+/// As in the app.
+const PIECE_BYTES: u64 = 4 << 20;
+
+pub fn run() -> Result<()> {
+    let file = tempfile::NamedTempFile::new_in(env!("CARGO_TARGET_TMPDIR"))?;
+    Game::HOUR.write(Syntax::Ron, file.as_file())?;
+    file.as_file().sync_all()?;
+    let file_mb = file.as_file().metadata()?.len() as f64 / 1e6;
+    println!("the hour, {file_mb:.0} MB; {} threads", rayon::current_num_threads());
+    let row = |name: &str, seconds: f64| {
+        let peak = peak_mb().map_or("unknown".into(), |mb| format!("{mb:.0} MB"));
+        println!(
+            "{name:<14} {seconds:>6.2} s {:>6.0} MB/s   peak memory {peak}",
+            file_mb / seconds
+        );
+    };
+
+    // The first time, as a user would: a later run would find its memory already mapped.
+    let (timeline, ours_s) = timed(|| load(file.path()));
+    let event_count = timeline?.capture().event_count();
+    row("snapscope", ours_s);
+    row("again", quickest_s(2, || load(file.path())));
+
+    let text = fs::read_to_string(file.path())?;
+    let (document, ron_s) = timed(|| ron::from_str::<Document>(&text));
+    ensure!(document?.events.len() == event_count, "the two read different events");
+    row("ron::from_str", ron_s);
+    println!("{:.1} times as fast", ron_s / ours_s);
+    Ok(())
+}
+
+/// From the file to a timeline that is ready to replay.
+fn load(path: &Path) -> Result<Timeline> {
+    let (file, mut reader, mut piece) = (File::open(path)?, Reader::new(), Vec::new());
+    while (&file).take(PIECE_BYTES).read_to_end(&mut piece)? > 0 {
+        reader.feed(&piece)?;
+        piece.clear();
+    }
+    Ok(Timeline::new(reader.finish()?)?)
+}
+
+/// The most that this process has had resident. Only Linux says.
+fn peak_mb() -> Option<f64> {
+    let status = fs::read_to_string("/proc/self/status").ok()?;
+    let kib = status.split("VmHWM:").nth(1)?.split_whitespace().next()?;
+    Some(kib.parse::<f64>().ok()? * 1024.0 / 1e6)
+}

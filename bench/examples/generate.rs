@@ -1,0 +1,23 @@
+//! Writes the generated game to a new file. By default it is the hour, of 1.4 GB.
+//!
+//! ```sh
+//! cargo run --release -p snapscope-bench --example generate -- hour.ron [SECONDS] [ENTITIES]
+//! ```
+
+use std::{env, fs::File};
+
+use anyhow::{Context, Result};
+use snapscope_bench::Game;
+use snapscope_core::text::Syntax;
+
+const USAGE: &str = "usage: generate OUT [SECONDS] [ENTITIES]";
+
+fn main() -> Result<()> {
+    let mut arguments = env::args().skip(1);
+    let path = arguments.next().context(USAGE)?;
+    let mut number = |usual| arguments.next().map_or(Ok(usual), |it| it.parse().context(USAGE));
+    let game =
+        Game { seconds: number(Game::HOUR.seconds)?, entities: number(Game::HOUR.entities)? };
+    let file = File::create_new(&path).with_context(|| format!("cannot create {path}"))?;
+    Ok(game.write(Syntax::for_file_name(&path), file)?)
+}

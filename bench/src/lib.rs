@@ -1,0 +1,151 @@
+//! A generated game of any length and size, for the benchmarks. It is the same on every run.
+//!
+//! Entities run along curves and face where they go. Their snapshots cross a link with jitter, a little
+//! loss and a stall about once a minute, and `mirror-timeline` draws them.
+
+use std::{
+    io::{self, Write},
+    iter,
+};
+
+use snapscope_core::{
+    DQuat, DVec3,
+    capture::Capture,
+    engine::{Interpolator, Settings},
+    event::{EntityState, Event, Frame, Header, Snapshot},
+    text::Syntax,
+};
+
+/// Snapshots a second.
+pub const SEND_RATE: u32 = 20;
+/// Frames a second.
+pub const FPS: u32 = 60;
+
+const LATENCY_S: f64 = 0.03;
+const JITTER_S: f64 = 0.012;
+const LOSS: f64 = 0.002;
+const STALLS_PER_S: f64 = 1.0 / 60.0;
+const STALL_S: f64 = 0.25;
+
+/// The size of a generated game.
+#[derive(Clone, Copy, Debug)]
+pub struct Game {
+    /// How long it lasts.
+    pub seconds: u32,
+    /// How many entities are in each snapshot and frame.
+    pub entities: u32,
+}
+
+impl Game {
+    /// "The hour": 18 million poses.
+    pub const HOUR: Self = Self { seconds: 3600, entities: 64 };
+
+    /// The snapshots, in order of arrival.
+    pub fn snapshots(self) -> impl Iterator<Item = Snapshot> {
+        let (mut random, mut clear_at) = (fastrand::Rng::with_seed(1), 0.0_f64);
+        (0..self.seconds * SEND_RATE).filter_map(move |seq| {
+            let sent = f64::from(seq) / f64::from(SEND_RATE);
+            let stalls = random.f64() < STALLS_PER_S / f64::from(SEND_RATE);
+            let transit_s = LATENCY_S + if stalls { STALL_S } else { JITTER_S * random.f64() };
+            clear_at = clear_at.max(rounded(sent + transit_s, 1e6));
+            let states = Vec::from_iter((0..self.entities).map(|id| state(id, sent)));
+            let snapshot = Snapshot::new(clear_at).sent(sent).seq(seq.into()).entities(states);
+            (random.f64() >= LOSS).then_some(snapshot)
+        })
+    }
+
+    /// The whole game in memory.
+    pub fn capture(self) -> Capture {
+        Capture::from_events(header(), self.events())
+    }
+
+    /// Writes the whole game as a capture.
+    pub fn write(self, syntax: Syntax, mut out: impl Write) -> io::Result<()> {
+        let mut text = String::new();
+        syntax.write_header(&mut text, &header());
+        for event in self.events() {
+            syntax.write_event(&mut text, &event);
+            if text.len() > 1 << 16 {
+                out.write_all(text.as_bytes())?;
+                text.clear();
+            }
+        }
+        out.write_all((text + syntax.ending()).as_bytes())
+    }
+
+    /// Its snapshots and frames, as a recorder would write them.
+    pub fn events(self) -> impl Iterator<Item = Event> {
+        let (mut engine, mut snapshots) =
+            (Interpolator::new(settings()), self.snapshots().peekable());
+        let mut ats = (0..self.seconds * FPS).map(frame_at).peekable();
+        iter::from_fn(move || {
+            let at = *ats.peek()?;
+            if let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at) {
+                engine.receive(&snapshot);
+                return Some(snapshot.into());
+            }
+            let mut frame = Frame::new(ats.next()?);
+            engine.advance(at, f64::from(FPS).recip());
+            engine.describe(&mut frame);
+            for drawn in &mut frame.entities {
+                (drawn.pos, drawn.rot) = (to_mm(drawn.pos), drawn.rot.map(to_four_places));
+                drawn.mode = None;
+            }
+            Some(frame.into())
+        })
+    }
+}
+
+/// When a frame is drawn.
+pub fn frame_at(frame: u32) -> f64 {
+    f64::from(frame) / f64::from(FPS)
+}
+
+fn settings() -> Settings {
+    let settings = Settings::new("mirror-timeline").expect("it is one of the engines");
+    settings.with_rates(Some(SEND_RATE.into()), None)
+}
+
+fn header() -> Header {
+    settings().header().game("generated").up("y").units_per_metre(1.0)
+}
+
+/// Each entity runs an ellipse of its own, at about 3 to 8 m/s.
+fn state(id: u32, sent: f64) -> EntityState {
+    let own = |salt: f64| (f64::from(id + 1) * salt).fract();
+    let (radius, turn_rate) = (12.0 + 8.0 * own(0.618), 0.3 + 0.1 * own(0.414));
+    let (sin, cos) = (turn_rate * sent + f64::from(id)).sin_cos();
+    let centre = DVec3::new(own(0.732) - 0.5, 0.0, own(0.236) - 0.5) * 200.0;
+    let pos = centre + DVec3::new(radius * cos, 1.5 + 0.5 * sin, 0.8 * radius * sin);
+    let rot = DQuat::from_rotation_y((-sin).atan2(0.8 * cos));
+    EntityState::new(id).pos(to_mm(pos)).rot(to_four_places(rot))
+}
+
+fn to_mm(pos: DVec3) -> DVec3 {
+    pos.map(|part| rounded(part, 1e3))
+}
+
+fn to_four_places(rot: DQuat) -> DQuat {
+    DQuat::from_array(rot.to_array().map(|part| rounded(part, 1e4)))
+}
+
+/// Adding zero turns -0 into 0.
+fn rounded(number: f64, steps_per_unit: f64) -> f64 {
+    (number * steps_per_unit).round() / steps_per_unit + 0.0
+}
+
+#[cfg(test)]
+mod tests {
+    use snapscope_core::text::Reader;
+
+    use super::*;
+
+    #[test]
+    fn its_file_reads_back_as_the_same_game() {
+        let (game, mut text) = (Game { seconds: 10, entities: 3 }, Vec::new());
+        game.write(Syntax::Ron, &mut text).unwrap();
+        let capture = Reader::read(&text).unwrap();
+        assert!(capture.warnings().is_empty() && capture.events().eq(game.events()));
+        assert_eq!((capture.frames().len(), capture.entities().len()), (600, 3));
+    }
+}
