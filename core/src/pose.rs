@@ -69,13 +69,36 @@ pub(crate) fn unit(rot: DQuat) -> DQuat {
     if length > 1e-12 { rot * length.recip() } else { DQuat::IDENTITY }
 }
 
+/// While the square of half a turn's angle is below this, power series are good to 1e-11, and several
+/// times quicker than the trigonometry. Most turns within a step are that small.
+const SERIES_MAX_SQUARE: f64 = 0.01;
+
 /// The shortest turn from one rotation to another: its axis, times radians.
+#[inline]
 pub(crate) fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
     if from == to {
         return DVec3::ZERO;
     }
     let turn = to * from.inverse();
+    let tangent = turn.xyz() * turn.w.recip();
+    let square = tangent.length_squared();
+    if square < SERIES_MAX_SQUARE {
+        let terms = [1.0 / 9.0, 1.0 / 7.0, 1.0 / 5.0, 1.0 / 3.0, 1.0];
+        return tangent * 2.0 * terms.iter().fold(0.0, |rest, term| term - square * rest);
+    }
     if turn.w < 0.0 { -turn } else { turn }.to_scaled_axis()
+}
+
+/// The rotation of a turn that is given as its axis, times radians.
+#[inline]
+pub(crate) fn rotation_of(turn: DVec3) -> DQuat {
+    let square = turn.length_squared() / 4.0;
+    if square >= SERIES_MAX_SQUARE {
+        return DQuat::from_scaled_axis(turn);
+    }
+    let series = |terms: [f64; 4]| terms.iter().fold(0.0, |rest, term| term - square * rest);
+    let axis = turn * series([1.0 / 10080.0, 1.0 / 240.0, 1.0 / 12.0, 0.5]);
+    DQuat::from_xyzw(axis.x, axis.y, axis.z, series([1.0 / 720.0, 1.0 / 24.0, 0.5, 1.0]))
 }
 
 /// Neighbouring samples are nearly always close. There, the power series of `sin(tθ) / sin θ` in
@@ -98,6 +121,19 @@ fn slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn small_and_large_turns_agree_with_the_trigonometry() {
+        let (from, axis) = (DQuat::from_rotation_x(2.0), DVec3::new(2.0, -3.0, 6.0) / 7.0);
+        for angle in [1e-9, 1e-3, 0.19, 0.199, 0.201, 1.0, 3.1] {
+            let expected = DQuat::from_axis_angle(axis, angle);
+            assert!(rotation_of(axis * angle).abs_diff_eq(expected, 1e-11), "{angle}");
+            for sign in [1.0, -1.0] {
+                let turn = turn_between(from, expected * from * sign);
+                assert!(turn.abs_diff_eq(axis * angle, 1e-11), "{angle}");
+            }
+        }
+    }
 
     #[test]
     fn turns_at_an_even_pace_along_the_shortest_arc() {

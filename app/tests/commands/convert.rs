@@ -11,7 +11,9 @@ fn every_field_of_format_1_survives_every_syntax() {
     let folder = Folder::new();
     let mut path = folder.write("in.ron", FORMAT_1);
     for name in ["a.jsonl", "b.ron.zst", "c.jsonl.zst", "d.ron"] {
-        assert_eq!(json(["report", &path])["warnings"], serde_json::json!([]));
+        // The one warning is of the fixture's `Dropped`.
+        let report = json(["report", &path]);
+        assert_eq!(report["warnings"], serde_json::json!([report["checks"][0]["message"]]));
         succeed(&mut snapscope(["convert", &path, "-o", &folder.path(name)]));
         path = folder.path(name);
     }

@@ -31,6 +31,7 @@ impl Id {
     }
 
     /// The number, unless this is a string.
+    #[inline]
     pub fn as_number(&self) -> Option<i128> {
         match self.0 {
             Repr::Negative(number) => Some(number.into()),

@@ -139,6 +139,7 @@ impl Bending {
 
 impl Bend {
     /// `weight` is the step's length in whole steps. Uneven steps therefore change the total.
+    #[inline]
     pub(super) fn apply(&mut self, body: &mut Body, weight: f64) {
         let Some(steps_left) = self.steps_left.checked_sub(1) else { return };
         let weight = if weight == 0.0 { 1.0 } else { weight };

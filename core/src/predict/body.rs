@@ -1,5 +1,7 @@
 use glam::{DQuat, DVec3};
 
+use crate::pose::rotation_of;
+
 /// The part of an object's state that is bent, not replaced, when a prediction was wrong.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
@@ -29,14 +31,16 @@ impl Body {
     }
 
     /// Moves and turns it for `dt_s` seconds, with no force on it.
+    #[inline]
     pub fn coast(&mut self, dt_s: f64) {
         self.pos += self.vel * dt_s;
         self.turn(self.spin * dt_s);
     }
 
+    #[inline]
     pub(super) fn turn(&mut self, scaled_axis: DVec3) {
         if scaled_axis != DVec3::ZERO {
-            self.rot = (DQuat::from_scaled_axis(scaled_axis) * self.rot).normalize();
+            self.rot = (rotation_of(scaled_axis) * self.rot).normalize();
         }
     }
 

@@ -147,7 +147,17 @@ impl<S> Objects<S> {
         self.find(id).ok().map(|index| self.sorted.remove(index))
     }
 
+    /// Ids often count up without a gap, and come in order. Either saves the search.
+    #[inline]
     fn find(&self, id: &Id) -> Result<usize, usize> {
-        self.sorted.binary_search_by(|object| object.id.cmp(id))
+        let counted = || {
+            let index = usize::try_from(id.as_number()? - self.sorted.first()?.id.as_number()?).ok()?;
+            (self.sorted.get(index)?.id == *id).then_some(index)
+        };
+        match counted() {
+            Some(index) => Ok(index),
+            None if self.sorted.last().is_none_or(|last| last.id < *id) => Err(self.sorted.len()),
+            None => self.sorted.binary_search_by(|object| object.id.cmp(id)),
+        }
     }
 }

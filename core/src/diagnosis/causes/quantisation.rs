@@ -86,8 +86,7 @@ fn is_lattice_of_ticks(actor: &Actor<'_>, stretch: &Rough, axis: usize, grid: f6
     let velocities = || stretch.wobbles.iter().map(|it| it.velocity);
     let heading = stretch.wobbles[0].velocity.normalize();
     let is_straight = velocities().all(|it| it.normalize().dot(heading).abs() > 0.9999);
-    let tick_s =
-        grid * stretch.wobbles.len() as f64 / velocities().map(|it| it[axis].abs()).sum::<f64>();
+    let tick_s = grid / median_of(velocities().map(|it| it[axis].abs())).unwrap_or(0.0);
     let declared = actor.scene.timeline.capture().header().tick_rate;
     let mut rates = declared.into_iter().chain([actor.trail.interval_s.recip(), 50.0, 60.0, 64.0]);
     // A bouncing ball keeps its speed along the floor, but is on no grid upwards.

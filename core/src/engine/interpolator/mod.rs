@@ -116,8 +116,10 @@ impl Interpolator {
             sent,
             order,
         }));
+        let mut guess = 0;
         for state in &snapshot.entities {
-            let Some(slot) = self.slot_for(state, sent) else { continue };
+            let Some(slot) = self.slot_for(state, sent, guess) else { continue };
+            guess = slot + 1;
             let confirmed = &mut self.confirmed[slot];
             let pose = confirmed.pose.updated(state);
             if !pose.is_finite() {
@@ -209,9 +211,12 @@ impl Interpolator {
         self.overlay.as_ref().map_or(&self.tracked, |overlay| &overlay.drawn)
     }
 
-    /// None for a late packet from an earlier life of the id.
-    fn slot_for(&mut self, state: &EntityState, sent: f64) -> Option<usize> {
-        let known = self.slot_of.get(&state.id).copied();
+    /// None for a late packet from an earlier life of the id. Games list entities in the same order
+    /// each time, so `guess` nearly always saves the look-up.
+    #[inline]
+    fn slot_for(&mut self, state: &EntityState, sent: f64, guess: usize) -> Option<usize> {
+        let guessed = self.tracked.get(guess).and_then(Option::as_ref).filter(|it| it.id == state.id);
+        let known = guessed.map(|_| guess).or_else(|| self.slot_of.get(&state.id).copied());
         let is_late = known.is_none_or(|slot| sent < self.confirmed[slot].sent);
         if is_late && self.despawned.get(&state.id).is_some_and(|&last_sent| sent <= last_sent) {
             return None;

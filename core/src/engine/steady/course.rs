@@ -6,7 +6,7 @@
 
 use glam::DVec3;
 
-use crate::Pose;
+use crate::{Pose, pose::{rotation_of, turn_between}};
 
 /// Each filter's gains for position, velocity and acceleration. The first is plain dead reckoning.
 const GAINS: [[f64; 3]; 7] = [
@@ -47,6 +47,8 @@ pub(super) struct Course {
     pub(super) sent: f64,
     newest: Pose,
     span_s: f64,
+    /// The shorter of the last two spans, which a lost packet does not stretch.
+    gap_s: f64,
     filters: [Motion; GAINS.len()],
     /// Summed misses of each filter, along the path and across it.
     records: [[f64; GAINS.len()]; 2],
@@ -65,6 +67,7 @@ impl Course {
             sent,
             newest: pose,
             span_s: f64::INFINITY,
+            gap_s: 0.0,
             filters: [motion; GAINS.len()],
             records: Default::default(),
             best: motion,
@@ -98,20 +101,21 @@ impl Course {
         if let Some(vel) = pose.vel {
             self.best = Motion { pos: pose.pos, vel, ..self.best };
         }
-        let turn = pose.rot * self.newest.rot.conjugate();
-        let turn = if turn.w < 0.0 { -turn } else { turn };
-        self.spin = pose.spin.unwrap_or_else(|| turn.to_scaled_axis() / span_s);
+        self.spin = pose.spin.unwrap_or_else(|| turn_between(self.newest.rot, pose.rot) / span_s);
+        self.gap_s = span_s.min(self.span_s);
         (self.sent, self.newest, self.span_s) = (sent, pose, span_s);
     }
 
-    /// The pose `lead_s` after the newest sample, which the curve leaves without a step.
+    /// The pose `lead_s` after the newest sample, which the curve leaves without a step. As far as
+    /// the next sample is due it is a straight line, as it will be once that sample has come.
     pub(super) fn ahead(&self, lead_s: f64) -> Pose {
         let Motion { pos, vel, acc } = self.best;
+        let curved_s = lead_s.max(self.gap_s);
         let eased = (pos - self.newest.pos) * (lead_s / self.span_s).min(1.0);
-        let bent = acc * (lead_s * lead_s / 2.0 / (1.0 + lead_s / (2.0 * STRAIGHTEN_S)));
+        let bent = acc * (lead_s * curved_s / 2.0 / (1.0 + curved_s / (2.0 * STRAIGHTEN_S)));
         Pose {
             pos: self.newest.pos + eased + vel * lead_s + bent,
-            rot: glam::DQuat::from_scaled_axis(self.spin * lead_s) * self.newest.rot,
+            rot: rotation_of(self.spin * lead_s) * self.newest.rot,
             ..self.newest
         }
     }
