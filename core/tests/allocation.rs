@@ -1,4 +1,4 @@
-//! A game that ships `steady` allocates nothing for it once its buffers have grown.
+//! A game that ships an engine allocates nothing for it once its buffers have grown.
 
 use std::{
     alloc::{GlobalAlloc, Layout, System},
@@ -6,7 +6,7 @@ use std::{
 };
 
 use snapscope_core::{
-    engine::{Interpolator, Settings},
+    engine::{Engine, Interpolator, Settings},
     event::{EntityState, Snapshot},
 };
 
@@ -31,7 +31,7 @@ unsafe impl GlobalAlloc for Counting {
 static ALLOCATOR: Counting = Counting;
 
 #[test]
-fn steady_allocates_nothing_per_frame() {
+fn no_engine_allocates_once_it_is_warm() {
     // One entity is in every other snapshot, and a stall holds five packets every four seconds.
     let snapshot = |seq: u32| {
         let sent = f64::from(seq) / 20.0;
@@ -40,10 +40,10 @@ fn steady_allocates_nothing_per_frame() {
         Snapshot::new(at).sent(sent).entities(Vec::from_iter(states))
     };
     let snapshots = Vec::from_iter((0..2400).map(snapshot));
-    for max_extrapolation_s in [0.0, 0.1] {
-        let settings = Settings::new("steady").unwrap();
-        let mut engine =
-            Interpolator::new(settings.with("max_extrapolation", max_extrapolation_s).unwrap());
+    let bridging = Settings::new("steady").unwrap().with("max_extrapolation", 0.1).unwrap();
+    for settings in Engine::all().map(Settings::from).chain([bridging]) {
+        let name = settings.engine().name;
+        let mut engine = Interpolator::new(settings.with_rates(Some(20.0), None));
         let mut snapshots = snapshots.iter().peekable();
         let counts = [0..1800, 1800..7200].map(|frames| {
             let before = ALLOCATIONS.get();
@@ -55,6 +55,6 @@ fn steady_allocates_nothing_per_frame() {
             }
             ALLOCATIONS.get() - before
         });
-        assert!(counts[0] > 0 && counts[1] == 0, "{counts:?}");
+        assert!(counts[0] > 0 && counts[1] == 0, "{name}: {counts:?}");
     }
 }

@@ -1,46 +1,49 @@
 //! What moving a slider sets off, for the hour: the replay, its figures and one entity's tracks.
 
 use anyhow::Result;
-use snapscope_bench::{FPS, Game};
+use snapscope_bench::Game;
 use snapscope_core::{
     engine::{Engine, Settings},
     replay::Replay,
-    timeline::Timeline,
+    timeline::{Subject, Timeline},
+    tracks::{SessionTracks, SubjectTracks},
 };
 
 use crate::quickest_s;
 
 const RUNS: usize = 30;
-/// An engine that needs poses replays what is visible first, from a cold start a little before.
-const VISIBLE_S: usize = 10;
-const LEAD_IN_S: usize = 5;
+/// As in the window, an engine that needs poses first replays this much around the cursor.
+const PREVIEW_S: f64 = 20.0;
+const WARM_UP_S: f64 = 3.0;
 
 pub fn run() -> Result<()> {
     let timeline = Timeline::new(Game::HOUR.capture())?;
-    let shown = |replay: Replay| {
+    let session = SessionTracks::of(&timeline);
+    let show = |replay: Replay| {
         let playback = replay.playback();
-        (playback.measures(), replay.needs_poses())
+        let tracks = || SubjectTracks::of(playback, Subject::Entity(0), &session);
+        rayon::join(tracks, || playback.measures())
     };
-    println!("{:<20} {:>12} {:>12} {:>14}", "", "the hour, ms", "× real time", "10 s of it, ms");
+    println!("{:<22} {:>12} {:>12} {:>12}", "", "the hour, ms", "× real time", "preview, ms");
     for engine in Engine::all() {
         let settings = Settings::from(engine);
         let needs_poses = Replay::begin(&timeline, &settings, 0).needs_poses();
         let runs = if needs_poses { 1 } else { RUNS };
-        let whole_s = quickest_s(runs, || shown(Replay::new(&timeline, &settings)));
+        let whole_s = quickest_s(runs, || show(Replay::new(&timeline, &settings)));
         let speed = timeline.duration_s() / whole_s;
-        print!("{:<20} {:>12.1} {speed:>12.0}", engine.name, whole_s * 1e3);
+        print!("{:<22} {:>12.1} {speed:>12.0}", engine.name, whole_s * 1e3);
         if needs_poses {
-            let visible_s = quickest_s(RUNS, || shown(visible_part(&timeline, &settings)));
-            print!(" {:>14.1}", visible_s * 1e3);
+            print!(" {:>12.1}", quickest_s(RUNS, || show(preview(&timeline, &settings))) * 1e3);
         }
         println!();
     }
     Ok(())
 }
 
-fn visible_part(timeline: &Timeline, settings: &Settings) -> Replay {
-    let middle = timeline.frames().len() / 2;
-    let mut replay = Replay::begin(timeline, settings, middle - LEAD_IN_S * FPS as usize);
-    replay.run_to(middle + VISIBLE_S * FPS as usize);
+fn preview(timeline: &Timeline, settings: &Settings) -> Replay {
+    let start = timeline.duration_s() / 2.0;
+    let frames = timeline.frames_in(start - WARM_UP_S..start + PREVIEW_S);
+    let mut replay = Replay::begin(timeline, settings, frames.start);
+    replay.run_to(frames.end);
     replay
 }

@@ -151,7 +151,8 @@ impl<S> Objects<S> {
     #[inline]
     fn find(&self, id: &Id) -> Result<usize, usize> {
         let counted = || {
-            let index = usize::try_from(id.as_number()? - self.sorted.first()?.id.as_number()?).ok()?;
+            let index =
+                usize::try_from(id.as_number()? - self.sorted.first()?.id.as_number()?).ok()?;
             (self.sorted.get(index)?.id == *id).then_some(index)
         };
         match counted() {

@@ -215,7 +215,8 @@ impl Interpolator {
     /// each time, so `guess` nearly always saves the look-up.
     #[inline]
     fn slot_for(&mut self, state: &EntityState, sent: f64, guess: usize) -> Option<usize> {
-        let guessed = self.tracked.get(guess).and_then(Option::as_ref).filter(|it| it.id == state.id);
+        let guessed =
+            self.tracked.get(guess).and_then(Option::as_ref).filter(|it| it.id == state.id);
         let known = guessed.map(|_| guess).or_else(|| self.slot_of.get(&state.id).copied());
         let is_late = known.is_none_or(|slot| sent < self.confirmed[slot].sent);
         if is_late && self.despawned.get(&state.id).is_some_and(|&last_sent| sent <= last_sent) {

@@ -6,7 +6,10 @@
 
 use glam::DVec3;
 
-use crate::{Pose, pose::{rotation_of, turn_between}};
+use crate::{
+    Pose,
+    pose::{rotation_of, turn_between},
+};
 
 /// Each filter's gains for position, velocity and acceleration. The first is plain dead reckoning.
 const GAINS: [[f64; 3]; 7] = [
