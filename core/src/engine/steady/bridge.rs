@@ -19,12 +19,12 @@ use crate::{
 
 /// An offset is worked off at this share of the entity's usual speed, or within `LONGEST_BEND_S`.
 const BEND_SPEED: f64 = 0.35;
-const LONGEST_BEND_S: f64 = 0.4;
+const LONGEST_BEND_S: f64 = 0.3;
 /// An error of rotation fades over this long.
 const UNTWIST_S: f64 = 0.08;
 /// A correction too large to hide in this time is a kick or a bounce: a jolt in the real motion too,
 /// and hiding it would leave the entity wrong for long. It is shown at once, unless it ends a gap.
-const HIDDEN_KICK_S: f64 = 0.04;
+const HIDDEN_KICK_S: f64 = 0.03;
 /// Extrapolation for longer than this many send intervals is a gap.
 const GAP_INTERVALS: f64 = 1.5;
 

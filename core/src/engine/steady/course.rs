@@ -22,11 +22,11 @@ const GAINS: [[f64; 3]; 7] = [
     [0.6, 0.25, 0.0],
 ];
 /// What a filter's record keeps of itself at each sample.
-const RECORD_KEPT: f64 = 0.98;
+const RECORD_KEPT: f64 = 0.93;
 /// A filter's weight is its record against the best one's, to this power.
-const SHARPNESS: i32 = 8;
+const SHARPNESS: i32 = 3;
 /// A miss of this many usual ones is a kick or a bounce, and what came before it is forgotten.
-const KICK_MISSES: f64 = 5.0;
+const KICK_MISSES: f64 = 3.0;
 const MISSES_AVERAGED: f64 = 20.0;
 const SPEEDS_AVERAGED: u32 = 100;
 /// Nothing keeps accelerating: past about this long, the curve straightens.

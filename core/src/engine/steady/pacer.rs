@@ -24,7 +24,7 @@ const LEAST_STALL_S: f64 = 0.01;
 const SETTLING_S: f64 = 2.0;
 const SETTLING_SLACK_S: f64 = 0.03;
 /// The least lag beyond the transit, in send intervals, where extrapolation is allowed.
-const LEAST_LAG_GAPS: f64 = 0.6;
+const LEAST_LAG_GAPS: f64 = 0.65;
 /// A longer gap between stamps is an idle sender or an outage, which no margin would hide.
 const SILENCE_S: f64 = 1.0;
 
