@@ -32,7 +32,7 @@ pub fn run(args: Args) -> Result<()> {
     if args.json {
         output::print_json(&json!({ "engines": Vec::from_iter(engines.map(document)) }))
     } else {
-        output::print(&Vec::from_iter(engines.map(text)).join("\n"))
+        output::print(&text(&Vec::from_iter(engines)))
     }
 }
 
@@ -61,12 +61,24 @@ fn document(engine: &'static Engine) -> serde_json::Value {
     json!({ "name": engine.name, "title": engine.title, "summary": engine.summary, "settings": settings })
 }
 
-fn text(engine: &'static Engine) -> String {
+/// Switching's settings are the same for all, so they are listed once.
+fn text(engines: &[&'static Engine]) -> String {
+    let own = |engine: &&'static Engine| {
+        format!("{}: {}\n{}", engine.name, engine.summary, table(engine, false))
+    };
+    let switching = engines.iter().find(|engine| !engine.extrapolates()).map(|engine| {
+        format!("Prediction switching, over any engine that interpolates:\n{}", table(engine, true))
+    });
+    Vec::from_iter(engines.iter().map(own).chain(switching)).join("\n")
+}
+
+fn table(engine: &'static Engine, is_for_switching: bool) -> String {
     let row = |(spec, default): (&SettingSpec, Value)| {
         let default = format!("{default} {}", spec.unit.symbol());
         let default = if spec.follows_capture() { "from the capture".into() } else { default };
         vec![spec.key.into(), default, spec.help.into()]
     };
-    let rows = Vec::from_iter(Settings::from(engine).values().map(row));
-    format!("{}: {}\n{}", engine.name, engine.summary, output::table(&rows, 3))
+    let defaults = Settings::from(engine);
+    let values = defaults.values().filter(|(spec, _)| spec.is_for_switching() == is_for_switching);
+    output::table(&Vec::from_iter(values.map(row)), 3)
 }

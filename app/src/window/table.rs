@@ -8,6 +8,9 @@ const ROW_HEIGHT: f32 = 17.0;
 const MAX_CELL_WIDTH: f32 = 88.0;
 const LABEL_WIDTH: f32 = 72.0;
 
+pub trait Cells: DoubleEndedIterator<Item = RichText> + ExactSizeIterator {}
+impl<T: DoubleEndedIterator<Item = RichText> + ExactSizeIterator> Cells for T {}
+
 /// The figures that any of `columns` knows and `is_wanted` lets through.
 pub fn figures<T>(
     ui: &mut Ui,
@@ -26,13 +29,12 @@ pub fn figures<T>(
     }
 }
 
-pub fn row(
-    ui: &mut Ui,
-    label: RichText,
-    help: &str,
-    cells: impl DoubleEndedIterator<Item = RichText> + ExactSizeIterator,
-) {
-    let room = ui.available_width() - LABEL_WIDTH;
+pub fn row(ui: &mut Ui, label: RichText, help: &str, cells: impl Cells) {
+    wide_row(ui, label, LABEL_WIDTH, help, cells);
+}
+
+pub fn wide_row(ui: &mut Ui, label: RichText, label_width: f32, help: &str, cells: impl Cells) {
+    let room = ui.available_width() - label_width;
     let width =
         if cells.len() == 1 { room * 0.7 } else { (room / cells.len() as f32).min(MAX_CELL_WIDTH) };
     let from_right = Layout::right_to_left(Align::Center);

@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-const STUTTER_TICKS: [f64; 8] = [0.0, 1.0, 3.0, 10.0, 30.0, 100.0, 300.0, 1000.0];
+const STUTTER_TICKS: [f64; 5] = [0.0, 2.0, 10.0, 100.0, 1000.0];
 const PICK_REACH: f32 = 14.0;
 /// Where curves overlap, the chosen engine's counts as this much nearer.
 const OWN_PULL: f32 = 5.0;
@@ -41,7 +41,7 @@ pub fn ui(ui: &mut Ui, height: f32, picture: &Picture, survey: &Survey) -> Optio
     let ticks = Vec::from_iter(levels.map(|value| GridMark { value, step_size: 10.0 }));
     let x_step = theme::round_step((x_range[1] - x_range[0]) / 5.0);
     let x_ticks = move |_| {
-        theme::multiples(x_step, x_range[0], x_range[1])
+        theme::multiples(x_step, x_range[0], 0.95 * x_range[1])
             .map(|value| GridMark { value, step_size: 10.0 * x_step })
             .collect()
     };

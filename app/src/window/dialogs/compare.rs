@@ -1,13 +1,22 @@
 //! Every engine beside the bound, as `snapscope compare` prints them.
 
-use egui::{Align, Context, Grid, Layout, RichText, Ui};
+use egui::{Context, RichText, Ui};
 use snapscope_core::tuning::Comparison;
 
 use super::{Dialog, footer};
 use crate::{
     figures,
-    window::{action::Actions, analysis::Picture, session::Session, worker::Job},
+    window::{
+        action::Actions,
+        analysis::Picture,
+        session::Session,
+        table,
+        theme::{self, Palette},
+        worker::Job,
+    },
 };
+
+const NAME_WIDTH: f32 = 160.0;
 
 pub struct Compare {
     job: Option<Job<Comparison>>,
@@ -33,7 +42,7 @@ impl Dialog for Compare {
     }
 
     fn width(&self) -> f32 {
-        720.0
+        740.0
     }
 
     fn ui(&mut self, ui: &mut Ui, mut session: Option<&mut Session>, _: &mut Actions) {
@@ -45,36 +54,23 @@ impl Dialog for Compare {
         };
         let smoothness = comparison.bound.smoothness;
         ui.weak(format!("Each has its defaults, or the game's settings. Cost is delay + {smoothness} × stutter. Click one to replay with it."));
+        ui.spacing_mut().item_spacing.y = 2.0;
         let mut chosen = None;
-        Grid::new("engines").striped(true).min_col_width(12.0).spacing([12.0, 4.0]).show(
-            ui,
-            |ui| {
-                for (index, row) in figures::comparison(comparison).into_iter().enumerate() {
-                    for (column, cell) in row.into_iter().enumerate() {
-                        let text = if index == 0 {
-                            RichText::new(&cell).weak()
-                        } else {
-                            RichText::new(&cell)
-                        };
-                        match comparison.entry(&cell) {
-                            Some(entry) if ui.link(text.clone()).clicked() => {
-                                chosen = Some(entry.trial.settings.clone())
-                            }
-                            Some(_) => {}
-                            None if column < 2 => _ = ui.label(text),
-                            None => {
-                                _ = ui.allocate_ui_with_layout(
-                                    [66.0, 18.0].into(),
-                                    Layout::right_to_left(Align::Center),
-                                    |ui| ui.label(text),
-                                )
-                            }
-                        }
-                    }
-                    ui.end_row();
-                }
-            },
-        );
+        for (index, mut cells) in figures::comparison(comparison).into_iter().enumerate() {
+            let numbers = cells.split_off(2);
+            let (place, name) = (&cells[0], &cells[1]);
+            let entry = comparison.entry(name);
+            let colour = if entry.is_some() { Palette::of(ui).text } else { Palette::of(ui).weak };
+            let text = |text: String| RichText::new(text).color(colour);
+            let label = text(if index == 0 { String::new() } else { format!("{place:2} {name}") })
+                .monospace();
+            let line = |ui: &mut Ui| {
+                table::wide_row(ui, label, NAME_WIDTH, "", numbers.into_iter().map(text))
+            };
+            if theme::row(ui, name, false, line).clicked() {
+                chosen = entry.map(|entry| entry.trial.settings.clone());
+            }
+        }
         if comparison.entries.iter().any(|entry| entry.trial.extrapolates) {
             ui.weak("* It extrapolates, which buys delay with error, so it is not ranked.");
         }

@@ -49,6 +49,12 @@ pub fn show(
         ui.add_space(4.0);
         dialog.ui(ui, session, actions);
     });
+    // It is centred by its size in the frame before.
+    if modal.response.rect.center().distance(ctx.content_rect().center()) > 2.0
+        && ctx.content_rect().contains_rect(modal.response.rect)
+    {
+        ctx.request_repaint();
+    }
     !modal.should_close()
 }
 

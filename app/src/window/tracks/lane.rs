@@ -33,6 +33,7 @@ impl Lane<'_> {
         let least = (top - bottom) * f64::from(LABEL_PITCH / rect.height());
         let step = match self.track.fit {
             Fit::Modes => 1.0,
+            Fit::Rate => 0.1,
             _ => theme::round_step(if self.track.decimals == 0 { least.max(1.0) } else { least }),
         };
         for level in theme::multiples(step, bottom, top) {
