@@ -2,6 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
+    sync::Arc,
     time::{Duration, Instant},
 };
 
@@ -83,7 +84,7 @@ pub struct Source {
 /// A capture that has grown or been replaced. While `generation` stays, each extends the one before.
 #[derive(Clone)]
 pub struct Delivery {
-    pub capture: Capture,
+    pub capture: Arc<Capture>,
     pub generation: u64,
 }
 
@@ -132,12 +133,14 @@ impl Source {
         if let Some(live) = &self.live {
             return Ok(live
                 .take_update()
-                .map(|it| Delivery { capture: it.capture, generation: it.generation }));
+                .map(|it| Delivery { capture: it.capture.into(), generation: it.generation }));
         }
         let whole = Job::finished(&mut self.loading).transpose()?;
         self.is_whole |= whole.is_some();
         let preview = || self.previews.try_recv().ok().filter(|_| self.loading.is_some());
-        Ok(whole.or_else(preview).map(|capture| Delivery { capture, generation: 0 }))
+        Ok(whole
+            .or_else(preview)
+            .map(|capture| Delivery { capture: capture.into(), generation: 0 }))
     }
 
     pub fn is_connected(&self) -> bool {

@@ -148,8 +148,8 @@ fn source(ui: &mut Ui, session: &mut Session, shelf: &Shelf, actions: &mut Actio
             });
         files.response.accessible_name("Open files");
     }
-    if let Some(timeline) = picture.as_ref().map(|picture| &picture.scene.timeline) {
-        let header = timeline.capture().header();
+    if let Some(scene) = picture.as_ref().map(|picture| &picture.scene) {
+        let header = scene.timeline.capture().header();
         if !header.simulated.is_empty() {
             let badge = RichText::new(" SIMULATED ")
                 .small()
@@ -161,7 +161,7 @@ fn source(ui: &mut Ui, session: &mut Session, shelf: &Shelf, actions: &mut Actio
             )));
         }
         parts.extend(header.game.as_deref().map(plain));
-        parts.extend(figures::facts(timeline));
+        parts.extend(scene.facts.iter().cloned());
     }
     ui.add(Label::new(parts.join("  ·  ")).truncate());
 }

@@ -1,9 +1,14 @@
 use glam::DVec3;
 
-use crate::capture::Capture;
+use crate::{
+    capture::{Capture, Entity},
+    stats::quantile,
+};
 
 /// The space is judged from about this many positions.
-const SAMPLES: usize = 20_000;
+const SAMPLES: usize = 5_000;
+/// This share of them at each end, such as shots that fly off, is left outside.
+const STRAY_SHARE: f64 = 0.015;
 
 /// The space in which a capture plays.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -11,7 +16,7 @@ const SAMPLES: usize = 20_000;
 pub struct Stage {
     /// The axis that points up, from 0 to 2: as the header says, or else the one with least movement.
     pub up: usize,
-    /// The lower corner of a box around the entities.
+    /// The lower corner of a box around nearly all positions.
     pub min: DVec3,
     /// Its upper corner.
     pub max: DVec3,
@@ -20,15 +25,26 @@ pub struct Stage {
 impl Stage {
     /// `None` if the capture has no positions.
     pub fn of(capture: &Capture) -> Option<Self> {
-        let per_entity = (SAMPLES / capture.entities().len().max(1)).max(1);
-        let rows = |len: usize| (0..len).step_by(len.div_ceil(per_entity).max(1));
-        let positions = capture.entities().iter().flat_map(|entity| {
-            let received = rows(entity.samples.len()).filter_map(|row| entity.samples.pos(row));
-            let drawn = rows(entity.drawn.len()).map(|row| entity.drawn.pos(row));
-            received.chain(drawn.filter(|_| !entity.samples.has_positions()))
-        });
-        let boxes = positions.map(|pos| (pos, pos));
-        let (min, max) = boxes.reduce(|(min, max), (pos, _)| (min.min(pos), max.max(pos)))?;
+        let entities = capture.entities().iter().map(|entity| &**entity);
+        let rows_of = |it: &Entity| {
+            if it.samples.has_positions() { it.samples.len() } else { it.drawn.len() }
+        };
+        let stride = entities.clone().map(rows_of).sum::<usize>().div_ceil(SAMPLES).max(1);
+        let positions = Vec::from_iter(entities.flat_map(|entity| {
+            (0..rows_of(entity)).step_by(stride).filter_map(|row| {
+                match entity.samples.has_positions() {
+                    true => entity.samples.pos(row),
+                    false => Some(entity.drawn.pos(row)),
+                }
+            })
+        }));
+        let corner = |share| {
+            let along = |axis: usize| {
+                quantile(&mut Vec::from_iter(positions.iter().map(|pos| pos[axis])), share)
+            };
+            Some(DVec3::new(along(0)?, along(1)?, along(2)?))
+        };
+        let (min, max) = (corner(STRAY_SHARE)?, corner(1.0 - STRAY_SHARE)?);
         let named =
             capture.header().up.as_deref().and_then(|up| {
                 "xyz".find(up.trim_start_matches(['+', '-']).to_lowercase().as_str())

@@ -49,12 +49,19 @@ impl Analysis {
         let (mut reviewer, mut surveyor) =
             (review::Reviewer::default(), survey::Surveyor::default());
         let mut analyst = Analyst::default();
-        // In the common pool, a slider would wait behind the slow workers' tasks.
-        let pool = rayon::ThreadPoolBuilder::new().build().expect("the system can start a thread");
+        // In a common pool, a slider would wait behind a diagnosis, and that behind the curves.
+        let pool = |threads| {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(threads)
+                .build()
+                .expect("the system can start a thread")
+        };
+        let cores = rayon::current_num_threads();
+        let (analysts, surveyors) = (pool(cores), pool(cores.div_ceil(2)));
         Self {
             analyst: Worker::spawn("analyst", ctx, move |question, desk| {
                 let publish = |answer| desk.publish(answer);
-                pool.install(|| analyst.answer(&question, &publish, &|| desk.is_superseded()));
+                analysts.install(|| analyst.answer(&question, &publish, &|| desk.is_superseded()));
             }),
             asked: None,
             picture: None,
@@ -64,7 +71,9 @@ impl Analysis {
                 1,
             ),
             survey: Paced::new(
-                Worker::spawn("survey", ctx, move |it, desk| surveyor.survey(it, desk)),
+                Worker::spawn("survey", ctx, move |it, desk| {
+                    surveyors.install(|| surveyor.survey(it, desk))
+                }),
                 4,
             ),
         }

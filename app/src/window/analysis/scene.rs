@@ -7,7 +7,7 @@ use snapscope_core::{
     tracks::{SessionTracks, Stage},
 };
 
-use crate::figures::plain;
+use crate::figures::{self, plain};
 
 pub struct Scene {
     /// Differs from that of every scene before.
@@ -23,6 +23,7 @@ pub struct Scene {
     /// The subject to show until the user picks one.
     pub lead: Option<Subject>,
     pub has_owned: bool,
+    pub facts: Vec<String>,
     pub warnings: Vec<String>,
     /// The subjects that live in each of [`ACTS`] equal parts of the frames.
     casts: Vec<Vec<Subject>>,
@@ -81,6 +82,7 @@ impl Scene {
                 .map(|it| plain(&it.to_string()))
                 .collect(),
             has_owned: timeline.capture().entities().iter().any(|it| it.is_owned()),
+            facts: figures::facts(&timeline),
             casts: casts(&timeline),
             timeline,
             recorded,

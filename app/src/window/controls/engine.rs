@@ -62,6 +62,7 @@ pub fn ui(ui: &mut Ui, choices: &mut Choices, layers: &Layers, picture: &Picture
         CollapsingHeader::new(RichText::new(title).weak())
             .show_unindented(ui, |ui| knobs(ui, is_in));
     }
+    picture.notes.iter().for_each(|&note| _ = ui.label(RichText::new(note).size(11.5).weak()));
 }
 
 /// How far the replay can be trusted.
@@ -88,6 +89,5 @@ fn standing(ui: &mut Ui, picture: &Picture, review: &Review) {
         }
         _ => {}
     }
-    picture.notes.iter().for_each(|&note| _ = ui.label(line(note.into()).weak()));
     ui.add_space(4.0);
 }

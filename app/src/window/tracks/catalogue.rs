@@ -281,7 +281,7 @@ impl Track {
 
     /// The bottom and top of the scale for the values in `band`.
     pub fn scale(&self, band: Band, picture: &Picture) -> [f32; 2] {
-        const HEADROOM: f32 = 1.35;
+        const HEADROOM: f32 = 1.45;
         let (min, max) =
             if band.is_empty() { (0.0, 0.0) } else { (band.min.max(-1e30), band.max.min(1e30)) };
         let top = |least: f32| max.max(least) * HEADROOM;

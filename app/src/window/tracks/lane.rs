@@ -1,6 +1,6 @@
 //! Paints one track: its scale, its series and its title.
 
-use egui::{Align2, FontId, Painter, Pos2, Rect, Stroke, Ui, pos2, vec2};
+use egui::{Align2, FontId, Painter, Pos2, Rect, Shape, Stroke, Ui, pos2, vec2};
 use snapscope_core::{link::Order, tracks::Series};
 
 use super::{
@@ -68,13 +68,19 @@ impl Lane<'_> {
         fates.retain(|(_, series, marker, colour)| {
             self.plot.markers(series, *marker, (*marker == Marker::Cross).then_some(0.0), *colour)
         });
+        let (backing, start) = (self.plot.painter.add(Shape::Noop), self.plot.axis.rect.min);
         let mut next = self.paint_title();
         for (name, _, marker, colour) in fates {
             next = marker.paint_legend(self.plot.painter, next, name, colour);
         }
         for layer in self.layers.iter().filter(|layer| layer.name == "bound") {
-            Marker::Dot.paint_legend(self.plot.painter, next, layer.name, layer.colour);
+            next = Marker::Dot.paint_legend(self.plot.painter, next, layer.name, layer.colour);
         }
+        let heading = Rect::from_min_max(start + vec2(2.0, 2.0), next + vec2(-9.0, 7.0));
+        self.plot.painter.set(
+            backing,
+            Shape::rect_filled(heading, 3.0, self.palette.panel.gamma_multiply(0.85)),
+        );
     }
 
     /// What can befall a packet.
@@ -94,15 +100,8 @@ impl Lane<'_> {
             (title, "" | "×") => title.into(),
             (title, unit) => format!("{title}, {unit}"),
         };
-        let painter = self.plot.painter;
-        let galley = painter.layout_no_wrap(title, FontId::proportional(12.0), self.palette.text);
-        let rect = Rect::from_min_size(self.plot.axis.rect.min + vec2(6.0, 2.0), galley.size());
-        painter.rect_filled(
-            rect.expand2(vec2(3.0, 0.0)),
-            3.0,
-            self.palette.panel.gamma_multiply(0.85),
-        );
-        painter.galley(rect.min, galley, self.palette.text);
+        let (place, font) = (self.plot.axis.rect.min + vec2(6.0, 2.0), FontId::proportional(12.0));
+        let rect = self.plot.painter.text(place, Align2::LEFT_TOP, title, font, self.palette.text);
         rect.right_center() + vec2(14.0, 0.0)
     }
 

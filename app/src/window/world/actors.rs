@@ -1,6 +1,6 @@
 //! Paints the entities at one frame.
 
-use egui::{Align2, Color32, FontId, Painter, Pos2, Shape, Stroke, Vec2, vec2};
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, vec2};
 use snapscope_core::{engine::Settings, event::Mode, playback::Playback, timeline::Subject};
 
 use super::camera::Camera;
@@ -41,8 +41,7 @@ fn marker(playback: &Playback, subject: Subject, frame: usize) -> Marker {
 impl Actors<'_> {
     /// Paints them all, and gives where each is.
     pub fn paint(&self, settings: &Settings) -> Vec<(Subject, Pos2)> {
-        let (timeline, selected) =
-            (&self.picture.scene.timeline, self.picture.subject_in(self.frame));
+        let selected = self.picture.subject_in(self.frame);
         let place =
             |subject| Some((subject, self.camera.screen(self.picture.pos(subject, self.frame)?)));
         let places: Vec<_> =
@@ -53,24 +52,38 @@ impl Actors<'_> {
             if Some(subject) != selected && self.camera.rect.expand(20.0).contains(place) {
                 self.paint_takes(subject, false);
             }
-            if Some(subject) == selected || places.len() <= MAX_LABELS {
-                let (colour, lift) = if Some(subject) == selected {
-                    (self.palette.text, 22.0)
-                } else {
-                    (self.palette.weak, 8.0)
-                };
-                let label = plain(&timeline.label(subject));
-                self.painter.text(
-                    place - vec2(0.0, lift),
-                    Align2::CENTER_BOTTOM,
-                    label,
-                    FontId::proportional(11.0),
-                    colour,
-                );
-            }
         }
         selected.inspect(|&subject| self.paint_takes(subject, true));
+        self.paint_labels(&places, selected);
         places
+    }
+
+    /// The selected entity's comes first, and one that would cover another is left out.
+    fn paint_labels(&self, places: &[(Subject, Pos2)], selected: Option<Subject>) {
+        let in_view = places.iter().filter(|(_, place)| self.camera.rect.contains(*place));
+        let (chosen, others): (Vec<_>, Vec<_>) =
+            in_view.partition(|(subject, _)| Some(*subject) == selected);
+        let others = if others.len() <= MAX_LABELS { others } else { Vec::new() };
+        let mut taken = Vec::<Rect>::new();
+        for &(subject, place) in chosen.into_iter().chain(others) {
+            let (colour, lift) = if Some(subject) == selected {
+                (self.palette.text, 20.0)
+            } else {
+                (self.palette.weak, 8.0)
+            };
+            let label = plain(&self.picture.scene.timeline.label(subject));
+            let galley = self.painter.layout_no_wrap(label, FontId::proportional(11.0), colour);
+            let rect = Align2::CENTER_BOTTOM.anchor_size(place - vec2(0.0, lift), galley.size());
+            if taken.iter().all(|other| !other.intersects(rect)) {
+                self.painter.rect_filled(
+                    rect.expand2(vec2(2.0, 0.0)),
+                    2.0,
+                    self.palette.panel.gamma_multiply(0.7),
+                );
+                self.painter.galley(rect.min, galley, colour);
+                taken.push(rect);
+            }
+        }
     }
 
     /// The true path, with a square for each snapshot: bright once it has arrived.

@@ -49,7 +49,7 @@ impl Camera {
     pub fn over(stage: &Stage, plane: Plane, rect: Rect) -> Self {
         let directions = plane.directions(stage.up);
         let [width, height] = directions.map(|it| it.dot(stage.max - stage.min).abs());
-        let zoom = (f64::from(rect.width()) / width).min(f64::from(rect.height()) / height) * 0.85;
+        let zoom = (f64::from(rect.width()) / width).min(f64::from(rect.height()) / height) * 0.8;
         let zoom = if zoom.is_normal() { zoom } else { 40.0 };
         Self { rect, centre: stage.min.midpoint(stage.max), zoom, directions }
     }
