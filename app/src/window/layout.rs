@@ -28,7 +28,7 @@ pub fn ui(ui: &mut Ui, session: &mut Session, actions: &mut Actions) {
     }
     let palette = Palette::of(ui);
     let side = Frame::NONE.fill(palette.panel).inner_margin(Margin::symmetric(12, 10));
-    Panel::left("findings").frame(side).default_size(262.0).size_range(200.0..=480.0).show(
+    Panel::left("findings").frame(side).default_size(270.0).size_range(200.0..=480.0).show(
         ui,
         |ui| {
             findings::ui(ui, session, &picture, actions);

@@ -133,6 +133,11 @@ pub fn main_button<'a>(ui: &Ui, text: &str) -> egui::Button<'a> {
     egui::Button::new(RichText::new(text).color(palette.panel)).fill(palette.replay)
 }
 
+/// Leaves room for a scroll bar, which floats over what it scrolls.
+pub fn spare_scroll_bar(ui: &mut Ui) {
+    ui.set_max_width((ui.available_width() - 8.0).max(0.0));
+}
+
 /// A sentence from `core`, in which names stand between backticks.
 pub fn prose(ui: &mut Ui, text: &str, size: f32, colour: Color32) {
     let mut job = LayoutJob::default();

@@ -8,7 +8,7 @@ use snapscope_core::{
     replay::Fidelity,
 };
 
-use super::{Picture, analyst::Performance};
+use super::{Picture, Question, analyst::Performance};
 use crate::window::worker::{Desk, Memo};
 
 #[derive(Clone, Default)]
@@ -17,6 +17,8 @@ pub struct Review {
     pub fidelity: Option<Fidelity>,
     /// For each of [`Picture::takes`].
     pub with_poses: [Option<Measures>; 3],
+    /// What those answer, which may be out of date.
+    pub measured: Option<Question>,
 }
 
 #[derive(Default)]
@@ -30,10 +32,18 @@ pub struct Reviewer {
 impl Reviewer {
     pub fn review(&mut self, picture: Arc<Picture>, desk: &Desk<'_, Arc<Picture>, Review>) {
         let (revision, timeline) = (picture.scene.revision, &picture.scene.timeline);
-        let diagnosed = Some(picture.given.clone()).filter(|_| picture.recorded.is_none());
+        if picture.runs_ahead {
+            self.measure(&picture);
+            desk.publish(self.review.clone());
+        }
+        if desk.is_superseded() && !picture.question.is_live {
+            return;
+        }
+        let recorded = picture.scene.recorded.as_ref();
+        let diagnosed = Some(picture.given.clone()).filter(|_| recorded.is_none());
         let diagnose =
             |_| {
-                Arc::new(picture.scene.recorded.as_ref().map_or_else(
+                Arc::new(recorded.map_or_else(
                     || Diagnosis::of_timeline(timeline, &picture.given),
                     Diagnosis::of,
                 ))
@@ -43,13 +53,17 @@ impl Reviewer {
 
         let fidelity = |_| Fidelity::of_recorded_settings(timeline, 0..usize::MAX);
         self.review.fidelity = *self.fidelity.get(revision, fidelity);
+        desk.publish(self.review.clone());
+    }
+
+    fn measure(&mut self, picture: &Picture) {
         let settings = [None, picture.question.choices.pinned.clone(), Some(picture.given.clone())];
         let scoring = picture.scoring.clone().with_poses();
         for (slot, (take, settings)) in picture.takes().into_iter().zip(settings).enumerate() {
+            let key = ((picture.scene.revision, settings), scoring.clone());
             let measure = |_| take.map(|take| take.playback.measures_by(&scoring));
-            self.review.with_poses[slot] =
-                self.with_poses[slot].get(((revision, settings), scoring.clone()), measure).clone();
+            self.review.with_poses[slot] = self.with_poses[slot].get(key, measure).clone();
         }
-        desk.publish(self.review.clone());
+        self.review.measured = Some(picture.question.clone());
     }
 }

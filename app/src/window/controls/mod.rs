@@ -106,8 +106,7 @@ impl Controls {
         });
         let tab = self.tabs(ui, picture);
         ScrollArea::vertical().id_salt(tab as u8).auto_shrink(false).show(ui, |ui| {
-            // Room for the scroll bar, which would cover the ends of the sliders.
-            ui.set_max_width(ui.available_width() - 8.0);
+            theme::spare_scroll_bar(ui);
             match tab {
                 Tab::Engine => {
                     engine::ui(ui, &mut self.choices, &layers, picture, &analysis.review.answer)

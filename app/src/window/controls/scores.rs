@@ -1,7 +1,7 @@
 //! The recorded figures beside the replayed ones.
 
 use egui::{RichText, Ui};
-use snapscope_core::{measure::Measures, playback::Basis};
+use snapscope_core::playback::Basis;
 
 use crate::{
     figures,
@@ -40,14 +40,19 @@ pub fn ui(ui: &mut Ui, picture: &Picture, review: &Review) {
             "Drag in a track for the figures of a range",
             headings.into_iter(),
         );
-        let columns: Vec<Option<&Measures>> = columns.iter().map(Some).collect();
+        let is_stale = !review
+            .measured
+            .as_ref()
+            .is_some_and(|it| it.is_same_but_for_growth(&picture.question));
         let labels = ALWAYS.iter().chain(WHEN_AHEAD.iter().filter(|_| picture.runs_ahead));
         // Each row stays even when it is empty, so that nothing moves under the pointer.
         for figure in
             labels.filter_map(|&label| figures::MEASURES.iter().find(|it| it.label == label))
         {
-            let cell = |column: &Option<&Measures>| {
-                RichText::new(column.and_then(figure.text).unwrap_or(figures::UNKNOWN.into()))
+            let is_pending = is_stale && WHEN_AHEAD.contains(&figure.label);
+            let cell = |measures| match is_pending {
+                true => RichText::new("…").weak(),
+                false => RichText::new((figure.text)(measures).unwrap_or(figures::UNKNOWN.into())),
             };
             table::row(
                 ui,

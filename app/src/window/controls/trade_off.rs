@@ -90,25 +90,32 @@ pub fn ui(ui: &mut Ui, height: f32, picture: &Picture, survey: &Survey) -> Optio
     response.clicked().then(|| nearest.settings.clone())
 }
 
-/// They follow the curves and not the replay, so that they stay put while a slider moves.
+/// They follow the curves, and the replay only in steps, so that they stay put while a slider moves.
 fn bounds(picture: &Picture, survey: &Survey, own: &[Trial]) -> [[f64; 2]; 2] {
-    let recorded = picture.recorded.as_ref().and_then(|take| place(&take.whole));
+    let [recorded, pinned, replay] = picture.takes().map(|take| place(&take?.whole));
     let own = Vec::from_iter(own.iter().filter_map(|trial| place(&trial.measures)));
     let least_stutter = own.iter().map(|it| it[1]).fold(f64::INFINITY, f64::min);
-    let calm_ms =
-        own.iter().filter(|it| it[1] <= least_stutter + 0.3).map(|it| it[0]).reduce(f64::min);
-    let bound_ms = survey.bound_curve.iter().filter_map(|it| it.delay_ms);
-    let replay_ms = picture.replay.whole.delay_ms;
-    let wanted = calm_ms
-        .into_iter()
-        .chain(recorded.map(|it| it[0]))
-        .chain(bound_ms.reduce(f64::min))
-        .fold(60.0, f64::max)
-        * 1.6;
-    let right =
-        wanted.max(replay_ms.map_or(0.0, |it| theme::round_step(it.max(1.0) * 1.02))).min(1e9);
-    let left = own.iter().map(|it| it[0]).chain(replay_ms).fold(0.0, f64::min).max(-1e9);
-    let top = own.iter().chain(&recorded).map(|it| it[1]).fold(3.6, f64::max).min(20.0);
+    let is_calm = |point: &&[f64; 2]| point[1] <= least_stutter + 0.3;
+    let knee_ms = own.iter().filter(is_calm).map(|it| it[0]).reduce(f64::min);
+    let bound_ms = survey.bound_curve.iter().filter_map(|it| it.delay_ms).reduce(f64::min);
+    let still = || recorded.iter().chain(&pinned);
+    let wanted_ms =
+        1.6 * still().map(|it| it[0]).chain(knee_ms).chain(bound_ms).fold(60.0, f64::max);
+
+    let [replay_ms, replay_level] = replay.unwrap_or_default();
+    let reach_ms = if replay_ms.abs() > 1.0 {
+        theme::round_step(replay_ms.abs() * 1.02).copysign(replay_ms)
+    } else {
+        0.0
+    };
+    let right = if replay_ms > wanted_ms { reach_ms } else { wanted_ms }.min(1e9);
+    let left = still().map(|it| it[0]).fold(reach_ms.min(0.0), f64::min).max(-1e9);
+    let top = own
+        .iter()
+        .chain(still())
+        .map(|it| it[1])
+        .fold(replay_level.ceil().max(3.6), f64::max)
+        .min(20.0);
     [[left - 0.02 * right, right], [-0.05 * top, 1.15 * top]]
 }
 

@@ -21,6 +21,7 @@ use crate::figures::{self, plain};
 
 pub fn ui(ui: &mut Ui, session: &mut Session, picture: &Picture, actions: &mut Actions) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
+        theme::spare_scroll_bar(ui);
         troubles(ui, session, picture);
         match session.diagnosis() {
             Some(diagnosis) => {

@@ -34,10 +34,13 @@ const MIN_TRACK_HEIGHT: f32 = 56.0;
 /// The rest are scrolled to.
 const MAX_TRACKS_IN_VIEW: usize = 7;
 
+/// What the scales were fitted to: the times, the scene's revision, the subject and the engine. Its
+/// settings are not among that, so a slider moves no scale.
+type Fitting = (Range<f64>, u64, Option<Subject>, &'static str);
+
 #[derive(Default)]
 pub struct Tracks {
-    /// What the scales were fitted to. A new replay is not among that, so a slider moves no scale.
-    fitted_to: Option<(Range<f64>, u64, Option<Subject>)>,
+    fitted_to: Option<Fitting>,
     scales: [Option<[f32; 2]>; TRACKS.len()],
     /// Where a selection began.
     anchor: Option<f64>,
@@ -66,8 +69,12 @@ impl Tracks {
         strips::overview(ui, inset(overview), content.picture, content.diagnosis, &mut focus.view);
         let axis = Axis { rect: inset(stack), times: focus.view.times.clone() };
         strips::ruler(ui, &axis.with_rect(inset(ruler)), &mut focus.view);
-        let fitted_to =
-            Some((axis.times.clone(), content.picture.scene.revision, content.picture.subject));
+        let fitted_to = Some((
+            axis.times.clone(),
+            content.picture.scene.revision,
+            content.picture.subject,
+            content.picture.given.engine().name,
+        ));
         if std::mem::replace(&mut self.fitted_to, fitted_to) != self.fitted_to {
             self.scales = Default::default();
         }
@@ -157,7 +164,10 @@ impl Tracks {
         let band = |layer: &Layer<'_>| layer.series.bands(axis.times.clone(), 1)[0];
         let is_at_rest = !ui.input(|input| input.pointer.any_down());
         let is_lost = |scale: &mut [f32; 2]| {
-            layers.last().map(band).is_some_and(|it| !it.is_empty() && it.min > scale[1])
+            layers
+                .last()
+                .map(band)
+                .is_some_and(|it| !it.is_empty() && (it.min > scale[1] || it.max < scale[0]))
         };
         self.scales[index].take_if(|scale| is_at_rest && is_lost(scale));
         let fit =
