@@ -233,7 +233,8 @@ impl Read for Unpacked<'_> {
         let limit = limit.min(MAX_DECOMPRESSED_BYTES);
         if self.bytes > limit {
             return Err(self.tally.fail(anyhow!(
-                "it decompresses to more than {} MiB, the limit for a file of its size; if you trust it, decompress it first",
+                "it decompresses to more than {} MiB, the limit for a file of its size; if \
+                 you trust it, decompress it first",
                 limit >> 20
             )));
         }

@@ -1,6 +1,9 @@
 //! The JSON that `irtt client -o` writes.
 
-use std::{fmt, io::BufReader};
+use std::{
+    fmt,
+    io::{BufRead, BufReader, Read},
+};
 
 use anyhow::{Context, Result};
 use serde::{
@@ -18,17 +21,21 @@ pub(super) const IMPORTER: Importer = Importer { name: "irtt JSON", recognises, 
 
 fn recognises(start: &[u8]) -> bool {
     let has = |key: &str| memchr::memmem::find(start, key.as_bytes()).is_some();
-    start.trim_ascii_start().starts_with(b"{")
-        && (has("\"round_trips\"") || (has("\"irtt\"") && has("\"json_format\"")))
+    has("\"round_trips\":") || (has("\"irtt\"") && has("\"json_format\""))
 }
 
 fn read(input: &mut Input<'_>, _: &Options) -> Result<Capture> {
     let mut run = Run::default();
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
+    // A log may hold other output ahead of it.
+    let before = input.start().iter().take_while(|&&byte| byte != b'{');
+    let lines_before = before.filter(|&&byte| byte == b'\n').count() as u64;
+    let mut text = BufReader::new(input);
+    text.skip_until(b'{')?;
+    let mut json = serde_json::Deserializer::from_reader(b"{".chain(text));
     match json.deserialize_map(&mut run).and_then(|()| json.end()) {
         Err(error) if !run.packets.list.is_empty() && !run.is_full => {
             let message = "the JSON is cut off or garbled here; the round trips before were kept";
-            run.packets.warn(Some(error.line() as u64), message);
+            run.packets.warn(Some(lines_before + error.line() as u64), message);
         }
         other => other.context("it is not as irtt writes it")?,
     }

@@ -129,7 +129,8 @@ fn dress((mut capture, is_recorded): (Capture, bool), options: &Options) -> Resu
     };
     ensure!(
         motion.entity_count().saturating_mul(capture.snapshots().len()) <= MAX_SIMULATED_POSES,
-        "--motion would make more than {MAX_SIMULATED_POSES} poses; use fewer entities, or a lower --send-rate"
+        "--motion would make more than {MAX_SIMULATED_POSES} poses; use fewer \
+         entities, or a lower --send-rate"
     );
     let mut header = capture.header().clone();
     header.notes.retain(|note| !note.starts_with(SIMULATED));

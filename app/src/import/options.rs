@@ -51,15 +51,16 @@ pub enum Unit {
     Ms,
     Us,
     Ns,
+    Days,
 }
 
 impl Unit {
     pub(super) fn per_second(self) -> f64 {
-        [1.0, 1e3, 1e6, 1e9][self as usize]
+        [1.0, 1e3, 1e6, 1e9, 1.0 / 86_400.0][self as usize]
     }
 
     pub(super) fn name(self) -> &'static str {
-        ["seconds", "milliseconds", "microseconds", "nanoseconds"][self as usize]
+        ["seconds", "milliseconds", "microseconds", "nanoseconds", "days"][self as usize]
     }
 }
 

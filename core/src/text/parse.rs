@@ -95,7 +95,7 @@ fn parse<T: DeserializeOwned>(
                 .map_err(|error| problem(error.span.start.line, error.code.to_string()))
         }
         Syntax::Json => {
-            let text = spell_out_non_finite(text);
+            let text = mend_numbers(text);
             serde_ignored::deserialize(&mut serde_json::Deserializer::from_str(&text), report)
                 .map_err(|error| {
                     let message = error.to_string();
@@ -109,8 +109,9 @@ fn parse<T: DeserializeOwned>(
 }
 
 /// JSON has no NaN. JavaScript writes `null` into the vector and Python a bare `NaN`; either should
-/// cost one pose and not the line, so both become a number too large to be kept.
-fn spell_out_non_finite(json: &str) -> String {
+/// cost one pose and not the line, so both become a number too large to be kept. Godot and Lua write
+/// a counter as `7.0`, which becomes `7`.
+fn mend_numbers(json: &str) -> String {
     let mut out = String::with_capacity(json.len());
     let mut brackets = Vec::new();
     let mut rest = json;
@@ -129,7 +130,8 @@ fn spell_out_non_finite(json: &str) -> String {
         }
         let is_non_finite = (token == "null" && brackets.last() == Some(&'['))
             || token.parse::<f64>().is_ok_and(|number| !number.is_finite());
-        out += if is_non_finite { "1e308" } else { token };
+        let whole = token.strip_suffix(".0").filter(|&whole| whole != "-0");
+        out += if is_non_finite { "1e308" } else { whole.unwrap_or(token) };
         rest = &rest[len..];
     }
     out

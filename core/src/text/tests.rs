@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::{ReadError, Reader, Syntax};
 use crate::{
     capture::Capture,
-    event::{Document, Event, Header, Mode},
+    event::{Document, EntityState, Event, Header, Mode, Snapshot},
     testing::{any_event, any_header, config},
 };
 
@@ -210,4 +210,16 @@ fn an_endless_line_is_skipped() {
 fn large_pieces_keep_their_order() {
     let text: String = (0..60_000).map(|index| format!("Frame(at: {index}.0),\n")).collect();
     assert!(read(&text).frames().iter().map(|frame| frame.at).eq((0..60_000).map(f64::from)));
+}
+
+#[test]
+fn json_may_write_whole_numbers_with_a_point() {
+    let text = r#"{"version":1.0}
+        {"Snapshot":{"at":2.0,"seq":7.0,"entities":[{"id":3.0}]}}"#;
+    let capture = Reader::read(text.as_bytes()).unwrap();
+    let expected = Snapshot::new(2.0).seq(7).entities([EntityState::new(3)]);
+    assert_eq!(
+        (Vec::from_iter(capture.events()), capture.warnings()),
+        (vec![expected.into()], vec![])
+    );
 }

@@ -11,7 +11,7 @@ use crate::{
     event::{EntityState, Event, Id},
 };
 
-/// Keeps every round(mean rate ÷ `send_rate`)th packet as sent, lost ones included, and renumbers them.
+/// Keeps every round(mean rate ÷ `send_rate`)th packet sent, lost ones too, and renumbers them.
 ///
 /// The header gets the rate that results. Frames keep only their times, since the game would have
 /// drawn something else. A capture that is not faster than `send_rate` only gains a note.
@@ -33,7 +33,8 @@ pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
     let Some(rate) = rate.filter(|_| step > 1) else {
         header.notes.push(match rate {
             Some(rate) => format!(
-                "Every packet was kept: their {rate:.1} a second is the nearest to {send_rate} that they allow."
+                "Every packet was kept: their {rate:.1} a second is the nearest to \
+                 {send_rate} that they allow."
             ),
             None => "Every packet was kept: they are too few to have a rate.".into(),
         });

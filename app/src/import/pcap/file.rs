@@ -171,7 +171,10 @@ fn datagram(at: f64, packet: LaxSlicedPacket<'_>) -> Option<Datagram<'_>> {
             )
         }
         LaxNetSlice::Ipv6(ip) => {
-            let is_later = |it| matches!(it, Ipv6ExtensionSlice::Fragment(it) if it.fragment_offset().value() > 0);
+            let is_later = |it| match it {
+                Ipv6ExtensionSlice::Fragment(fragment) => fragment.fragment_offset().value() > 0,
+                _ => false,
+            };
             let (head, is_first) =
                 (ip.header(), !ip.extensions().clone().into_iter().any(is_later));
             (

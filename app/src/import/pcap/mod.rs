@@ -68,7 +68,9 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
         (Some(counter), _) => number_by_counter(&mut packets, datagrams, counter)?,
         (None, Some(_)) => number_and_stamp_by_rtp(&mut packets, datagrams, options.rtp_clock),
         (None, None) => packets.note(
-            "The packets have no numbers or stamps that snapscope knows, so only their cadence shows, and no loss. If the payload holds a counter, give its place with --counter.",
+            "The packets have no numbers or stamps that snapscope knows, so only their \
+             cadence shows, and no loss. If the payload holds a counter, give its place \
+             with --counter.",
         ),
     }
     packets.set_seq_range();
@@ -120,7 +122,10 @@ fn number_and_stamp_by_rtp(packets: &mut Packets, datagrams: &[Seen], given_hz: 
         .or_else(|| Some((rtp::fixed_clock(heads[0].kind)?, "as their payload type says")))
         .or_else(|| Some((rtp::fitted_clock(&arrivals, &stamps)?, "which fits the arrivals best")));
     let Some((hz, source)) = clock else {
-        return packets.note("Packets are numbered by RTP. Their stamps fit no usual clock, and are left out unless --rtp-clock gives it.");
+        return packets.note(
+            "Packets are numbered by RTP. Their stamps fit no usual clock, and are left \
+         out unless --rtp-clock gives it.",
+        );
     };
     packets
         .list

@@ -205,7 +205,10 @@ impl Log {
         let (interval_s, source) = self.interval(given_interval_s);
         if !is_timed {
             let interval_ms = interval_s * 1e3;
-            packets.note(format!("The log does not say just when each request was sent. They were put {interval_ms:.1} ms apart, {source}."));
+            packets.note(format!(
+                "The log does not say just when each request was sent. They were put \
+             {interval_ms:.1} ms apart, {source}."
+            ));
         }
 
         let first_seq = self.seq_range.map_or(0, |(first, _)| first);

@@ -76,5 +76,5 @@ fn known_names(row: &Row) -> usize {
 }
 
 fn is_units(row: &Row) -> bool {
-    row.count(|cell| Name::new(cell, 0).is_unit()) == row.filled()
+    row.cells().all(|cell| !cell.contains(char::is_alphanumeric) || Name::new(cell, 0).is_unit())
 }

@@ -1,8 +1,10 @@
 //! Any CSV of times, a row to a packet.
 //!
-//! `sheet` finds the table in the text, `roles` what each column holds, `number` how its cells are
-//! written and `times` in what unit. Each refuses what it cannot settle, and names the option that does.
+//! `sheet` finds the table in the text, `roles` what each column holds, and `cells` reads them:
+//! `number` in what locale, `times` in what unit. Each refuses what it cannot settle, and names the
+//! option that does.
 
+mod cells;
 mod layout;
 mod name;
 mod number;
@@ -17,28 +19,26 @@ use snapscope_core::capture::Capture;
 pub use self::roles::Doubt;
 pub(super) use self::sheet::Sheet;
 use self::{
+    cells::{Cells, RowTimes},
     name::Name,
-    number::{Numbers, split_unit},
     roles::Roles,
-    row::Row,
-    times::Times,
 };
 use super::{
-    Importer, Input, Options, Role, Unit,
-    clock::Calendar,
+    Importer, Input, Options, Role,
     packets::{Packet, Packets},
 };
-
-/// What people write for a packet that never came, in lower case and without punctuation.
-const NOTHING: &[&str] =
-    &["", "na", "nan", "null", "none", "nil", "lost", "timeout", "timedout", "inf"];
-const TIME_ROLES: [Role; 4] = [Role::Arrived, Role::Sent, Role::Rtt, Role::Delay];
 
 pub(super) const IMPORTER: Importer = Importer { name: "CSV of times", recognises, read };
 
 fn recognises(start: &[u8]) -> bool {
     let is_json = matches!(start.trim_ascii_start(), [b'{' | b'[', ..]);
-    !start.contains(&0) && !is_json && Sheet::find(&String::from_utf8_lossy(start)).is_ok()
+    let is_binary = start.iter().filter(|&&byte| byte < b'\t').count() * 100 > start.len();
+    let text = String::from_utf8_lossy(start);
+    let is_bare_header = || {
+        let names = text.trim().split([',', ';', '\t']).map(|name| Name::new(name, 0));
+        text.lines().count() == 1 && names.filter(Name::is_known).count() > 1
+    };
+    !is_binary && !is_json && (Sheet::find(&text).is_ok() || is_bare_header())
 }
 
 fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
@@ -55,13 +55,8 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     );
 
     let mut packets = Packets::default();
-    let mut cells = Cells {
-        numbers: sheet.numbers(&roles.used(), options.decimal)?,
-        calendar: Calendar::default(),
-        units: TIME_ROLES.map(|role| sheet.names[roles.get(role)?].unit()),
-        names: &sheet.names,
-        roles: &roles,
-    };
+    let mut cells =
+        Cells::new(&sheet.names, &roles, sheet.numbers(&roles.used(), options.decimal)?);
     let mut times = Vec::new();
     for row in sheet.rows() {
         match cells.read(&row) {
@@ -73,7 +68,7 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
             Err(reason) => packets.skip(row.line, &reason)?,
         }
     }
-    to_seconds(&mut times, &cells, options, &mut packets)?;
+    cells.convert_to_seconds(&mut times, options, &mut packets)?;
     set_times(&times, &roles, options, &mut packets);
     if let Some((role, column)) = roles.assumed.and_then(|role| Some((role, roles.get(role)?))) {
         let name = &sheet.names[column];
@@ -86,106 +81,21 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     packets.into_capture()
 }
 
-/// A row's value for each of [`TIME_ROLES`].
-type RowTimes = [Option<f64>; 4];
-
-/// Reads the cells of a row, and notes the units that they show.
-struct Cells<'a> {
-    names: &'a [Name],
-    roles: &'a Roles,
-    numbers: Numbers,
-    calendar: Calendar,
-    units: [Option<Unit>; 4],
-}
-
-impl Cells<'_> {
-    fn read(&mut self, row: &Row) -> Result<(Packet, RowTimes), String> {
-        let Self { names, roles, numbers, .. } = *self;
-        let cell = |role| {
-            let column = roles.get(role)?;
-            let letters = row.cell(column).replace(|it: char| !it.is_alphanumeric(), "");
-            (!NOTHING.contains(&letters.to_lowercase().as_str()))
-                .then(|| (&names[column], row.cell(column)))
-        };
-        let unreadable =
-            |name, text, kind| format!("{} in the column {name} is not {kind}", quoted(text));
-        let whole = |(name, text): (&Name, &str)| {
-            let number = || numbers.read(text).filter(|it| *it >= 0.0 && it.fract() == 0.0);
-            let number = text.parse().ok().or_else(|| Some(number()? as u64));
-            number.ok_or_else(|| {
-                format!("{} in the column {name} is not a whole number", quoted(text))
-            })
-        };
-        let seq = cell(Role::Seq).map(whole).transpose()?;
-        let bytes = cell(Role::Bytes).and_then(|cell| u32::try_from(whole(cell).ok()?).ok());
-
-        let mut times = [None; 4];
-        for (index, role) in TIME_ROLES.into_iter().enumerate() {
-            if let Some((name, text)) = cell(role) {
-                times[index] =
-                    Some(self.time(index, text).ok_or_else(|| unreadable(name, text, "a time"))?);
-            }
-        }
-        Ok((Packet { seq, bytes, ..Packet::default() }, times))
-    }
-
-    fn time(&mut self, index: usize, text: &str) -> Option<f64> {
-        if let Some(number) = self.numbers.read(text) {
-            return Some(number);
-        }
-        let (number, unit) = split_unit(text);
-        let (number, unit) = match self.calendar.read(text) {
-            Some(seconds) => (seconds, Unit::S),
-            None => (self.numbers.read(number)?, Name::new(unit, 0).unit()?),
-        };
-        let columns_unit = *self.units[index].get_or_insert(unit);
-        Some(number * (columns_unit.per_second() / unit.per_second()))
-    }
-}
-
-fn to_seconds(
-    rows: &mut [RowTimes],
-    cells: &Cells<'_>,
-    options: &Options,
-    packets: &mut Packets,
-) -> Result<()> {
-    let mut sibling = cells.units[0].or(cells.units[1]);
-    for (index, role) in TIME_ROLES.into_iter().enumerate() {
-        let values: Vec<f64> = rows.iter().filter_map(|row| row[index]).collect();
-        let Some(column) = cells.roles.get(role).filter(|_| !values.is_empty()) else { continue };
-        let times = Times { role, name: &cells.names[column], values, unit: cells.units[index] };
-        let unit = match times.unit.or(options.time_unit) {
-            Some(unit) => unit,
-            None => {
-                let unit = times.guess_unit(sibling)?;
-                packets.note(format!(
-                    "The column {} was taken to be in {}.",
-                    times.name,
-                    unit.name()
-                ));
-                unit
-            }
-        };
-        sibling.get_or_insert(unit);
-        rows.iter_mut()
-            .filter_map(|row| row[index].as_mut())
-            .for_each(|it| *it /= unit.per_second());
-    }
-    Ok(())
-}
-
 /// Any two of sending, arrival and the time between them give the third.
 fn set_times(rows: &[RowTimes], roles: &Roles, options: &Options, packets: &mut Packets) {
     let has = |role| roles.get(role).is_some();
     let interval_s = options.ping_interval.unwrap_or(1.0);
     let first_seq = packets.list.iter().filter_map(|packet| packet.seq).min().unwrap_or(0);
+    let mut has_begun = false;
     for (index, (packet, &[arrived, sent, rtt, delay])) in
         packets.list.iter_mut().zip(rows).enumerate()
     {
-        // Loggers write -1 for a request that got no answer.
-        let transit = rtt
-            .filter(|&rtt| rtt >= 0.0)
-            .or(delay.filter(|&delay| delay != -1.0 && delay != -1e-3));
+        // Loggers also write -1, or an arrival at 0, for a packet that never came.
+        let is_minus_one = |seconds: f64| [-1.0, -1e-3, -1e-6, -1e-9].contains(&seconds);
+        let arrived = arrived
+            .filter(|&at| !is_minus_one(at) && !(at == 0.0 && has_begun && sent > Some(0.0)));
+        has_begun |= arrived > Some(0.0);
+        let transit = rtt.filter(|&rtt| rtt >= 0.0).or(delay.filter(|&delay| !is_minus_one(delay)));
         (packet.sent, packet.arrived) = match (has(Role::Sent), has(Role::Arrived)) {
             (true, true) => (sent, arrived),
             (false, true) if roles.transit().is_none() => (None, arrived),
@@ -204,11 +114,14 @@ fn set_times(rows: &[RowTimes], roles: &Roles, options: &Options, packets: &mut 
         packets.note_round_trip();
     }
     if !has(Role::Sent) && !has(Role::Arrived) {
-        packets.note(format!("No column says when requests were sent: {interval_s} s apart was assumed (--ping-interval)."));
+        packets.note(format!(
+            "No column says when requests were sent, so they were put {interval_s} s apart \
+             (--ping-interval)."
+        ));
     }
 }
 
-/// Rows that have no numbers get them only if some are lost, since only then do they list all that was sent.
+/// Rows with no numbers get them only if some are lost: only then do they list all that was sent.
 fn number(packets: &mut Packets) {
     let list = &mut packets.list;
     let has_lost_rows = list.iter().any(|packet| packet.arrived.is_none());
@@ -230,7 +143,8 @@ fn number(packets: &mut Packets) {
     let starts_over = |pair: &[Packet]| {
         pair[1].seq < pair[0].seq && pair[1].sent > pair[0].sent && pair[0].sent.is_some()
     };
-    if !packets.list.windows(2).any(starts_over) {
+    let is_in_order = has_lost_rows || packets.list.is_sorted_by_key(|packet| packet.seq);
+    if is_in_order && !packets.list.windows(2).any(starts_over) {
         packets.set_seq_range();
     }
 }

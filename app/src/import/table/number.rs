@@ -49,7 +49,8 @@ impl Numbers {
         match doubtful {
             _ if points != commas => Ok(if points > commas { point } else { comma }),
             Some((line, cell)) => bail!(
-                "line {line}: {} may have a decimal mark or a thousands separator; give --decimal point or --decimal comma",
+                "line {line}: {} may have a decimal mark or a thousands separator; give \
+                 --decimal point or --decimal comma",
                 quoted(&cell)
             ),
             None => Ok(if has_semicolons { comma } else { point }),

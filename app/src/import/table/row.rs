@@ -11,7 +11,7 @@ pub(in crate::import) struct Row {
 }
 
 impl Row {
-    /// All but the blank ones. A row never spans lines, so that a stray quote costs only its own.
+    /// All but blank rows and rules.
     pub(super) fn all(text: &str, delimiter: u8) -> impl Iterator<Item = Self> {
         let mut builder = csv::ReaderBuilder::new();
         builder.delimiter(delimiter).has_headers(false).buffer_capacity(256);
@@ -28,13 +28,9 @@ impl Row {
             b' ' => line.replacen("# ", "#", 1).split_ascii_whitespace().collect(),
             _ => line.split(char::from(delimiter)).collect(),
         };
-        let lines = (1..).zip(text.lines()).filter(|(_, text)| !text.trim().is_empty());
-        lines
-            .map(move |(line, text)| Self {
-                line,
-                cells: split(text.trim_start_matches('\u{feff}')),
-            })
-            .filter(|row| row.filled() > 0)
+        lines(text).filter(|(_, text)| text.contains(char::is_alphanumeric)).map(
+            move |(line, text)| Self { line, cells: split(text.trim_start_matches('\u{feff}')) },
+        )
     }
 
     pub(in crate::import) fn cell(&self, column: usize) -> &str {
@@ -70,6 +66,37 @@ impl Row {
         let join = |(column, cell)| format!("{cell} {}", below.cell(column));
         Self { line: self.line, cells: self.cells().enumerate().map(join).collect() }
     }
+}
+
+/// Numbered lines. A quoted cell may span a few; a quote that stays open costs only its own line.
+fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
+    const MAX_LINES_OF_CELL: usize = 8;
+    let has_open_quote = |line: &str| line.contains('"') && line.matches('"').count() % 2 == 1;
+    let (mut rest, mut next_number) = (text, 1);
+    std::iter::from_fn(move || {
+        let mut lines = rest.split_inclusive('\n');
+        let first = lines.next()?;
+        let closing = || {
+            let mut later = lines.clone().take(MAX_LINES_OF_CELL).enumerate();
+            let (index, line) = later.find(|(_, line)| has_open_quote(line))?;
+            (!line.split_once('"')?.1.starts_with(char::is_alphanumeric)).then_some(index)
+        };
+        let opens_cell = || {
+            first
+                .rsplit_once('"')
+                .is_some_and(|(before, _)| !before.ends_with(char::is_alphanumeric))
+        };
+        let more = (has_open_quote(first) && opens_cell())
+            .then(closing)
+            .flatten()
+            .map_or(0, |index| index + 1);
+        let (row, later) =
+            rest.split_at(first.len() + lines.take(more).map(str::len).sum::<usize>());
+        rest = later;
+        let number = next_number;
+        next_number += 1 + more as u64;
+        Some((number, row.trim_end_matches(['\r', '\n'])))
+    })
 }
 
 /// Spreadsheets keep text from being read as a number with `'1` or `="1"`.

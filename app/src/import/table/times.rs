@@ -7,6 +7,7 @@ use crate::import::{Role, Unit};
 
 /// Seconds since 1970 that fall in the years 2001 to 2096.
 const EPOCH_S: std::ops::Range<f64> = 1e9..4e9;
+const SPREADSHEET_DAYS: std::ops::Range<f64> = 1e-3..80_000.0;
 
 /// One column of times, with a value for each packet that has one.
 pub(super) struct Times<'a> {
@@ -32,6 +33,8 @@ impl Times<'_> {
             let step = self.usual_step();
             let by_step = match step {
                 0.0 => sibling,
+                // No game sends so often: this is a spreadsheet's date, or its time of day.
+                ..1e-4 => SPREADSHEET_DAYS.contains(&self.values[0]).then_some(Unit::Days),
                 ..=1.5 => Some(Unit::S),
                 4.0..=1500.0 => Some(Unit::Ms),
                 _ => sibling,

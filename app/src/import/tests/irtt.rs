@@ -8,7 +8,8 @@ const RUN: &str = r#"{"version": {"irtt": "0.9.1", "json_format": 1}, "stats": {
 
 #[test]
 fn round_trips_are_timed_by_the_clients_steady_clock() {
-    for file in [RUN.into(), gzip(RUN.as_bytes())] {
+    for file in [RUN.into(), format!("[Connecting] connecting\n{RUN}").into(), gzip(RUN.as_bytes())]
+    {
         let capture = open(file, "");
         assert_eq!(times_ms(&capture), [(Some(20), 45), (Some(70), 90)]);
         assert_eq!((counts(&capture), capture.header().round_trip), ((2, Some(1), 0), true));

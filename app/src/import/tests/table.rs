@@ -14,6 +14,7 @@ fn one_trace_reads_the_same_however_it_was_saved() {
         "seq,arrived_s,sent_s\n3,1.4,1.35\n2,1.375,1.3\nseq,arrived_s,sent_s\n0,1.25,1.2\n",
         "timestamp,rtt\n1.2,50 ms\n1.25,timeout\n1.3,75 ms\n1.35,50 ms\n",
         "time,latency_ms\n00:00:01.2,50\n00:00:01.25,-1\n00:00:01.3,75\n00:00:01.35,50\n",
+        "```\nsent_s,note,arrived_s\n-,-,s\n1.2,\"two\nlines\",1.25\n1.25,5\" disk,0\n1.3,3\" disk,1.375\n1.35,,1.4\n```\n",
         "arrived_s,delay_ms,seq\n1.25,50,65534\n1.375,75,0\n1.4,50,1\n",
     ] {
         let capture = load_bytes("file", file.as_bytes(), &Options::default()).expect(file);
@@ -46,6 +47,12 @@ fn times_since_1970_show_their_unit() {
 }
 
 #[test]
+fn a_spreadsheets_dates_are_days() {
+    let times = times_ms(&open("time\n45356.5\n45356.5000115741\n", ""));
+    assert_eq!(times[1].1 - times[0].1, 1000);
+}
+
+#[test]
 fn a_doubt_is_named_with_the_option_that_settles_it() {
     for (file, doubt, answer) in [
         ("a,b\n1,0.05\n2,0.1\n", "the columns are \"a\", \"b\"", "--column arrived=B"),
@@ -59,6 +66,7 @@ fn a_doubt_is_named_with_the_option_that_settles_it() {
     }
     let error = load_bytes("file", b"a,b\n1,2\n", &Options::default()).map(drop).unwrap_err();
     assert_eq!(error.downcast::<Doubt>().unwrap().columns, ["a", "b"]);
+    assert!(refusal("seq,sent_s,arrived_s\n", "").contains("no row"));
     assert!(refusal("t_s,entity,x,y,z\n0,ball,1,2,3\n", "").contains("--motion"));
 }
 
