@@ -17,7 +17,7 @@ use std::{fs::File, io::Read, ops::ControlFlow, path::Path};
 
 use anyhow::{Context, Result, bail, ensure};
 use snapscope_core::{
-    capture::Capture,
+    capture::{Builder, Capture},
     trace::{self, Motion},
 };
 
@@ -31,6 +31,9 @@ pub use self::{
 
 /// Simulated movement may add this many poses: five times those of an hour with 64 entities.
 const MAX_SIMULATED_POSES: usize = 25_000_000;
+
+/// How the note on simulated movement begins.
+const SIMULATED: &str = "The movement is simulated";
 
 /// The first that recognises a file reads it.
 const IMPORTERS: &[Importer] =
@@ -122,7 +125,11 @@ fn dress((mut capture, is_recorded): (Capture, bool), options: &Options) -> Resu
     let (motion, source) = match &options.motion {
         Some(path) => {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            (with_file(path, &mut carry_on, motion::read)?, format!("it is that of {name}, looped"))
+            let (motion, warnings) = with_file(path, &mut carry_on, motion::read)?;
+            let mut told = Builder::default();
+            warnings.iter().for_each(|warning| told.warn(None, format!("{name}: {warning}")));
+            capture = capture.with_warnings_of(&told.finish());
+            (motion, format!("it is that of {name}, looped"))
         }
         None if is_recorded => return Ok(capture),
         None => (Motion::orbit(), "one entity runs in a circle".into()),
@@ -137,5 +144,3 @@ fn dress((mut capture, is_recorded): (Capture, bool), options: &Options) -> Resu
     header.notes.push(format!("{SIMULATED}: {source}."));
     Ok(motion.over(&capture.with_header(header)))
 }
-
-const SIMULATED: &str = "The movement is simulated";

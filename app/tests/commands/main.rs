@@ -9,6 +9,7 @@ mod league;
 #[cfg(target_os = "linux")]
 mod limits;
 mod prediction;
+mod netcode;
 mod record;
 mod replay;
 mod support;

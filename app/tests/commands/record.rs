@@ -159,3 +159,29 @@ fn force_keeps_the_old_file_when_the_write_fails_or_is_killed() {
     drop(recording);
     assert_eq!(fs::read_to_string(&path).unwrap(), "precious");
 }
+
+#[test]
+fn a_game_that_is_killed_and_started_again_gives_two_runs() {
+    let start_game = |port: &str, seed: &str| {
+        let mut command = snapscope(["demo", "--headless", "--seconds", "600", "--port", port]);
+        let mut game = Running::start(command.args(["--seed", seed]).stderr(Stdio::piped()));
+        let lines = BufReader::new(game.0.stderr.as_mut().unwrap()).lines().map(Result::unwrap);
+        let address = { lines }.find_map(|line| Some(line.split_once("attach ")?.1.to_owned()));
+        (game, address.unwrap())
+    };
+    let (first, address) = start_game("0", "1");
+    let folder = Folder::new();
+    let path = folder.path("a.ron");
+    let mut recording = Recording::start(&path, &[&address]);
+    let has_snapshots_in = |run: usize| {
+        let capture = Reader::read(&fs::read(&path).unwrap_or_default()).unwrap();
+        let is_snapshot = |(own, event): &_| *own == run && matches!(event, Event::Snapshot(_));
+        capture.warnings().is_empty() && capture.events_in_runs().filter(is_snapshot).count() > 10
+    };
+
+    wait_until(|| has_snapshots_in(0));
+    drop(first);
+    recording.wait_for_message("Connection lost");
+    let _second = start_game(address.rsplit(':').next().unwrap(), "2");
+    wait_until(|| has_snapshots_in(1));
+}

@@ -53,8 +53,11 @@ impl Row {
         self.count(|cell| !cell.is_empty())
     }
 
+    /// A spreadsheet's errors, such as `#DIV/0!`, start as a comment does.
     pub(super) fn is_comment(&self) -> bool {
-        self.cell(0).starts_with('#') && self.cell(0) != "#N/A"
+        let first = self.cell(0);
+        let is_error = first == "#N/A" || (first.ends_with(['!', '?']) && !first.contains(' '));
+        first.starts_with('#') && !is_error
     }
 
     pub(super) fn is_data(&self) -> bool {

@@ -97,9 +97,10 @@ fn an_import_gets_movement_and_a_capture_only_when_asked() {
         let entity = &capture.entities()[0];
         assert_eq!((entity.label(), entity.samples.pos(1).unwrap().x), ("é".into(), 0.5));
     }
-    fs::write(&motion, "t_s,entity,x,y,z\n0,ball,0,0,0\n2,ball,far,0,0\n").unwrap();
-    let error = load_bytes("bare", bare.as_bytes(), &options).map(drop).unwrap_err();
-    assert!(format!("{error:#}").contains("line 3: \"x\" is not a number"));
+    fs::write(&motion, "t_s,entity,x,y,z\n0,ball,0,0,0\n1,ball,far,0,0\n2,ball,2,0,0\n").unwrap();
+    let capture = load_bytes("bare", bare.as_bytes(), &options).unwrap();
+    assert_eq!(capture.entities()[0].samples.pos(1).unwrap().x, 0.5);
+    assert!(capture.warnings()[0].message.contains("line 3: skipped"));
 }
 
 #[test]
