@@ -38,7 +38,10 @@ pub fn load(path: &Path) -> Result<Settings> {
         let preset: Preset =
             serde_json::from_str(&text).context("it is not what `snapscope tune -o` saves")?;
         let mut settings = Settings::new(&preset.engine)?;
-        preset.settings.into_iter().try_for_each(|(key, value)| settings.set(&key, value))?;
+        preset.settings.into_iter().try_for_each(|(key, value)| match value {
+            Value::Text(text) => settings.set_text(&key, &text),
+            value => settings.set(&key, value),
+        })?;
         Ok(settings)
     };
     read().with_context(|| format!("cannot load settings from {}", path.display()))

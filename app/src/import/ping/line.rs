@@ -121,8 +121,12 @@ fn is_address(word: &str) -> bool {
     is_one(word) || is_one(word.trim_end_matches([':', '.']))
 }
 
+/// `PING host (192.0.2.1) 56(84) bytes`, where the size tells it from a column called `PING (MS)`.
 fn is_unix_start(text: &str) -> bool {
-    text.contains("PING6(") || (text.contains("PING ") && text.contains('('))
+    let has_size =
+        |(_, rest): (_, &str)| rest.split(' ').skip(1).any(|it| leading_number(it).is_some());
+    text.contains("PING6(")
+        || (text.contains("PING ") && text.split_once('(').is_some_and(has_size))
 }
 
 /// `Sent = 4, Received = 3, Lost = 1`.

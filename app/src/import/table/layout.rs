@@ -19,12 +19,14 @@ pub(super) struct Layout {
 pub(super) struct Merit {
     is_mostly_numeric: bool,
     header_fits: bool,
+    /// Spaces also stand inside names and dates, so any other delimiter that fits is likelier.
+    fits_without_spaces: bool,
     known_names: usize,
     uncut_cells: Reverse<usize>,
 }
 
 impl Layout {
-    pub(super) fn of(rows: &[Row]) -> Option<Self> {
+    pub(super) fn of(rows: &[Row], delimiter: u8) -> Option<Self> {
         let data: Vec<&Row> = rows.iter().filter(|row| row.is_data()).collect();
         let usual = |measure: fn(&Row) -> usize| {
             let mut measures: Vec<usize> = data.iter().map(|row| measure(row)).collect();
@@ -41,11 +43,15 @@ impl Layout {
         });
         let is_uncut = |cell: &str| cell.contains(['\t', ';', '|', ',']) && !is_value(cell);
         let table = header.iter().chain(data.iter().copied());
+        let header_fits =
+            header.as_ref().is_some_and(|it| it.filled() <= width && it.len() + 1 >= width);
+        let is_several =
+            |cell: &str| !is_value(cell) && cell.split(' ').filter(|it| is_value(it)).count() > 1;
+        let is_cut = width > 1 && data[data.len() / 2].count(is_several) == 0;
         let merit = Merit {
             is_mostly_numeric: data.len() * 2 >= below.len(),
-            header_fits: header
-                .as_ref()
-                .is_some_and(|it| it.filled() <= width && it.len() + 1 >= width),
+            header_fits,
+            fits_without_spaces: header_fits && delimiter != b' ' && is_cut,
             known_names: header.as_ref().map_or(0, known_names),
             uncut_cells: Reverse(table.map(|row| row.count(is_uncut)).sum()),
         };

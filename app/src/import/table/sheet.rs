@@ -41,7 +41,7 @@ impl<'a> Sheet<'a> {
 
         let sample = |delimiter| Vec::from_iter(Row::all(&text, delimiter).take(SAMPLE_ROWS));
         let layouts =
-            DELIMITERS.iter().rev().filter_map(|&it| Some((it, Layout::of(&sample(it))?)));
+            DELIMITERS.iter().rev().filter_map(|&it| Some((it, Layout::of(&sample(it), it)?)));
         let (delimiter, Layout { header, first_line, width, .. }) = layouts
             .max_by_key(|(_, layout)| layout.merit)
             .context("no row of it holds a number")?;

@@ -15,6 +15,10 @@ fn one_trace_reads_the_same_however_it_was_saved() {
         "timestamp,rtt\n1.2,50 ms\n1.25,timeout\n1.3,75 ms\n1.35,50 ms\n",
         "time,latency_ms\n00:00:01.2,50\n00:00:01.25,-1\n00:00:01.3,75\n00:00:01.35,50\n",
         "```\nsent_s,note,arrived_s\n-,-,s\n1.2,\"two\nlines\",1.25\n1.25,5\" disk,0\n1.3,3\" disk,1.375\n1.35,,1.4\n```\n",
+        "TIME,PING (MS)\n1.2,50\n1.25,\n1.3,75\n1.35,50\n",
+        "Send time\tPing (ms)\n1970-01-01 00:00:01.2\t50\n1970-01-01 00:00:01.25\t\n1970-01-01 00:00:01.3\t75\n1970-01-01 00:00:01.35\t50\n",
+        "Time, Ping (ms)\n1970-01-01 00:00:01.2, 50\n1970-01-01 00:00:01.25,\n1970-01-01 00:00:01.3, 75\n1970-01-01 00:00:01.35, 50\n",
+        "seq\tsent  arrived\n0\t1200  1250\n1\t1250  lost\n2\t1300  1375\n3\t1350  1400\n",
         "arrived_s,delay_ms,seq\n1.25,50,65534\n1.375,75,0\n1.4,50,1\n",
     ] {
         let capture = load_bytes("file", file.as_bytes(), &Options::default()).expect(file);
