@@ -41,11 +41,9 @@ pub struct Args {
     input: Input,
 }
 
-pub fn run(mut args: Args) -> Result<()> {
+pub fn run(args: Args) -> Result<()> {
     save::ensure_distinct(&args.file, &args.output)?;
-    // No frames are made up for the output, and few are needed to trim a file of any length.
-    args.input.fps = 1.0;
-    let timeline = args.input.open(&args.file)?;
+    let timeline = args.input.open_for_clips(&args.file)?;
     let mut clip = Clip::new();
     if args.from.is_some() || args.to.is_some() {
         clip = clip.within(span(&timeline, args.from, args.to)?);

@@ -67,13 +67,23 @@ impl Input {
 
     /// As [`open`](Self::open), with the [`what_if`](Self::what_if) read already.
     pub fn open_changed(&self, path: &Path, what_if: &WhatIf) -> Result<Timeline> {
+        Timeline::with_fps(self.read(path, what_if)?, self.fps)
+            .with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    /// As [`open`](Self::open), for a command that replays nothing.
+    pub fn open_for_clips(&self, path: &Path) -> Result<Timeline> {
+        Timeline::for_clips(self.read(path, &self.what_if()?)?)
+            .with_context(|| format!("cannot use {}", path.display()))
+    }
+
+    fn read(&self, path: &Path, what_if: &WhatIf) -> Result<Capture> {
         let capture = (what_if.apply(&self.load(path)?))
             .with_context(|| format!("cannot change {}", path.display()))?;
         for warning in capture.warnings() {
             remark("warning", &format!("{}: {warning}", path.display()));
         }
-        Timeline::with_fps(capture, self.fps)
-            .with_context(|| format!("cannot use {}", path.display()))
+        Ok(capture)
     }
 
     /// As [`open`](Self::open), for a command that has nothing to do without snapshots.

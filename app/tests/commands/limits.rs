@@ -1,6 +1,10 @@
 //! Files past each limit of docs/limits.md, opened under a cap on memory.
 
-use std::{fs::File, io::Write, process::Output};
+use std::{
+    fs::{self, File},
+    io::Write,
+    process::{Command, Output},
+};
 
 use serde_json::Value;
 
@@ -11,15 +15,24 @@ const LARGE_CAP_MIB: u64 = 600;
 const HEAD: &str = "Capture(version: 1, events: [\nSnapshot(at: 0.0, sent: 0.0, seq: 0),\n";
 const TAIL: &str = "\nSnapshot(at: 0.1, sent: 0.1, seq: 2),\n])\n";
 
-fn report(path: &str, cap_mib: u64) -> Output {
+fn capped(cap_mib: u64) -> Command {
     // Each thread's stack counts against the cap.
     let mut command = snapscope_after(&format!("ulimit -d {}", cap_mib << 10));
-    command.env("RAYON_NUM_THREADS", "2").args(["report", "--json", path]).output().unwrap()
+    command.env("RAYON_NUM_THREADS", "2");
+    command
+}
+
+fn report(path: &str, cap_mib: u64) -> Output {
+    capped(cap_mib).args(["report", "--json", path]).output().unwrap()
 }
 
 #[track_caller]
 fn assert_refused(path: &str, reason: &str) {
-    let Output { status, stderr, .. } = report(path, LARGE_CAP_MIB);
+    assert_is_refusal(report(path, LARGE_CAP_MIB), reason);
+}
+
+#[track_caller]
+fn assert_is_refusal(Output { status, stderr, .. }: Output, reason: &str) {
     let message = String::from_utf8_lossy(&stderr);
     assert!(status.code() == Some(2) && message.contains(reason), "{status}: {message}");
 }
@@ -99,4 +112,65 @@ fn a_table_that_is_too_long_or_too_wide_is_refused() {
     assert_refused(&path, "more than 256 MiB of text");
     let wide = lossy_trace().repeat(8) + &",".repeat(1 << 20);
     assert_refused(&folder.write("wide.csv", wide), "line 4809 is longer than 64 KiB");
+}
+
+#[test]
+#[ignore = "writes and reads 220 MB"]
+fn a_log_of_too_many_packets_is_refused() {
+    // The smallest that a packet capture can hold: a record, an IP header and a UDP header.
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()));
+    let mut record = words(&[0, 0, 28, 28]);
+    let ip = etherparse::PacketBuilder::ipv4([192, 0, 2, 1], [192, 0, 2, 2], 64);
+    ip.udp(1, 2).write(&mut record, &[]).unwrap();
+    let file = [words(&[0xa1b2_c3d4, 0x4_0002, 0, 0, 65_535, 101]), record.repeat(5_000_001)];
+    assert_refused(&Folder::new().write("long.pcap", file.concat()), "more than 5000000 packets");
+}
+
+#[test]
+fn movement_that_makes_too_many_poses_is_refused() {
+    let folder = Folder::new();
+    let rows = (0..5000).map(|id| format!("0,{id},0,0,0\n1,{id},1,0,0\n"));
+    let motion =
+        folder.write("crowd.csv", format!("t_s,entity,x,y,z\n{}", String::from_iter(rows)));
+    let link = folder.write("link.ron", arrivals(5001, 0.05, |_| String::new()));
+    let output = capped(SMALL_CAP_MIB).args(["report", &link, "--motion", &motion]).output();
+    assert_is_refusal(output.unwrap(), "more than 25000000 poses");
+}
+
+/// A capture of `count` snapshots, each with the entities that `list` gives for its number.
+fn arrivals(count: u32, apart_s: f64, list: impl Fn(u32) -> String) -> String {
+    let line = |seq| {
+        let (at, entities) = (f64::from(seq) * apart_s, list(seq));
+        format!("Snapshot(at: {at:?}, sent: {at:?}, seq: {seq}, entities: [{entities}]),\n")
+    };
+    format!("Capture(version: 1, events: [\n{}])\n", String::from_iter((0..count).map(line)))
+}
+
+#[test]
+fn arrivals_years_apart_get_a_minute_of_frames() {
+    let folder = Folder::new();
+    let path =
+        folder.write("years.ron", arrivals(2, 1e8, |seq| format!("(id: 1, pos: ({seq}, 0, 0))")));
+    let frames = folder.path("frames.csv");
+    assert!(report(&path, SMALL_CAP_MIB).status.success());
+    succeed(
+        capped(SMALL_CAP_MIB).args(["replay", &path, "--engine", "fixed", "--frames", &frames]),
+    );
+    assert!((3600..3610).contains(&fs::read_to_string(frames).unwrap().lines().count()));
+}
+
+#[test]
+fn too_many_frames_to_make_or_to_replay_are_refused_and_can_be_trimmed() {
+    let folder = Folder::new();
+    let too_long = arrivals(6000, 59.0, |_| String::new());
+    // Each entity is sent at times of its own, and so needs a replay of its own.
+    let crowd = arrivals(4000, 0.01, |seq| format!("(id: {}, pos: (0, 0, 0))", seq % 2000));
+    let frames = (0..80_000).map(|frame| format!("Frame(at: {:?}),\n", f64::from(frame) / 2000.0));
+    let too_crowded = crowd.replace("\n])\n", &format!("\n{}])\n", String::from_iter(frames)));
+    for (text, reason) in [(too_long, "20 million frames"), (too_crowded, "100 million frames")] {
+        let (path, part) = (folder.write("large.ron", text), folder.path("part.ron"));
+        assert_is_refusal(report(&path, SMALL_CAP_MIB), reason);
+        succeed(capped(LARGE_CAP_MIB).args(["convert", &path, "-o", &part, "--to", "1"]));
+        assert!(report(&part, SMALL_CAP_MIB).status.success());
+    }
 }

@@ -5,7 +5,7 @@
 
 use std::{collections::HashMap, ops::Range, sync::OnceLock};
 
-use super::{FrameTimes, Run, Subject, TimelineError, frames::first_from, path::Knot};
+use super::{FrameTimes, Run, Subject, frames::first_from, path::Knot};
 use crate::{
     capture::{Capture, Column},
     engine::timing::{Arrival, StreamOrder},
@@ -84,11 +84,7 @@ struct Group<'a> {
 }
 
 impl Routing {
-    pub(super) fn of(
-        capture: &Capture,
-        runs: &[Run],
-        frames: &[FrameTimes],
-    ) -> Result<Self, TimelineError> {
+    pub(super) fn of(capture: &Capture, runs: &[Run], frames: &[FrameTimes]) -> Self {
         let mut routing =
             Self { delivery_of: vec![0; capture.snapshots().len()], ..Self::default() };
         for run in runs {
@@ -97,8 +93,11 @@ impl Routing {
         let groups = routing.group(capture, runs);
         routing.sort_samples(&groups);
         routing.open_lanes(&groups, frames);
-        let lane_frames: usize = routing.lanes.iter().map(|lane| lane.frames.len()).sum();
-        if lane_frames > MAX_LANE_FRAMES { Err(TimelineError::TooCrowded) } else { Ok(routing) }
+        routing
+    }
+
+    pub(super) fn is_too_crowded(&self) -> bool {
+        self.lanes.iter().map(|lane| lane.frames.len()).sum::<usize>() > MAX_LANE_FRAMES
     }
 
     /// The frame that a snapshot comes before, or its run's end.

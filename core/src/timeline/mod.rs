@@ -107,13 +107,27 @@ impl Timeline {
         if !(1.0..=1e4).contains(&fps) {
             return Err(TimelineError::FrameRate(fps));
         }
+        let timeline = Self::lay_out(capture, fps)?;
+        if timeline.0.routing.is_too_crowded() {
+            Err(TimelineError::TooCrowded)
+        } else {
+            Ok(timeline)
+        }
+    }
+
+    /// Lays out a capture only to cut a [`Clip`](crate::clip::Clip) from it, so it may be one that
+    /// is too large to replay.
+    pub fn for_clips(capture: Capture) -> Result<Self, TimelineError> {
+        Self::lay_out(capture, 1.0)
+    }
+
+    fn lay_out(capture: Capture, fps: f64) -> Result<Self, TimelineError> {
         let mut runs = runs::of(&capture);
         let frames = frames::of(&capture, &mut runs, fps)?;
         let (link, routing) = rayon::join(
             || Link::of(&capture, &runs),
             || lanes::Routing::of(&capture, &runs, &frames),
         );
-        let routing = routing?;
         let (entity_lives, stream_lives) = scored::lives(&capture, &runs, &frames, &routing);
         let changes = settings::changes(&capture, &runs, &frames);
         let layout = Layout {
