@@ -52,7 +52,9 @@ impl Viewer {
 
     fn read_all(mut self) -> String {
         if let Err(error) = self.stream.read_to_string(&mut self.text) {
-            assert_eq!(error.kind(), ErrorKind::ConnectionReset);
+            // Windows has the second word for it.
+            let resets = [ErrorKind::ConnectionReset, ErrorKind::ConnectionAborted];
+            assert!(resets.contains(&error.kind()), "{error}");
         }
         self.text
     }

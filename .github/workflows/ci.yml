@@ -1,0 +1,77 @@
+name: CI
+
+on:
+  push:
+    branches: [main]
+    tags: ["v*"]
+  pull_request:
+
+permissions:
+  contents: read
+
+env:
+  CARGO_INCREMENTAL: 0
+  # The `rust-version` of Cargo.toml.
+  RUSTUP_TOOLCHAIN: "1.95"
+
+jobs:
+  build:
+    name: ${{ matrix.platform }}
+    runs-on: ${{ matrix.runner }}
+    timeout-minutes: 60
+    strategy:
+      fail-fast: false
+      matrix:
+        include:
+          # An old Ubuntu, so that the binary runs on an old glibc.
+          - { platform: linux-x86_64, runner: ubuntu-22.04, binary: snapscope }
+          - { platform: macos-arm64, runner: macos-14, binary: snapscope }
+          - { platform: windows-x86_64, runner: windows-2022, binary: snapscope.exe }
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: cargo test --locked
+      - run: cargo build --locked --release --bin snapscope
+      - name: Record the demo game with the release binary, and report on it
+        run: |
+          target/release/snapscope demo --headless --fast --seconds 10 -o demo.ron
+          target/release/snapscope report demo.ron
+      # In a tar file, since an artifact does not keep the permission to execute.
+      - name: Pack
+        run: >
+          tar -czf snapscope-${{ matrix.platform }}.tar.gz README.md LICENSE-APACHE LICENSE-MIT docs
+          -C target/release ${{ matrix.binary }}
+      - uses: actions/upload-artifact@v4
+        with:
+          name: snapscope-${{ matrix.platform }}
+          path: snapscope-*.tar.gz
+          if-no-files-found: error
+
+  lint:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --component rustfmt,clippy --no-self-update
+      - run: cargo fmt --all --check
+      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
+      - run: cargo check --manifest-path fuzz/Cargo.toml
+      - run: cargo package --locked --workspace --no-verify
+
+  release:
+    if: github.ref_type == 'tag'
+    needs: [build, lint]
+    runs-on: ubuntu-24.04
+    permissions:
+      contents: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          merge-multiple: true
+      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag snapscope-*.tar.gz
+        env:
+          GH_TOKEN: ${{ github.token }}
+          GH_REPO: ${{ github.repository }}
