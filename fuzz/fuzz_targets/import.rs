@@ -9,6 +9,9 @@ mod import;
 use snapscope_core::timeline::Timeline;
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    if bytes.starts_with(b"t_s") {
+        return use_as_motion(bytes);
+    }
     let options = import::Options {
         send_rate: (bytes.len() % 4 == 1).then_some(2.0),
         counter: (bytes.len() % 3 == 1).then(|| "2".parse().unwrap()),
@@ -25,3 +28,14 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!(figures.received + figures.duplicates, snapshots);
     }
 });
+
+fn use_as_motion(bytes: &[u8]) {
+    let path = std::env::temp_dir().join(format!("snapscope-fuzz-{}.csv", std::process::id()));
+    std::fs::write(&path, bytes).unwrap();
+    let options = import::Options { motion: Some(path.clone()), ..Default::default() };
+    let link = b"sent_s,arrived_s\n0,0.1\n0.05,0.2\n7,7.1\n";
+    if let Ok(capture) = import::load_bytes("link", link, &options) {
+        assert_eq!(capture.snapshots().len(), 3);
+    }
+    std::fs::remove_file(path).unwrap();
+}

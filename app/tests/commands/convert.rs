@@ -40,3 +40,25 @@ fn neither_the_input_nor_an_old_output_is_harmed() {
     assert!(refusal(["convert", &folder.write("bad", [0, 159]), "-o", &old]).contains("bad"));
     assert_eq!([input, old].map(|path| fs::read_to_string(path).unwrap()), [FORMAT_1, "old"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_or_a_kill_in_mid_write_leaves_the_old_output() {
+    let folder = Folder::new();
+    let (trace, old) = (folder.write("trace.csv", lossy_trace()), folder.write("old", "old"));
+    let commands: [&[&str]; 2] = [
+        &["convert", &trace, "-o", &old],
+        &["replay", &trace, "--engine", "fixed", "--frames", &old],
+    ];
+    // A write past the limit on file size kills the process, or fails if the signal is ignored.
+    for (set_up, code) in
+        [("trap '' XFSZ; ulimit -f 1", Some(2)), ("ulimit -c 0; ulimit -f 1", None)]
+    {
+        for arguments in commands {
+            let output = snapscope_after(set_up).args(arguments).output().unwrap();
+            assert_eq!(output.status.code(), code, "{output:?}");
+            assert_eq!(fs::read_to_string(&old).unwrap(), "old");
+        }
+    }
+    assert_eq!(fs::read_to_string(trace).unwrap(), lossy_trace());
+}

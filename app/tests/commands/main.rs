@@ -8,8 +8,8 @@ mod import;
 mod league;
 #[cfg(target_os = "linux")]
 mod limits;
-mod prediction;
 mod netcode;
+mod prediction;
 mod record;
 mod replay;
 mod support;

@@ -3,7 +3,7 @@ use proptest::prelude::*;
 use super::*;
 use crate::{
     capture::Capture,
-    engine::{Engine, Interpolator, Kind},
+    engine::{Drawn, Engine, Interpolator, Kind},
     event::*,
     measure::Scoring,
     testing::{any_event, any_header, config},
@@ -86,6 +86,26 @@ fn settings_from(engine: &'static Engine, picks: &[f64]) -> Settings {
     settings
 }
 
+/// Makes the call that a game would have made beside recording `event`.
+fn act_on(event: &Event, game: &mut Interpolator) {
+    match event {
+        Event::Snapshot(snapshot) => game.receive(snapshot),
+        Event::Frame(frame) => game.advance(frame.at, frame.dt.unwrap_or(0.0)),
+        Event::Spawn(spawn) if spawn.owned => game.own(&spawn.id),
+        Event::Despawn(despawn) => game.despawn(&despawn.id),
+        Event::Hold(hold) if hold.released => game.release(&hold.id),
+        Event::Hold(hold) => game.hold(&hold.id),
+        _ => {}
+    }
+}
+
+fn is_finite(drawn: &Drawn) -> bool {
+    let figures = [drawn.clock, drawn.shown, drawn.rate, drawn.delay_s, drawn.jitter_s];
+    drawn.pose.is_none_or(|pose| pose.is_finite())
+        && drawn.unbent.is_finite()
+        && figures.into_iter().flatten().all(f64::is_finite)
+}
+
 proptest! {
     #![proptest_config(config(24))]
 
@@ -141,12 +161,31 @@ proptest! {
     }
 
     #[test]
+    fn any_events_and_settings_give_a_game_finite_output(
+        ticks in any_ticks(),
+        oddities in prop::collection::vec((any::<prop::sample::Index>(), any_event()), 0..40),
+        picks in prop::collection::vec(0.0..1.0, 7..13),
+    ) {
+        let (_, mut events) = play(&Settings::new("fixed").unwrap(), &ticks);
+        oddities.into_iter().for_each(|(place, event)| events.insert(place.index(events.len()), event));
+        for engine in Engine::all() {
+            let mut game = Interpolator::new(settings_from(engine, &picks));
+            for event in &events {
+                act_on(event, &mut game);
+                prop_assert_eq!(game.entities().find(|it| !is_finite(it)), None, "{}", engine.name);
+            }
+        }
+    }
+
+    #[test]
     fn any_events_at_all_can_be_replayed_and_measured(
         header in any_header(),
         events in prop::collection::vec(any_event(), 0..40),
+        picks in prop::collection::vec(0.0..1.0, 7..13),
     ) {
         let timeline = timeline(&header, &events);
-        let replays = Engine::all().map(|engine| Replay::new(&timeline, &engine.into()).playback);
+        let settings = Engine::all().flat_map(|engine| [engine.into(), settings_from(engine, &picks)]);
+        let replays = settings.map(|settings| Replay::new(&timeline, &settings).playback);
         for playback in replays.chain(Playback::recorded(&timeline)) {
             let measures = playback.measures_by(&Scoring::new().with_poses());
             prop_assert!(measures.cost.is_none_or(f64::is_finite));

@@ -74,6 +74,11 @@ fn serve(folder: String) -> String {
     address
 }
 
+/// Chromium refuses to start as root with its sandbox on.
+fn is_root() -> bool {
+    Command::new("id").arg("-u").output().is_ok_and(|output| output.stdout == b"0\n")
+}
+
 /// The buffer that the page had, and the x that it drew, for each frame that had a result.
 fn drawn_by_page(capture: &Capture) -> Vec<(f64, f64)> {
     let parse = |text: &str| text.parse().unwrap();
@@ -94,7 +99,9 @@ fn geckos_in_a_browser_takes_a_setting_and_is_replayed_exactly() {
     session.folder.write("game.html", include_str!("geckos.html"));
     let browser = Running::start(
         Command::new("chromium")
-            .args(["--headless", "--no-sandbox", "--disable-gpu", "--disable-dev-shm-usage"])
+            .args(["--headless", "--disable-gpu", "--disable-dev-shm-usage", "--disable-quic"])
+            .args(is_root().then_some("--no-sandbox"))
+            .args(["--disable-component-update", "--disable-sync"])
             .args(["--disable-background-networking", "--no-proxy-server", "--no-first-run"])
             .arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
             .arg(format!("--user-data-dir={}", session.folder.path("profile")))
