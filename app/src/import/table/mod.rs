@@ -92,8 +92,8 @@ fn set_times(rows: &[RowTimes], roles: &Roles, options: &Options, packets: &mut 
     {
         // Loggers also write -1, or an arrival at 0, for a packet that never came.
         let is_minus_one = |seconds: f64| [-1.0, -1e-3, -1e-6, -1e-9].contains(&seconds);
-        let arrived = arrived
-            .filter(|&at| !is_minus_one(at) && !(at == 0.0 && has_begun && sent > Some(0.0)));
+        let is_stray_zero = |at: f64| at == 0.0 && has_begun && sent > Some(0.0);
+        let arrived = arrived.filter(|&at| !is_minus_one(at) && !is_stray_zero(at));
         has_begun |= arrived > Some(0.0);
         let transit = rtt.filter(|&rtt| rtt >= 0.0).or(delay.filter(|&delay| !is_minus_one(delay)));
         (packet.sent, packet.arrived) = match (has(Role::Sent), has(Role::Arrived)) {
