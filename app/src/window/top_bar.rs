@@ -132,12 +132,7 @@ fn source(ui: &mut Ui, session: &mut Session, shelf: &Shelf, actions: &mut Actio
     } else if !source.is_whole {
         ui.colored_label(palette.warning, "⚠ partly read");
     }
-    if shelf.siblings.len() > 1
-        && source
-            .origin
-            .file()
-            .is_some_and(|open| shelf.siblings.iter().any(|it| it.path == open.path))
-    {
+    if shelf.siblings.len() > 1 && source.origin.file().is_some_and(|open| shelf.is_sibling(open)) {
         let files =
             ComboBox::from_id_salt("siblings").selected_text(parts.remove(0)).show_ui(ui, |ui| {
                 let chosen = shelf.siblings.iter().filter(|it| {

@@ -1,9 +1,8 @@
 //! Turns a capture and settings into tracks and figures, redoing only what a change has touched.
 
-use std::{ops::Range, sync::Arc};
+use std::sync::Arc;
 
 use snapscope_core::{
-    DVec3,
     engine::Settings,
     link::LinkFigures,
     measure::{Measures, Scoring},
@@ -13,111 +12,14 @@ use snapscope_core::{
     tracks::SubjectTracks,
 };
 
-use super::Scene;
-use crate::figures;
-use crate::window::{
-    controls::{Changes, Choices},
-    source::Delivery,
-    view::LIVE_SPAN_S,
-    worker::Memo,
-};
+use super::{Picture, Question, Scene, Span, picture::Take, question::Reading};
+use crate::window::{view::LIVE_SPAN_S, worker::Memo};
 
 /// A replay on poses looks for a newer request after about this many.
 const POSES_PER_STEP: usize = 200_000;
 /// A preview covers at most this much around the cursor, after a warm-up.
 const PREVIEW_S: f64 = 20.0;
 const PREVIEW_WARM_UP_S: f64 = 3.0;
-
-#[derive(Clone)]
-pub struct Question {
-    pub delivery: Delivery,
-    pub is_live: bool,
-    pub fps: f64,
-    pub choices: Choices,
-    /// `None` for the scene's lead.
-    pub subject: Option<Subject>,
-    pub span: Span,
-    /// What to work out first. It changes no answer.
-    pub cursor: f64,
-}
-
-/// What the figures are for.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Span {
-    All,
-    /// The last seconds of a live capture.
-    Recent,
-    Selection(Range<f64>),
-}
-
-impl Span {
-    pub fn label(&self) -> String {
-        match self {
-            Self::All => String::new(),
-            Self::Recent => format!("last {LIVE_SPAN_S} s"),
-            Self::Selection(times) => {
-                format!("{} s range", figures::distance(times.end - times.start))
-            }
-        }
-    }
-}
-
-impl Question {
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.is_same_but_for_growth(other) && self.event_count() == other.event_count()
-    }
-
-    pub fn is_same_but_for_growth(&self, other: &Self) -> bool {
-        (self.delivery.generation, self.fps, &self.choices, self.subject, &self.span)
-            == (other.delivery.generation, other.fps, &other.choices, other.subject, &other.span)
-    }
-
-    /// While this stays the same, each timeline extends the one before.
-    fn reading(&self) -> Reading {
-        // A what-if is made anew from all that there is.
-        let changes = Some(&self.choices.changes).filter(|it| !it.is_empty());
-        (self.delivery.generation, self.fps, changes.map(|it| (it.clone(), self.event_count())))
-    }
-
-    fn event_count(&self) -> usize {
-        self.delivery.capture.event_count()
-    }
-}
-
-type Reading = (u64, f64, Option<(Changes, usize)>);
-
-/// The answer to a question.
-pub struct Picture {
-    pub question: Question,
-    pub scene: Arc<Scene>,
-    /// The settings that were given, and for which engine.
-    pub given: Settings,
-    pub subject: Option<Subject>,
-    /// All the lives of the subject's id.
-    pub lives: Vec<Subject>,
-    pub scoring: Scoring,
-    pub link: Arc<LinkFigures>,
-    pub recorded: Option<Take>,
-    pub replay: Take,
-    pub pinned: Option<Take>,
-    /// The replay covers only the part around the cursor, and the rest follows.
-    pub is_preview: bool,
-    /// What the replay had to assume.
-    pub notes: Vec<&'static str>,
-    /// Whether a replay may draw ahead of the server.
-    pub runs_ahead: bool,
-}
-
-/// One playback, as the window shows it.
-#[derive(Clone)]
-pub struct Take {
-    pub playback: Playback,
-    pub tracks: Arc<SubjectTracks>,
-    /// Of the whole capture.
-    pub whole: Measures,
-    /// Of the question's span.
-    pub measures: Measures,
-}
 
 #[derive(Default)]
 pub struct Analyst {
@@ -314,32 +216,4 @@ fn preview(timeline: &Timeline, settings: &Settings, cursor: f64) -> Playback {
     let mut replay = Replay::begin(timeline, settings, frames.start);
     replay.run_to(frames.end);
     replay.playback().clone()
-}
-
-impl Picture {
-    /// The recording, the pinned replay and the current one: from the back to the front.
-    pub fn takes(&self) -> [Option<&Take>; 3] {
-        [self.recorded.as_ref(), self.pinned.as_ref(), Some(&self.replay)]
-    }
-
-    /// What the game showed, or where that is not known, the replay.
-    pub fn truest(&self) -> &Take {
-        self.recorded.as_ref().unwrap_or(&self.replay)
-    }
-
-    /// Where an entity is in a frame: as recorded, or else as replayed.
-    pub fn pos(&self, subject: Subject, frame: usize) -> Option<DVec3> {
-        self.truest()
-            .playback
-            .pos(subject, frame)
-            .or_else(|| self.replay.playback.pos(subject, frame))
-    }
-
-    /// The life of the selected id in a frame.
-    pub fn subject_in(&self, frame: usize) -> Option<Subject> {
-        let is_alive = |&life: &Subject| {
-            self.scene.timeline.life(life).is_some_and(|it| it.frames.contains(&frame))
-        };
-        self.lives.iter().copied().rfind(is_alive)
-    }
 }

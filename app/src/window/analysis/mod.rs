@@ -4,6 +4,8 @@
 //! (diagnosis, and the figures that need poses) and `survey` (the trade-off curves).
 
 mod analyst;
+mod picture;
+mod question;
 mod review;
 mod scene;
 mod survey;
@@ -15,8 +17,10 @@ use std::{
 
 use egui::Context;
 
+use self::analyst::Analyst;
 pub use self::{
-    analyst::{Analyst, Picture, Question, Span},
+    picture::Picture,
+    question::{Question, Span},
     review::Review,
     scene::{Flag, FlagKind, Scene},
     survey::Survey,

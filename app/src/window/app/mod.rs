@@ -1,25 +1,27 @@
-//! The window's state, and what outlives one capture: opening, saving, dialogs and recent files.
+//! The window's state, and what outlives one capture: opening, dialogs and notices.
 
-use std::path::{Path, PathBuf};
+mod chores;
+mod shelf;
 
-use anyhow::{Context as _, Result};
+use std::path::PathBuf;
+
+use anyhow::Result;
 use egui::{Context, Ui, ViewportCommand};
-use serde::{Deserialize, Serialize};
 
+use self::chores::Outcome;
+pub use self::shelf::Shelf;
 use super::{
     NAME,
     action::{Action, Actions},
-    dialogs::{self, Dialog, Picker, Purpose},
+    dialogs::{self, Dialog, Picker},
     keys, layout,
     notice::Notice,
     session::Session,
-    source::{File, Origin, Source, file_name},
+    source::{File, Origin, Source},
     theme, top_bar, welcome,
     worker::{self, Job},
 };
-use crate::{import, live::spool, preset, save};
-
-const MAX_RECENTS: usize = 8;
+use crate::import;
 
 /// The whole window.
 pub struct App {
@@ -35,21 +37,6 @@ pub struct App {
     chores: Vec<Option<Job<Result<Outcome>>>>,
     pub(super) actions: Actions,
 }
-
-/// What is a click away.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Shelf {
-    pub recents: Vec<PathBuf>,
-    /// The files that were opened together.
-    #[serde(skip)]
-    pub siblings: Vec<File>,
-    #[serde(skip)]
-    pub leftovers: Vec<spool::Leftover>,
-}
-
-/// What a chore does to the app when it is done.
-type Outcome = Box<dyn FnOnce(&mut App) + Send>;
 
 impl App {
     /// Starts to open the first of `origins`. Live captures are kept in `spool_folder`.
@@ -182,10 +169,10 @@ impl App {
             before.close();
         }
         let mut session = Session::new(Source::open(origin, self.spool_folder.clone(), ctx)?, ctx);
-        let is_sibling = |file: &File| self.shelf.siblings.iter().any(|it| it.path == file.path);
+
         if let Some(before) = &self.session
             && let Some((old, new)) = before.source.origin.file().zip(session.source.origin.file())
-            && (old.path == new.path || is_sibling(old) && is_sibling(new))
+            && (old.path == new.path || self.shelf.is_sibling(old) && self.shelf.is_sibling(new))
         {
             session.controls.choices = before.controls.choices.clone();
         }
@@ -216,82 +203,12 @@ impl App {
         ctx.send_viewport_cmd(ViewportCommand::Title(title));
     }
 
-    fn use_file(&mut self, purpose: Purpose, path: PathBuf, ctx: &Context) -> Result<()> {
-        let saved = |path: &Path| {
-            let notice = Notice::good(format!("Saved {}", path.display()));
-            Ok(Box::new(|app: &mut App| app.notice = Some(notice)) as Outcome)
-        };
-        let session = self.session.as_ref();
-        let picture = || session.and_then(Session::picture).context("nothing is open");
-        if let Some(open) =
-            session.and_then(|it| it.source.origin.file()).filter(|_| purpose.is_saving())
-        {
-            save::ensure_distinct(&open.path, &path)?;
-        }
-        match purpose {
-            Purpose::Open => self.open_all(vec![Origin::File(File::new(path))], ctx)?,
-            Purpose::SaveClip => {
-                let (picture, clip) = (picture()?, session.map(Session::clip).unwrap_or_default());
-                self.chore(ctx, move || {
-                    save::clip(&path, &picture.scene.timeline, &clip).and_then(|()| saved(&path))
-                });
-            }
-            Purpose::SaveSettings => {
-                let settings = picture()?.given.clone();
-                self.chore(ctx, move || preset::save(&path, &settings).and_then(|()| saved(&path)));
-            }
-            Purpose::LoadSettings => self.chore(ctx, move || {
-                let settings = preset::load(&path)?;
-                Ok(Box::new(|app: &mut App| {
-                    app.session
-                        .iter_mut()
-                        .for_each(move |it| it.controls.choices.given = Some(settings.clone()))
-                }))
-            }),
-            Purpose::Link => self.chore(ctx, move || {
-                let link = import::load(&path, &Default::default(), &mut |_| {
-                    std::ops::ControlFlow::Continue(())
-                })?;
-                Ok(Box::new(move |app: &mut App| {
-                    app.session.iter_mut().for_each(|it| {
-                        it.controls.choices.changes.use_link(link.clone(), file_name(&path))
-                    });
-                }))
-            }),
-        }
-        Ok(())
-    }
-
-    fn find_leftovers(&mut self, discarded: Option<PathBuf>, ctx: &Context) {
-        let Some(folder) = self.spool_folder.clone() else { return };
-        self.chore(ctx, move || {
-            if let Some(path) = discarded {
-                spool::discard(&path)
-                    .with_context(|| format!("cannot delete {}", path.display()))?;
-            }
-            let leftovers = spool::leftovers(&folder);
-            Ok(Box::new(|app: &mut App| app.shelf.leftovers = leftovers))
-        });
-    }
-
-    fn chore(&mut self, ctx: &Context, work: impl FnOnce() -> Result<Outcome> + Send + 'static) {
-        self.chores.push(Some(Job::spawn("files", ctx, |_| work())));
-    }
-
     fn remember_file(&mut self) {
-        let source =
-            self.session.as_ref().map(|session| &session.source).filter(|source| source.is_whole);
-        let Some(Ok(path)) =
-            source.and_then(|it| it.origin.file()).map(|file| std::path::absolute(&file.path))
-        else {
-            return;
-        };
-        let is_spool = self.spool_folder.as_ref().is_some_and(|folder| path.starts_with(folder));
-        // Only text can be stored.
-        if self.shelf.recents.first() != Some(&path) && !is_spool && path.to_str().is_some() {
-            self.shelf.recents.retain(|recent| *recent != path);
-            self.shelf.recents.insert(0, path);
-            self.shelf.recents.truncate(MAX_RECENTS);
+        let source = self.session.as_ref().map(|it| &it.source).filter(|source| source.is_whole);
+        let is_spool =
+            |file: &&File| self.spool_folder.as_ref().is_some_and(|it| file.path.starts_with(it));
+        if let Some(file) = source.and_then(|it| it.origin.file()).filter(|file| !is_spool(file)) {
+            self.shelf.remember(&file.path);
         }
     }
 }
