@@ -59,6 +59,10 @@ fn file(ui: &mut Ui, session: Option<&Session>, shelf: &Shelf) -> Vec<Action> {
         item(ui, is_open, "Save clip…", Some(keys::SAVE))
             .then_some(Action::Pick(Purpose::SaveClip)),
     );
+    let is_diagnosed = session.is_some_and(|session| session.diagnosis().is_some());
+    chosen.extend(
+        item(ui, is_diagnosed, "Save report…", None).then_some(Action::Pick(Purpose::SaveReport)),
+    );
     chosen.extend(
         item(ui, is_open, "Save settings…", None).then_some(Action::Pick(Purpose::SaveSettings)),
     );

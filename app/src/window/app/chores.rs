@@ -4,13 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
 use egui::Context;
+use snapscope_core::{diagnosis::Diagnosis, measure::Scoring};
 
 use super::App;
 use crate::{
-    import,
+    html, import,
     live::spool,
     preset, save,
     window::{
+        analysis::Picture,
         dialogs::Purpose,
         notice::Notice,
         session::Session,
@@ -46,6 +48,15 @@ impl App {
                 let (picture, clip) = (picture()?, session.map(Session::clip).unwrap_or_default());
                 self.chore(ctx, move || {
                     save::clip(&path, &picture.scene.timeline, &clip).and_then(|()| saved(&path))
+                });
+            }
+            Purpose::SaveReport => {
+                let (picture, name) =
+                    (picture()?, session.map(|it| it.source.name()).unwrap_or_default());
+                self.chore(ctx, move || {
+                    let page = report(&name, &picture);
+                    save::atomically(&path, |out| out.write_all(page.as_bytes()))
+                        .and_then(|()| saved(&path))
                 });
             }
             Purpose::SaveSettings => {
@@ -89,4 +100,12 @@ impl App {
     fn chore(&mut self, ctx: &Context, work: impl FnOnce() -> Result<Outcome> + Send + 'static) {
         self.chores.push(Some(Job::spawn("files", ctx, |_| work())));
     }
+}
+
+/// The page that `snapscope report --html` writes.
+fn report(name: &str, picture: &Picture) -> String {
+    let playback = &picture.truest().playback;
+    let scoring = Scoring::new().smoothness(picture.question.choices.smoothness).with_poses();
+    let diagnosis = Diagnosis::of_timeline(&picture.scene.timeline, &picture.given);
+    html::page(name, playback, &playback.measures_by(&scoring), &diagnosis)
 }

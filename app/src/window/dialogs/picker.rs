@@ -22,6 +22,7 @@ const QUICKEST_CANCEL: Duration = Duration::from_millis(400);
 pub enum Purpose {
     Open,
     SaveClip,
+    SaveReport,
     SaveSettings,
     LoadSettings,
     Link,
@@ -29,13 +30,14 @@ pub enum Purpose {
 
 impl Purpose {
     pub fn is_saving(self) -> bool {
-        matches!(self, Self::SaveClip | Self::SaveSettings)
+        matches!(self, Self::SaveClip | Self::SaveReport | Self::SaveSettings)
     }
 
     fn title(self) -> &'static str {
         match self {
             Self::Open => "Open a capture or a trace",
             Self::SaveClip => "Save a clip",
+            Self::SaveReport => "Save a report",
             Self::SaveSettings => "Save the settings",
             Self::LoadSettings => "Load settings",
             Self::Link => "Use the link of another file",
@@ -45,6 +47,7 @@ impl Purpose {
     fn suggestion(self) -> &'static str {
         match self {
             Self::SaveClip => "clip.ron.zst",
+            Self::SaveReport => "report.html",
             Self::SaveSettings => "settings.json",
             _ => "",
         }

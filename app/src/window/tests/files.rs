@@ -78,3 +78,54 @@ fn a_clip_holds_the_selection_and_the_marks_but_never_replaces_the_input() {
             .any(|it| matches!(&it.event, Event::Mark(mark) if mark.text == "felt it"))
     );
 }
+
+#[derive(Debug)]
+struct Dropped(PathBuf);
+
+impl egui::DroppedFile for Dropped {
+    fn path(&self) -> &Path {
+        &self.0
+    }
+
+    fn bytes(&self) -> Result<Vec<u8>, String> {
+        fs::read(&self.0).map_err(|error| error.to_string())
+    }
+}
+
+#[test]
+fn a_dropped_file_opens_and_is_then_among_the_recent_ones() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut user = User::starts(Vec::new(), None);
+    user.0.input_mut().dropped_files.push(Arc::new(Dropped(stalling_trace(folder.path()))));
+    user.settles();
+    assert!(user.sees("2 visible freezes"));
+    user.presses(Modifiers::COMMAND, Key::W);
+    user.clicks("stalls.csv");
+    user.settles();
+    assert!(user.sees("2 visible freezes"));
+}
+
+#[test]
+fn settings_and_a_report_are_saved_from_the_menu() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut user = User::opens(&stalling_trace(folder.path()));
+    let choose = |user: &mut User, item, name| {
+        user.clicks("File");
+        user.clicks(item);
+        user.enters("Path", folder.path().join(name).to_str().unwrap());
+        user.settles();
+    };
+    choose(&mut user, "Save report…", "report.html");
+    assert!(
+        fs::read_to_string(folder.path().join("report.html"))
+            .unwrap()
+            .contains("2 visible freezes")
+    );
+
+    user.enters("Delay value", "333");
+    user.settles();
+    choose(&mut user, "Save settings…", "mine.json");
+    user.clicks("Reset");
+    choose(&mut user, "Load settings…", "mine.json");
+    assert_eq!(user.picture().given.number("delay"), 0.333);
+}
