@@ -16,3 +16,4 @@ mod support;
 mod tune;
 mod vectors;
 mod what_if;
+mod window;
