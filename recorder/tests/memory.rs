@@ -3,7 +3,7 @@
 use std::{
     alloc::{GlobalAlloc, Layout, System},
     cell::Cell,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, Read, Write},
     net::TcpStream,
     sync::atomic::{AtomicUsize, Ordering::Relaxed},
     thread,
@@ -58,7 +58,7 @@ fn the_game_never_allocates() {
     assert_eq!(ALLOCATIONS.get(), before);
 }
 
-/// An hour at 20 snapshots and 60 frames a second, while viewers join, stall and die.
+/// An hour at 20 snapshots and 60 frames a second, while viewers join, stall, flood and die.
 fn soak() {
     const FRAMES_PER_MINUTE: u64 = 3600;
     let builder = Recorder::builder(Header::new()).flight_recorder(FlightRecorder::new(30.0));
@@ -71,7 +71,12 @@ fn soak() {
     let (steady, stalled) = (join(), join());
     let steady = thread::spawn(|| events_accounted_for(steady));
 
-    let (mut recorded, mut live_bytes) = (0, Vec::new());
+    let mut flooding = join();
+    let requests = "set delay 0.2\nset undeclared 1\n".repeat(100);
+    thread::spawn(move || (0..100_000).try_for_each(|_| flooding.write_all(requests.as_bytes())));
+
+    recorder.event(Tunable::new(0.0, "delay", 0.1));
+    let (mut recorded, mut live_bytes) = (1, Vec::new());
     for minute in 0..60 {
         let _dies_within_the_minute = join();
         for frame in minute * FRAMES_PER_MINUTE..(minute + 1) * FRAMES_PER_MINUTE {
@@ -98,6 +103,7 @@ fn soak() {
     let ((steady, _), (stalled, missed)) = (steady.join().unwrap(), stalled.join().unwrap());
     assert_eq!((steady, stalled), (recorded, recorded));
     assert!(missed > 0, "the stalled viewer never filled its backlog");
+    assert_eq!(recorder.poll_setting(3600.0), Some(Setting::new(3600.0, "delay", 0.2)));
 
     // The stalled viewer's backlog is full by half time. The second half adds 19 MB of text.
     let (middle, end) = (live_bytes[25..35].iter().max(), live_bytes[50..].iter().min());

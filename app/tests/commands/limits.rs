@@ -1,8 +1,9 @@
-//! Files past each limit of docs/limits.md, opened under a cap on memory.
+//! Files and games past each limit of docs/limits.md, read under a cap on memory.
 
 use std::{
     fs::{self, File},
     io::Write,
+    net::TcpListener,
     process::{Command, Output},
 };
 
@@ -173,4 +174,27 @@ fn too_many_frames_to_make_or_to_replay_are_refused_and_can_be_trimmed() {
         succeed(capped(LARGE_CAP_MIB).args(["convert", &path, "-o", &part, "--to", "1"]));
         assert!(report(&part, SMALL_CAP_MIB).status.success());
     }
+}
+
+#[test]
+fn a_game_that_sends_an_endless_line_and_then_a_flood_is_recorded() {
+    let (folder, listener) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let (address, path) = (listener.local_addr().unwrap().to_string(), folder.path("flood.ron"));
+    let mut viewer =
+        Running::start(capped(SMALL_CAP_MIB).args(["record", &address, "--once", "-o", &path]));
+
+    let (mut game, _) = listener.accept().unwrap();
+    let padding = "x".repeat(1 << 20);
+    let mark = format!("\nMark(at: 0.0, text: \"{padding}\"),");
+    game.write_all(HEAD.as_bytes()).unwrap();
+    for piece in [&padding, &mark] {
+        (0..=SMALL_CAP_MIB).for_each(|_| game.write_all(piece.as_bytes()).unwrap());
+    }
+    game.write_all(TAIL.as_bytes()).unwrap();
+    drop(game);
+
+    assert!(viewer.0.wait().unwrap().success());
+    let report = json(["report", &path]);
+    assert_eq!((&report["snapshots"], &report["link"]["lost"]), (&2.into(), &0.into()));
+    assert!(fs::metadata(path).unwrap().len() > SMALL_CAP_MIB << 20);
 }
