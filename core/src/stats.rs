@@ -33,6 +33,12 @@ pub(crate) fn correlation(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
     Some(xy / (xx * yy).sqrt()).filter(|it| it.is_finite()).unwrap_or(0.0)
 }
 
+/// The second of each pair over the first, by least squares.
+pub(crate) fn slope(pairs: impl IntoIterator<Item = (f64, f64)>) -> f64 {
+    let (xx, xy) = pairs.into_iter().fold((0.0, 0.0), |(xx, xy), (x, y)| (xx + x * x, xy + x * y));
+    xy / xx
+}
+
 /// The share of `answers` that are yes. It is 0 where there are none.
 pub(crate) fn share(answers: impl IntoIterator<Item = bool>) -> f64 {
     let add = |(yes, all): (usize, usize), answer| (yes + usize::from(answer), all + 1);

@@ -3,6 +3,7 @@
 mod check;
 mod convert;
 mod demo;
+mod diagnosis;
 mod html;
 mod import;
 mod league;

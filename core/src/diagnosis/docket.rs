@@ -12,6 +12,10 @@ use crate::timeline::Subject;
 pub(super) const SAME_EVENT_S: f64 = 0.25;
 /// An event that does less damage is not seen.
 const LEAST_DAMAGE_S: f64 = 0.004;
+/// Running dry leaves no doubt that a step was off, so less will do.
+const LEAST_DRY_DAMAGE_S: f64 = 0.0015;
+/// What set off a glitch that another cause drew gets this share of its damage as well.
+const TRIGGER_SHARE: f64 = 0.35;
 /// The damage of a second of needless lag, each second: the cost's default rate of exchange.
 const LAG_DAMAGE: f64 = 1.0 / crate::measure::DEFAULT_SMOOTHNESS;
 
@@ -67,27 +71,40 @@ pub(super) struct Docket<'a> {
     /// The glitches that are still open, and whether each has been shown under another cause.
     glitches: Vec<(Glitch<'a>, bool)>,
     stretches: Vec<Rough>,
-    /// When the glitches that were stalls began and ended, open or not.
+    /// When long frames, and glitches that were stalls, began and ended.
     stalls: Vec<Range<f64>>,
+    /// For each shot, whether it is in a glitch that has been taken.
+    is_explained: Vec<bool>,
     claims: Vec<Claim>,
 }
 
 impl<'a> Docket<'a> {
     pub fn hear(actor: &'a Actor<'a>) -> Vec<Claim> {
         let glitches = Glitch::all_of(actor);
+        // A long frame disturbs the clock even while this entity rests.
+        let long_frames = actor
+            .shots
+            .iter()
+            .filter_map(|shot| Some(shot.at - actor.scene.long_frame_s(shot.frame)?..shot.at));
+        let droughts = glitches.iter().filter(|it| it.is_stall()).map(|it| it.ats(actor));
+        let mut stalls = Vec::from_iter(droughts.chain(long_frames));
+        stalls.sort_by(|a, b| a.end.total_cmp(&b.end));
         let mut docket = Self {
             actor,
             cause: &causes::UNKNOWN,
-            stalls: glitches.iter().filter(|it| it.is_stall()).map(|it| it.ats(actor)).collect(),
+            stalls,
             glitches: glitches.into_iter().map(|glitch| (glitch, false)).collect(),
             stretches: Rough::all_of(actor),
+            is_explained: vec![false; actor.shots.len()],
             claims: Vec::new(),
         };
         for &cause in causes::ALL.iter().chain([&&causes::UNKNOWN]) {
             docket.cause = cause;
             (cause.detect)(actor, &mut docket);
         }
-        docket.claims.retain(|claim| claim.damage_s >= LEAST_DAMAGE_S);
+        let least_s =
+            |claim: &Claim| claim.shortfall.map_or(LEAST_DAMAGE_S, |_| LEAST_DRY_DAMAGE_S);
+        docket.claims.retain(|claim| claim.damage_s >= least_s(claim));
         docket.claims
     }
 
@@ -107,6 +124,11 @@ impl<'a> Docket<'a> {
         self.stalls.get(first).is_some_and(|stall| stall.start <= ats.end)
     }
 
+    /// Whether another cause has taken a glitch among some shots.
+    pub fn has_explained(&self, shots: Range<usize>) -> bool {
+        self.is_explained[shots].contains(&true)
+    }
+
     /// Takes each open glitch that `explain` has evidence for.
     pub fn blame<N: Into<Note>>(&mut self, explain: impl FnMut(&Glitch<'a>) -> Option<N>) {
         self.take(explain, false);
@@ -124,6 +146,17 @@ impl<'a> Docket<'a> {
         mut explain: impl FnMut(&Drought<'a>) -> Option<N>,
     ) {
         self.blame(|glitch| explain(glitch.drought.as_ref().filter(|it| it.culprit == culprit)?));
+    }
+
+    /// Takes each glitch but the stalls that begins in one of some spans, which are in order of start.
+    pub fn blame_during(&mut self, spans: &[(Range<f64>, String)]) {
+        let (actor, mut spans) = (self.actor, spans.iter().peekable());
+        self.blame(|glitch| {
+            let at = glitch.ats(actor).start;
+            while spans.next_if(|(ats, _)| ats.end <= at).is_some() {}
+            let (ats, text) = spans.peek()?;
+            (ats.start <= at && !glitch.is_stall()).then(|| text.clone())
+        });
     }
 
     /// Takes every glitch but the stalls, for a fault that leaves nothing else to be judged.
@@ -172,9 +205,9 @@ impl<'a> Docket<'a> {
         self.report(shots, Symptom::Lag, most_s, LAG_DAMAGE * mean_s * span_s, note);
     }
 
-    /// Closes the stretch of samples that holds a key, whose roughness has been explained.
-    pub fn excuse_samples(&mut self, key: usize) {
-        self.stretches.retain(|stretch| !stretch.keys.contains(&key));
+    /// Closes the stretches of samples whose roughness has been explained.
+    pub fn excuse_samples(&mut self, is_explained: impl Fn(&Rough) -> bool) {
+        self.stretches.retain(|stretch| !is_explained(stretch));
     }
 
     pub fn has_blamed(&self, cause: &Cause) -> bool {
@@ -195,7 +228,7 @@ impl<'a> Docket<'a> {
         glitches.retain_mut(|(glitch, is_shown)| {
             let Some(note) = explain(glitch) else { return true };
             let (ats, (symptom, size_s)) = (glitch.ats(actor), glitch.symptom(actor));
-            let damage_s = glitch.damage_s * if *is_shown { 0.5 } else { 1.0 };
+            let damage_s = glitch.damage_s * if *is_shown { TRIGGER_SHARE } else { 1.0 };
             let shortfall = glitch.drought.as_ref().and_then(|drought| {
                 let floor_s = drought.held.floor_s + drought.stream.drifted_s(ats.start);
                 Some((drought.short_s?, drought.lag_s? + floor_s))
@@ -203,6 +236,7 @@ impl<'a> Docket<'a> {
             let worst = Worst { at: ats.start, damage_s, symptom, size_s, note: note.into() };
             self.file(ats, worst, *is_shown, shortfall);
             *is_shown = true;
+            self.is_explained[glitch.shots.clone()].fill(true);
             jointly && glitch.is_stall()
         });
         self.glitches = glitches;

@@ -111,11 +111,13 @@ fn hear(playback: &Playback) -> Vec<Hearing> {
 fn hear_one(scene: &Scene<'_>, subject: Subject) -> Option<Hearing> {
     let actor = Actor::new(scene, subject)?;
     let is_astray = actor.is_astray() && actor.parent().is_none();
+    let claims = if is_astray { Vec::new() } else { Docket::hear(&actor) };
+    let is_moved_by_game = claims.iter().any(|claim| claim.cause.owner == Owner::Game);
     Some(Hearing {
         subject,
-        claims: if is_astray { Vec::new() } else { Docket::hear(&actor) },
+        claims,
         moving_s: if is_astray { 0.0 } else { actor.moving_s() },
-        clock_lead_s: actor.clock_lead_s,
+        clock_lead_s: actor.clock_lead_s.filter(|_| !is_moved_by_game),
         is_astray,
         is_polled: scene.is_polled,
     })

@@ -1,6 +1,6 @@
 //! Works out how much more delay would hide the freezes, and runs a replay to see if it does.
 
-use super::{Cause, Owner, docket::Claim, incidents::Event, words::time};
+use super::{Cause, Owner, Symptom, docket::Claim, incidents::Event, words::time};
 use crate::{
     engine::{Role, Settings, Unit},
     replay::Replay,
@@ -22,7 +22,13 @@ pub(super) fn more_delay(
     const NO_HELP: &str = "More delay will not help.";
     let claims = events.iter().map(|event| &event.claim).filter(|claim| claim.cause == cause);
     let claims: Vec<_> = claims.collect();
-    let shortfalls = || claims.iter().filter_map(|claim| claim.shortfall);
+    // Delay only helps an entity that waits for a sample.
+    let waiting = || {
+        claims
+            .iter()
+            .filter(|claim| claim.worst.symptom != Symptom::LongFrame && cause.name != "reordering")
+    };
+    let shortfalls = || waiting().filter_map(|claim| claim.shortfall);
     if 2 * shortfalls().count() < claims.len() {
         let is_beyond_delay = matches!(cause.owner, Owner::Game | Owner::Sender | Owner::Receiver);
         return is_beyond_delay.then(|| NO_HELP.into());

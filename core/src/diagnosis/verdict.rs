@@ -5,6 +5,8 @@ use crate::{engine::Settings, playback::Basis, timeline::Timeline};
 
 /// A cause with less of the damage is not worth a place in the verdict.
 const NOTABLE_SHARE: f64 = 0.2;
+/// A file of slower packets, such as a plain ping log, says little of how a game would fare.
+const SLOWEST_GAME_HZ: f64 = 6.0;
 
 pub(super) fn pronounce(
     diagnosis: &mut Diagnosis,
@@ -40,6 +42,13 @@ pub(super) fn pronounce(
     if diagnosis.basis == Basis::Replayed && fatal.is_none() {
         let engine = settings.map_or(String::new(), |it| format!(" with `{}`", it.engine().name));
         sentences.push(format!("This is a replay{engine}, not what a game drew."));
+        let is_slow = |rate: &f64| *rate < SLOWEST_GAME_HZ && timeline.simulated_fps().is_some();
+        sentences.extend(timeline.send_rate().filter(is_slow).map(|rate| {
+            format!(
+                "Packets are {} apart; to judge a link, probe it as often as the game sends.",
+                time(rate.recip())
+            )
+        }));
     }
     (diagnosis.headline, diagnosis.verdict) = (headline, sentences.join(" "));
 }

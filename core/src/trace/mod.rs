@@ -18,6 +18,7 @@ mod tests;
 mod thin;
 mod track;
 
+pub(crate) use self::motion::ORBITER;
 pub use self::{
     motion::Motion,
     numbering::{mean_rate, unwrap_counters},

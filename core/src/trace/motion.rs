@@ -13,6 +13,9 @@ use crate::{
     event::{Despawn, Event, Id, Snapshot, Spawn},
 };
 
+/// The id of the entity of [`Motion::orbit`].
+pub(crate) const ORBITER: &str = "runner";
+
 /// How some entities moved, as a loop.
 ///
 /// ```
@@ -43,7 +46,7 @@ impl Motion {
             let turn = f64::from(index) / f64::from(KEYS);
             (turn * PERIOD_S, DQuat::from_rotation_y(turn * TAU) * DVec3::X * RADIUS_METRES)
         };
-        let track = Track::from_positions("runner".into(), (0..=KEYS).map(sample).collect());
+        let track = Track::from_positions(ORBITER.into(), (0..=KEYS).map(sample).collect());
         Self {
             tracks: vec![track],
             start: 0.0,

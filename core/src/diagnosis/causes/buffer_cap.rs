@@ -34,7 +34,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         |(before, shot): (&Shot, &Shot)| held(shot).filter(|_| shot.newest > before.newest);
     let cap = median_of(jumps.clone().filter_map(on_arrival));
     let landed = share(jumps.map(|jump| cap.is_some() && on_arrival(jump) == cap));
-    if let Some(cap) = cap.filter(|_| landed > 0.6) {
+    if let Some(cap) = cap.filter(|_| landed > 0.6 && !is_the_clock(actor, docket)) {
         let text = format!(
             "{} of its jumps come with a packet, and land on the oldest of the last {cap} samples: {} of history.",
             percent(landed),
@@ -44,6 +44,9 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     }
 
     // A buffer that refuses new samples instead says so by being full when more have come.
+    if docket.open().all(|glitch| glitch.is_stall()) {
+        return;
+    }
     let buffered = |shot: &Shot| actor.scene.recorded(shot.frame)?.buffered;
     let Some(cap) = actor.judged().filter_map(buffered).max() else { return };
     let unplayed =
@@ -57,4 +60,17 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         (!glitch.is_stall())
             .then(|| format!("The buffer was full at {cap}, with {waiting} samples yet to play."))
     });
+}
+
+/// A clock that steps in time with the packets lands on samples too. A full buffer leaves the clock
+/// alone, or at most pushes it on, and never slows it.
+fn is_the_clock(actor: &Actor<'_>, docket: &Docket<'_>) -> bool {
+    let jolts = docket.unforced().flat_map(|glitch| glitch.jolts(actor));
+    let jumps = jolts.filter(|(before, shot)| shot.slip_s(before) > 0.0);
+    let is_shown = |shot: &Shot| shot.clock.is_some_and(|it| (it - shot.shown).abs() < INSTANT_S);
+    let clock_jumps = share(jumps.map(|(before, shot)| is_shown(before) && is_shown(shot))) > 0.6;
+    let slows = |(before, shot): (&Shot, &Shot)| {
+        shot.slip_s(before) < -0.1 * shot.step_s && !before.is_held
+    };
+    clock_jumps && share(actor.all_steps().map(slows)) > 0.1
 }

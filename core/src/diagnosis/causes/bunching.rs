@@ -20,55 +20,67 @@ pub(super) static CAUSE: Cause = Cause {
     detect,
 };
 
+/// A shorter hold-up may be plain jitter.
+const LEAST_STALL_S: f64 = 0.1;
+/// Bounds the work for a stall.
+const MAX_BUNCH: usize = 2000;
+
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     // Packets that are read once a frame come together in any case.
     let polled_s = if actor.scene.is_polled { actor.scene.frame_s } else { 0.0 };
     docket.blame(|glitch| {
         let drought = glitch.drought.as_ref()?;
-        let (count, within_s) = bunch(actor, drought);
+        let is_late = drought.culprit == Culprit::Lateness || is_ordinary_stall(drought);
+        let (count, within_s) = bunch(actor, drought, is_late);
+        let (interval_s, together) = (drought.stream.interval_s, count >= 2 && within_s < 0.002);
         let is_held_up = match drought.culprit {
-            Culprit::Lateness => {
-                count >= 3
-                    || count == 2
-                        && drought.late_s < 2.0 * drought.stream.interval_s
-                        && within_s < 0.002
-            }
+            Culprit::Gap => !actor.scene.run.has_stamps && count >= 3,
+            _ if is_late && count >= 3 => true,
+            Culprit::Lateness => together && drought.late_s < 2.0 * interval_s,
             // A link that always bunches has no late packet that stands out.
             Culprit::Routine => {
-                count >= 2
-                    && within_s < 0.002
-                    && drought.held.jitter_s() < 0.5 * drought.late_s
-                    && is_always_so(drought)
+                together && drought.held.jitter_s() < 0.5 * drought.late_s && is_always_so(drought)
             }
-            Culprit::Gap => !actor.scene.run.has_stamps && count >= 3,
         };
-        (is_held_up && drought.silence_s > 1.5 * drought.stream.interval_s + polled_s).then(|| {
-            format!(
+        if is_held_up && drought.silence_s > 1.5 * interval_s + polled_s {
+            return Some(format!(
                 "{count} snapshots arrived within {} after {} of silence; frames were steady.",
                 time(within_s),
                 time(drought.silence_s)
-            )
+            ));
+        }
+        let is_behind_others = drought.held.jitter_s() > (0.5 * drought.late_s).max(LEAST_STALL_S);
+        (is_late && is_behind_others).then(|| {
+            format!("A packet came {} late, behind others that were held up.", time(drought.late_s))
         })
     });
 }
 
-/// How many packets came in a rush from the awaited one on, and within what time.
-fn bunch(actor: &Actor<'_>, drought: &Drought<'_>) -> (usize, f64) {
-    let (packets, interval_s) =
-        (&drought.stream.packets[drought.next..], drought.stream.interval_s);
-    let overtaking_s = 0.25 * interval_s + drought.stream.high_jitter_s.min(0.25 * interval_s);
-    let rushing = packets.windows(2).take_while(|pair| {
-        let usual_s =
-            if actor.scene.run.has_stamps { pair[1].stamp - pair[0].stamp } else { interval_s };
-        (-overtaking_s..=0.5 * usual_s).contains(&(pair[1].at - pair[0].at))
+/// Whether a link that stalls so often that no stall stands out has stalled, and kept packets in order.
+fn is_ordinary_stall(drought: &Drought<'_>) -> bool {
+    let (stream, at) = (drought.stream, drought.held.at);
+    drought.culprit == Culprit::Routine
+        && drought.late_s > LEAST_STALL_S.max(2.0 * stream.interval_s)
+        && drought.lag_s > Some(stream.interval_s)
+        && stream.disorder_in(at - 1.0..at + 1.0) == 0
+}
+
+/// How many packets waited behind the awaited one or came in a rush after it, and within what time.
+fn bunch(actor: &Actor<'_>, drought: &Drought<'_>, is_late: bool) -> (usize, f64) {
+    let (stream, has_stamps) = (drought.stream, actor.scene.run.has_stamps);
+    let (packets, first) = (&stream.packets[drought.next..], &stream.packets[drought.next]);
+    let overtaking_s =
+        0.25 * stream.interval_s + stream.high_jitter_s.min(0.25 * stream.interval_s);
+    let held = packets.windows(2).take(MAX_BUNCH).take_while(|pair| {
+        let usual_s = if has_stamps { pair[1].stamp - pair[0].stamp } else { stream.interval_s };
+        let has_waited = is_late && pair[1].stamp < first.stamp + 0.8 * drought.late_s;
+        let after_s = pair[1].at - pair[0].at;
+        after_s >= -overtaking_s && (has_waited || after_s <= 0.5 * usual_s)
     });
-    let (count, last_at) = rushing.fold((1, packets[0].at), |(count, last_at), pair| {
-        (
-            count + usize::from(pair[1].stamp > pair[0].stamp || !actor.scene.run.has_stamps),
-            pair[1].at.max(last_at),
-        )
-    });
-    (count, last_at - packets[0].at)
+    held.fold((1, 0.0), |(count, within_s), pair| {
+        let is_new = pair[1].stamp > pair[0].stamp || !has_stamps;
+        (count + usize::from(is_new), (pair[1].at - first.at).abs().max(within_s))
+    })
 }
 
 fn is_always_so(drought: &Drought<'_>) -> bool {

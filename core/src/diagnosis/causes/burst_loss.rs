@@ -3,7 +3,7 @@
 use crate::diagnosis::{
     Cause, Evidence, Owner,
     docket::{Docket, Note},
-    evidence::{Actor, Culprit, Stream},
+    evidence::{Actor, Culprit},
     words::{percent, time},
 };
 
@@ -18,11 +18,7 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    if docket.open().next().is_none() {
-        return;
-    }
-    let runs = || lost_runs(actor.stream);
-    let (count, lost) = (runs().count() as f64, runs().sum::<f64>());
+    let (count, lost) = (actor.stream.lost_runs, actor.stream.lost);
     let packets = actor.stream.packets.len() as f64;
     // The chance that a packet is lost after one that came, and after one that did not.
     let (first, again) = (count / packets, 1.0 - count / lost);
@@ -43,17 +39,4 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             }
         })
     });
-}
-
-/// The length of each run of lost packets.
-pub(super) fn lost_runs(stream: &Stream) -> impl Iterator<Item = f64> {
-    let runs = stream.packets.windows(2).map(|pair| {
-        let skipped = ((pair[1].stamp - pair[0].stamp) / stream.interval_s).round() - 1.0;
-        if stream.is_numbered {
-            (pair[1].lost_before - pair[0].lost_before) as f64
-        } else {
-            skipped
-        }
-    });
-    runs.filter(|&run| run > 0.0)
 }

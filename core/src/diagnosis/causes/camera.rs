@@ -33,18 +33,21 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         return;
     }
     let drawn = |shot: &Shot| actor.scene.playback.pos(actor.subject, shot.frame);
-    let seen = |shot: &Shot| {
+    let seen = |pos: DVec3, shot: &Shot| {
         let camera = camera(shot)?;
-        let from_camera = drawn(shot)? - camera.pos.unwrap_or_default();
+        let from_camera = pos - camera.pos.unwrap_or_default();
         Some(camera.rot.map_or(from_camera, |rot| crate::pose::unit(rot).inverse() * from_camera))
     };
     let stretch_len = ((STRETCH_S / actor.scene.frame_s) as usize).max(20);
     for (index, shots) in actor.shots.chunks(stretch_len).enumerate() {
         let is_smooth =
             |shots: &&[Shot]| shots[1..].iter().all(|it| it.is_judged && it.error_s == 0.0);
-        let jerks = shots.windows(4).filter(is_smooth).filter_map(|shots| {
-            let ((own, speed), (on_screen, screen_speed)) =
-                (jerk(shots, drawn)?, jerk(shots, seen)?);
+        let jerks = shots.windows(6).filter(is_smooth).filter_map(|shots| {
+            let (own, speed) = jerk(shots, drawn)?;
+            let (on_screen, screen_speed) = jerk(shots, |shot| seen(drawn(shot)?, shot))?;
+            // A smooth camera also brings out the corners of a path, but makes no fixed point jerk.
+            let fixed = drawn(&shots[0])?;
+            let on_screen = on_screen.min(jerk(shots, |shot| seen(fixed, shot))?.0);
             let size = on_screen / speed.max(screen_speed).max(actor.trail.speed);
             Some(if on_screen > 3.0 * own { size } else { 0.0 })
         });
@@ -67,10 +70,11 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     }
 }
 
-/// By how much the middle one of three velocities is outside the others, and their mean speed. An
-/// honest turn leaves it between them.
+/// By how much the middle one of five velocities jerks, and the mean speed there. An honest turn leaves
+/// it between its neighbours, and an honest peak on the curve through them.
 fn jerk(shots: &[Shot], pos: impl Fn(&Shot) -> Option<DVec3>) -> Option<(f64, f64)> {
     let velocity = |to: usize| Some((pos(&shots[to])? - pos(&shots[to - 1])?) / shots[to].step_s);
-    let (a, b, c) = (velocity(1)?, velocity(2)?, velocity(3)?);
-    Some((b.distance(b.clamp(a.min(c), a.max(c))), (a + b + c).length() / 3.0))
+    let (a, b, c, d, e) = (velocity(1)?, velocity(2)?, velocity(3)?, velocity(4)?, velocity(5)?);
+    let (between, curved) = (c.clamp(b.min(d), b.max(d)), (4.0 * (b + d) - a - e) / 6.0);
+    Some((c.distance(between).min(c.distance(curved)), (b + c + d).length() / 3.0))
 }

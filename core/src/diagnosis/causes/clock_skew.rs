@@ -3,7 +3,7 @@
 use crate::{
     diagnosis::{
         Cause, Evidence, Owner,
-        docket::Docket,
+        docket::{Docket, Note},
         evidence::{Actor, Shot},
         words::time,
     },
@@ -22,6 +22,8 @@ pub(super) static CAUSE: Cause = Cause {
 
 /// Less drift of the lag is not felt.
 const LEAST_GROWTH_S: f64 = 0.04;
+/// Nobody sets a longer delay on purpose.
+const LONGEST_DELAY_S: f64 = 1.2;
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let drift = actor.stream.drift;
@@ -34,6 +36,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         );
         report_growing_lag(actor, docket, &text);
         let start_at = actor.scene.run.start_at;
+        let jolts_are_rare = share(actor.judged().map(|shot| shot.error_s > 0.0)) < 0.02;
         docket.blame(|glitch| {
             let drifted_s = skew * (glitch.ats(actor).start - start_at);
             let is_due_to_it = match &glitch.drought {
@@ -46,17 +49,13 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
                 None => {
                     glitch.jolts(actor).count() <= 8
                         && drifted_s.abs() > glitch.damage_s
-                        && docket_is_sparse(actor)
+                        && jolts_are_rare
                 }
             };
             is_due_to_it.then(|| text.clone())
         });
     }
     report_bad_offset(actor, docket);
-}
-
-fn docket_is_sparse(actor: &Actor<'_>) -> bool {
-    share(actor.judged().map(|shot| shot.error_s > 0.0)) < 0.02
 }
 
 /// How fast the lag grows and for how long, if it does so throughout at one pace.
@@ -89,28 +88,34 @@ pub(super) fn report_growing_lag(actor: &Actor<'_>, docket: &mut Docket<'_>, tex
 
 fn report_bad_offset(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let (Some(lag_s), Some(last)) = (actor.usual_lag_s, actor.shots.last()) else { return };
-    let first = actor.stream.packets.iter().min_by(|a, b| a.at.total_cmp(&b.at));
-    let first_late_s =
-        first.map_or(0.0, |first| first.transit_s - actor.packet(last.newest).1.floor_s);
+    let first_late_s = actor.stream.first_transit_s - actor.packet(last.newest).1.floor_s;
     let spare_s = lag_s - actor.needed_lag_s();
-    let text = match actor.scene.declared_delay_s(last.frame) {
-        _ if lag_s < super::delay_too_high::ample_s(actor) || docket.has_lag() => return,
-        _ if first_late_s > 0.5 * spare_s => {
-            format!(
-                "The first snapshot came {} late, and the clock never made that up.",
-                time(first_late_s)
-            )
-        }
-        Some(delay_s)
-            if lag_s - delay_s > 0.5 * spare_s && !docket.has_stall_in(f64::MIN..f64::MAX) =>
-        {
-            format!(
-                "The game aims at a delay of {}, but draws {} behind.",
-                time(delay_s),
-                time(lag_s)
-            )
+    if lag_s < super::delay_too_high::ample_s(actor) || docket.has_lag() {
+        return;
+    }
+    let was_held_up = docket.has_stall_in(f64::MIN..f64::MAX) || actor.trail.has_rests();
+    let note = match actor.scene.declared_delay_s(last.frame) {
+        _ if first_late_s > 0.5 * spare_s => format!(
+            "The first snapshot came {} late, and the clock never made that up.",
+            time(first_late_s)
+        )
+        .into(),
+        _ if was_held_up => return,
+        Some(delay_s) if lag_s - delay_s > 0.5 * spare_s => format!(
+            "The game aims at a delay of {}, but draws {} behind.",
+            time(delay_s),
+            time(lag_s)
+        )
+        .into(),
+        None if spare_s > LONGEST_DELAY_S => {
+            let text =
+                format!("It is drawn {} behind, which is too long to be meant.", time(lag_s));
+            Note::doubtful(text, &[&super::delay_too_high::CAUSE], "delay")
         }
         _ => return,
     };
-    docket.report_lag(0..actor.shots.len(), spare_s, spare_s, text);
+    // The offset of an engine that only stands in for the game's must not hide what the link did.
+    let is_stand_in = actor.scene.is_replayed() && actor.scene.timeline.recorded_engine().is_none();
+    let weight = if is_stand_in { 0.02 } else { 1.0 };
+    docket.report_lag(0..actor.shots.len(), spare_s, weight * spare_s, note);
 }

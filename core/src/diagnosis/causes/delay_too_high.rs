@@ -4,7 +4,7 @@ use crate::{
     diagnosis::{
         Cause, Evidence, Owner,
         docket::{Docket, Note},
-        evidence::Actor,
+        evidence::{Actor, Shot},
         words::time,
     },
     stats::quantiles_of,
@@ -28,9 +28,16 @@ const LEAST_SPAN_S: f64 = 5.0;
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let keys = &actor.trail.keys;
-    let moving =
-        actor.judged().filter(|shot| !shot.is_held && !actor.trail.idles_after(shot.newest));
-    let margins_s = moving.map(|shot| keys[shot.newest].stamp - shot.shown);
+    let margin_s = |shot: &Shot| keys[shot.newest].stamp - shot.shown;
+    // A clock may begin at its first sample, and take a while to fall back to its delay.
+    let half = &actor.shots[..actor.shots.len() / 2];
+    let settled =
+        half.iter().position(|shot| margin_s(shot) > prudent_s(actor) + actor.trail.interval_s);
+    let from = settled.filter(|&from| !docket.has_stall_in(f64::MIN..half[from].at)).unwrap_or(0);
+    let shots = from..actor.shots.len();
+    let moving = actor.steps(shots.clone()).map(|(_, shot)| shot);
+    let moving = moving.filter(|shot| !shot.is_held && !actor.trail.idles_after(shot.newest));
+    let margins_s = moving.map(margin_s);
     let [spare_s] = quantiles_of(margins_s, [0.002]).unwrap_or_default();
     if spare_s > prudent_s(actor) && actor.moving_s() > LEAST_SPAN_S && !docket.has_lag() {
         let text = format!(
@@ -43,7 +50,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         } else {
             Note::doubtful(text, &[&super::clock_skew::CAUSE], "delay")
         };
-        docket.report_lag(0..actor.shots.len(), spare_s, spare_s, note);
+        docket.report_lag(shots, spare_s, spare_s, note);
     }
 }
 

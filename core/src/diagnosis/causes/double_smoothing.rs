@@ -13,10 +13,10 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let Some(filter) = actor.filter.filter(|_| !docket.has_blamed(&super::no_interpolation::CAUSE))
-    else {
-        return;
-    };
+    let is_explained = [&super::no_interpolation::CAUSE, &super::parent::CAUSE]
+        .iter()
+        .any(|it| docket.has_blamed(it));
+    let Some(filter) = actor.filter.filter(|_| !is_explained) else { return };
     let text = format!(
         "Each frame closes only part of the way to the interpolated pose, which adds {} of lag.",
         time(filter.lag_s)

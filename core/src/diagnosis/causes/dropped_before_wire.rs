@@ -1,13 +1,10 @@
 //! Whole snapshots are missing by their ticks, yet the packets' numbers run on.
 
-use crate::{
-    diagnosis::{
-        Cause, Evidence, Owner,
-        docket::Docket,
-        evidence::{Actor, Culprit},
-        words::{count, time},
-    },
-    stats::share,
+use crate::diagnosis::{
+    Cause, Evidence, Owner,
+    docket::Docket,
+    evidence::{Actor, Culprit},
+    words::{count, time},
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -21,10 +18,7 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    // A sender that stalls takes up a new rhythm. One whose packets are discarded keeps the old.
-    let stream = actor.stream;
-    let intervals = stream.gaps_s().map(|gap_s| gap_s / stream.interval_s).filter(|&it| it > 1.3);
-    let keeps_rhythm = share(intervals.map(|it| (it - it.round()).abs() < 0.08)) > 0.85;
+    let keeps_rhythm = actor.stream.keeps_rhythm;
     docket.blame_droughts(Culprit::Gap, |drought| {
         let ticks = drought.stream.packets[drought.next].tick?.checked_sub(drought.held.tick?)?;
         (keeps_rhythm && drought.lost == Some(0) && drought.skipped > 0 && ticks > drought.skipped)

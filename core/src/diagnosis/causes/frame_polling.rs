@@ -64,7 +64,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         let (at_socket, at_poll) =
             (actor.echo(|packet_at, _| packet_at), actor.echo(|_, frame_at| frame_at));
         let is_calm = actor.stream.high_jitter_s < scene.frame_s + 0.003;
-        if at_poll > 0.6 && is_calm && (scene.is_polled || at_poll > at_socket) {
+        if at_poll > 0.66 && is_calm && (scene.is_polled || at_poll > at_socket) {
             let text = format!(
                 "The shown moment follows the time at which each packet is polled ({} correlation), which is up to {frame} late.",
                 percent(at_poll)

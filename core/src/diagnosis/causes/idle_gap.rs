@@ -1,6 +1,8 @@
 //! The sender leaves a resting entity out, and the game stops short of the last sample or jumps at
 //! the first new one.
 
+use glam::DVec3;
+
 use crate::diagnosis::{
     Cause, Evidence, Owner, Symptom,
     docket::Docket,
@@ -25,12 +27,24 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let keys = &actor.trail.keys;
     docket.blame(|glitch| {
         let (_, first) = glitch.jolts(actor).next().filter(|_| !glitch.is_stall())?;
-        let near = actor.trail.locate(first.shown).saturating_sub(1)..=first.newest;
-        let rest = near.take(4).find(|&key| key > 0 && keys[key].approach == Approach::Rests)?;
+        let is_beside = |&rest: &usize| {
+            rest > 0 && keys[rest].approach == Approach::Rests && first.newest + 1 >= rest
+        };
+        let moments = [Some(first.shown), first.clock].into_iter().flatten();
+        let near = |moment: f64| (actor.trail.locate(moment).saturating_sub(1)..keys.len()).take(4);
+        let rest = moments.flat_map(near).find(is_beside)?;
         let gap = time(keys[rest + 1].stamp - keys[rest - 1].stamp);
-        Some(format!("It was left out of snapshots for {gap} while it rested, and its first step was then spread over that gap."))
+        let mishap = if first.newest < rest {
+            "it ran on past its last sample"
+        } else {
+            "its first step was then spread over that gap"
+        };
+        Some(format!("It was left out of snapshots for {gap} while it rested, and {mishap}."))
     });
 
+    for rest in (1..keys.len()).filter(|&key| keys[key].approach == Approach::Rests) {
+        report_false_start(actor, docket, rest);
+    }
     for last in (1..keys.len()).filter(|&key| actor.trail.idles_after(key)) {
         let shots = actor.shots_of(last..last + 1);
         let Some(end) = actor.shots[shots.clone()].last() else { continue };
@@ -44,7 +58,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             let text = format!(
                 "It stood {} from its last sample, {} of a step, for {} in which it was not sent.",
                 number(off),
-                percent(off / step.max(off)),
+                percent(off / step),
                 time(still_s)
             );
             let size_s = off / actor.trail.speed;
@@ -57,4 +71,28 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             );
         }
     }
+}
+
+/// Reports a first step that is mostly taken at once, and whose rest then takes far too long.
+fn report_false_start(actor: &Actor<'_>, docket: &mut Docket<'_>, rest: usize) -> Option<()> {
+    let (from, to) = (&actor.trail.keys[rest], &actor.trail.keys[rest + 1]);
+    let step = to.pos - from.pos;
+    let progress = |pos: DVec3| (pos - from.pos).dot(step) / step.length_squared();
+    let first = actor.shots.partition_point(|shot| shot.frame < to.read_frame);
+    let taken = progress(actor.shots.get(first)?.pos);
+    let count =
+        actor.shots[first..].iter().take(1000).position(|it| progress(it.pos) > 1.0 + 1e-3)?;
+    let dwell_s = actor.shots[first + count].at - actor.shots[first].at;
+    let due_s = (1.0 - taken) * actor.trail.interval_s + actor.scene.frame_s;
+    let size_s = step.length() / actor.trail.speed;
+    let is_seen = taken > 0.5 && dwell_s > 1.2 * due_s + 0.01 && size_s > 0.004;
+    (is_seen && actor.trail.velocity_at(to.stamp).dot(step) > 0.0).then(|| {
+        let text = format!(
+            "After {} in which it rested and was not sent, it took {} of its first step at once and the rest over {}.",
+            time(to.stamp - actor.trail.keys[rest - 1].stamp),
+            percent(taken),
+            time(dwell_s)
+        );
+        docket.report(first..first + count + 1, Symptom::Jump, size_s, size_s, text);
+    })
 }

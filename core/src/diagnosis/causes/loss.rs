@@ -18,7 +18,7 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let lost: f64 = super::burst_loss::lost_runs(actor.stream).sum();
+    let lost = actor.stream.lost;
     let rate = percent(lost / (lost + actor.stream.packets.len() as f64));
     docket.blame_droughts(Culprit::Gap, |drought| {
         let text = format!(

@@ -1,5 +1,7 @@
 //! Each frame moves the entity a fixed share of the way to its newest sample, or all of it.
 
+use glam::DVec3;
+
 use crate::{
     diagnosis::{
         Cause, Evidence, Owner, Symptom,
@@ -7,7 +9,7 @@ use crate::{
         evidence::{Actor, INSTANT_S, Shot},
         words::{percent, time},
     },
-    stats::{correlation, share},
+    stats::{correlation, share, slope},
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -56,31 +58,37 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         });
     }
 
-    // When easing, a change of velocity is in proportion to the change in the way left to go.
-    let changes =
-        actor.shots.windows(3).filter(|it| it[1].is_judged && it[2].is_judged).map(|it| {
-            let velocity = |to: usize| (it[to].pos - it[to - 1].pos) / it[to].step_s;
-            let to_go = |to: usize| keys[it[to].newest].pos - it[to - 1].pos;
-            (
-                (velocity(2) - velocity(1)) / actor.trail.speed,
-                (to_go(2) - to_go(1)) / actor.trail.speed,
-            )
-        });
-    let changes = changes
-        .filter(|(velocity, _)| velocity.length() < 5.0)
-        .step_by(1 + actor.shots.len() / 5000);
-    let fit = correlation(changes.clone().flat_map(|(a, b)| (0..3).map(move |it| (a[it], b[it]))));
-    let ripple = share(changes.map(|(velocity, _)| velocity.length() > 0.04));
-    if fit > 0.95
-        && ripple > 0.04
-        && share(actor.judged().map(is_at_newest)) < 0.9
-        && actor.filter.is_none()
-    {
+    if let Some(time_constant_s) = easing_s(actor) {
         let text = format!(
-            "Its speed peaks at each arrival and then decays: it eases towards the newest sample ({} correlation).",
-            percent(fit)
+            "Its speed peaks at each arrival and then decays: it eases towards the newest sample, over {}.",
+            time(time_constant_s)
         );
         docket.blame_all(&text.clone().into());
         docket.report(0..last + 1, Symptom::UnevenSpeed, 0.0, 0.1 * actor.moving_s(), text);
     }
+}
+
+/// The time constant with which the entity closes on its newest sample, if it does. Its velocity is
+/// then in proportion to the way left to go, and so is each ripple of its velocity.
+fn easing_s(actor: &Actor<'_>) -> Option<f64> {
+    let (keys, speed) = (&actor.trail.keys, actor.trail.speed);
+    let fours = actor.shots.windows(4).filter(|it| it[1..].iter().all(|shot| shot.is_judged));
+    let samples = fours.step_by(1 + actor.shots.len() / 3001).map(|it| {
+        let velocities = [1, 2, 3].map(|to| (it[to].pos - it[to - 1].pos) / it[to].step_s / speed);
+        (velocities, [1, 2, 3].map(|to| (keys[it[to].newest].pos - it[to - 1].pos) / speed))
+    });
+    let samples: Vec<_> =
+        samples.filter(|(velocities, _)| velocities.iter().all(|it| it.length() < 5.0)).collect();
+    let ripple = |[a, b, c]: [DVec3; 3]| a - 2.0 * b + c;
+    let fit = |of: &dyn Fn([DVec3; 3]) -> DVec3| {
+        let axes =
+            samples.iter().flat_map(|&(a, b)| of(a).to_array().into_iter().zip(of(b).to_array()));
+        (correlation(axes.clone()), slope(axes))
+    };
+    let ((ripple_fit, ripple_s), (_, level_s)) = (fit(&ripple), fit(&|it| it[1]));
+    let is_seen = share(samples.iter().map(|it| ripple(it.0).length() > 0.06)) > 0.04;
+    let arrives = share(actor.judged().map(|it| !it.is_held && it.pos == keys[it.newest].pos));
+    let is_gradual = level_s > 1.3 * actor.scene.frame_s && arrives < 0.02;
+    (ripple_fit > 0.95 && is_seen && is_gradual && (0.8..1.25).contains(&(ripple_s / level_s)))
+        .then_some(level_s)
 }

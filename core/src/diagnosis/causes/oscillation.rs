@@ -24,8 +24,9 @@ pub(super) static CAUSE: Cause = Cause {
 
 /// The lag must turn back by this much to count as having turned.
 const LEAST_SWING_S: f64 = 0.012;
-/// Slower corrections are not seen.
+/// Slower corrections are not seen, unless they add up to a wide swing.
 const LEAST_RATE: f64 = 0.045;
+const WIDE_SWING_S: f64 = 0.04;
 
 /// A shot, and the lag in it.
 type Point = (usize, f64);
@@ -42,9 +43,14 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let lag = |(index, shot): (usize, &Shot)| {
         Some((index, shot.at - shot.moment()? - actor.stream.drifted_s(shot.at)))
     };
-    let points: Vec<_> = actor.shots.iter().enumerate().filter_map(lag).collect();
+    // A curve through the keys is ahead of the trail and behind it by turns.
+    let is_exact = |(_, shot): &(usize, &Shot)| {
+        shot.clock.is_some() || actor.trail.slack_s(shot.shown) < 0.003
+    };
+    let points: Vec<_> = actor.shots.iter().enumerate().filter(is_exact).filter_map(lag).collect();
     let legs: Vec<_> =
         turns(&points).windows(2).map(|it| leg(actor, docket, &points[it[0]..=it[1]])).collect();
+    let mut spells = Vec::new();
     for row in legs.split(Option::is_none).filter(|row| row.len() >= 3) {
         let row: Vec<_> = row.iter().flatten().collect();
         let shots = row[0].shots.start..row[row.len() - 1].shots.end;
@@ -58,12 +64,11 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             time(2.0 * (ats.end - ats.start) / row.len() as f64),
             time(swing_s)
         );
-        docket.blame(|glitch| {
-            let is_within = (ats.start - 1.5..ats.end + 1.5).contains(&glitch.ats(actor).start);
-            (is_within && !glitch.is_stall()).then(|| text.clone())
-        });
+        spells.push((ats.start - 1.5..ats.end + 1.5, text.clone()));
         docket.report(shots, Symptom::UnevenSpeed, swing_s, 0.5 * swing_s * row.len() as f64, text);
     }
+
+    docket.blame_during(&spells);
 
     // One overcorrection: the clock has run too far ahead by itself, and is slow to come back.
     let Some(usual_s) = actor.usual_lag_s.filter(|&lag_s| lag_s > actor.needed_lag_s()) else {
@@ -117,11 +122,17 @@ fn leg(actor: &Actor<'_>, docket: &Docket<'_>, points: &[Point]) -> Option<Leg> 
     let stamps = actor.trail.keys[from.newest].stamp - 1.0..actor.trail.keys[to.newest].stamp;
     let is_calm = actor
         .stream
-        .stamped(stamps)
+        .stamped(stamps.clone())
         .iter()
         .all(|it| it.jitter_s() < swing_s.abs().max(actor.stream.late_s));
-    let is_its_own = is_calm && !docket.has_stall_in(from.at - 1.0..to.at);
-    (is_gradual && is_its_own && rate > LEAST_RATE).then(|| Leg {
+    let keys = &actor.trail.keys[actor.trail.locate(stamps.start)..=to.newest];
+    let longest_gap_s = actor.trail.interval_s + swing_s.abs();
+    let is_calm = is_calm && keys.windows(2).all(|it| it[1].stamp - it[0].stamp < longest_gap_s);
+    let is_seen = rate > LEAST_RATE || rate > 0.4 * LEAST_RATE && swing_s.abs() > WIDE_SWING_S;
+    let is_its_own = is_calm
+        && !docket.has_explained(first.0..last.0)
+        && !docket.has_stall_in(from.at - 1.0..to.at);
+    (is_gradual && is_its_own && is_seen).then(|| Leg {
         shots: first.0..last.0 + 1,
         swing_s: swing_s.abs(),
         rate,

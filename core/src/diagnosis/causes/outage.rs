@@ -17,12 +17,20 @@ pub(super) static CAUSE: Cause = Cause {
     detect,
 };
 
+const LEAST_S: f64 = 0.505;
+const LONGEST_BURST_S: f64 = 1.5;
 /// A capture may well go on for a moment after its last packet.
 const FINAL_SILENCE_S: f64 = 2.5;
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
+    // At a low send rate a burst of loss lasts as long, but it is one of many.
+    let (runs, mean_run) = (actor.stream.lost_runs, actor.stream.lost / actor.stream.lost_runs);
     docket.blame_droughts(Culprit::Gap, |drought| {
-        let is_long = drought.gap_s > (10.0 * drought.stream.interval_s).max(0.5) * 1.01;
+        let is_one_of_many = match drought.skipped {
+            ..10 => runs > 2.0,
+            run => runs >= 8.0 && (2.0..8.0).contains(&mean_run) && (run as f64) < 5.0 * mean_run,
+        };
+        let is_long = drought.gap_s > if is_one_of_many { LONGEST_BURST_S } else { LEAST_S };
         (is_long && drought.is_loss()).then(|| {
             let lost = count(drought.lost.unwrap_or(drought.skipped), "packet");
             format!(
@@ -34,18 +42,13 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
 
     let last = actor.trail.keys.len() - 1;
     let shots = actor.shots_of(last..last + 1);
-    let last_at = actor
-        .scene
-        .streams
-        .iter()
-        .filter_map(|it| Some(it.packets.last()?.at))
-        .fold(f64::MIN, f64::max);
+    let last_at = actor.scene.last_arrival_at;
     let silence_s = actor.shots.last().map_or(0.0, |shot| shot.at - last_at);
     let was_moving = actor.trail.keys[last - 1].velocity.length() > 0.5 * actor.trail.speed;
-    let had_rested = (0..last).any(|key| actor.trail.idles_after(key));
+
     if silence_s > FINAL_SILENCE_S
         && was_moving
-        && !had_rested
+        && !actor.trail.has_rests()
         && actor.packet(last).1.at > last_at - 0.5
     {
         let text = format!("Nothing came in the last {}, while frames ran.", time(silence_s));

@@ -26,13 +26,16 @@ const LEAST_S: f64 = 0.006;
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let Some(parent) = actor.parent().and_then(|it| Actor::new(actor.scene, it)) else { return };
+    // On a straight course, a rider that is drawn late looks as if it were smoothed.
+    let smoothed_s = actor.filter.filter(|_| parent.filter.is_none()).map_or(0.0, |it| it.lag_s);
     // Where the rider is, less where it should be at the moment at which its parent is shown.
     let offsets = parent.judged().filter(|carrier| carrier.miss_s < 0.02).filter_map(|carrier| {
         let index = actor.shots.binary_search_by_key(&carrier.frame, |shot| shot.frame).ok()?;
         let rider =
             Some(&actor.shots[index]).filter(|it| it.starved_on.is_none() || it.clock.is_none())?;
-        let off = rider.pos - actor.trail.at(carrier.shown);
-        (!carrier.is_held).then(|| (off, parent.trail.velocity_at(carrier.shown)))
+        let velocity = parent.trail.velocity_at(carrier.shown);
+        let off = rider.pos - actor.trail.at(carrier.shown) - velocity * smoothed_s;
+        (!carrier.is_held).then_some((off, velocity))
     });
     let (count, products, squares) =
         offsets.clone().fold((0, 0.0, 0.0), |sums, (off, velocity)| {

@@ -1,6 +1,6 @@
 //! Positions lie on a grid that is coarse beside a step, or flicker between two of its lines.
 
-use std::ops::Range;
+use std::{f64::consts::FRAC_1_SQRT_2, ops::Range};
 
 use glam::DVec3;
 
@@ -8,7 +8,7 @@ use crate::{
     diagnosis::{
         Cause, Evidence, Owner, Symptom,
         docket::Docket,
-        evidence::{Actor, Rough, Trail},
+        evidence::{Actor, Rough, Trail, Wobble},
         words::number,
     },
     stats::{median_of, quantiles_of, share},
@@ -71,6 +71,8 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
 fn grid(trail: &Trail, stretch: &Rough, axis: usize, step: f64) -> Option<f64> {
     let steps: Vec<_> = trail.keys[stretch.keys.clone()]
         .windows(2)
+        // At one speed, lost packets make steps of whole multiples too.
+        .filter(|it| it[1].stamp - it[0].stamp < 1.3 * trail.interval_s)
         .map(|it| it[1].pos[axis] - it[0].pos[axis])
         .collect();
     let changes = steps.windows(2).map(|it| (it[1] - it[0]).abs()).filter(|&it| it > 1e-3 * step);
@@ -81,22 +83,44 @@ fn grid(trail: &Trail, stretch: &Rough, axis: usize, step: f64) -> Option<f64> {
     })
 }
 
-/// In a straight line at one speed, whole ticks of time make a grid too.
+/// At one speed along an axis, whole ticks of time make a grid too.
 fn is_lattice_of_ticks(actor: &Actor<'_>, stretch: &Rough, axis: usize, grid: f64) -> bool {
-    let velocities = || stretch.wobbles.iter().map(|it| it.velocity);
-    let heading = stretch.wobbles[0].velocity.normalize();
-    let is_straight = velocities().all(|it| it.normalize().dot(heading).abs() > 0.9999);
-    let tick_s = grid / median_of(velocities().map(|it| it[axis].abs())).unwrap_or(0.0);
-    let declared = actor.scene.timeline.capture().header().tick_rate;
-    let mut rates = declared.into_iter().chain([actor.trail.interval_s.recip(), 50.0, 60.0, 64.0]);
-    // A bouncing ball keeps its speed along the floor, but is on no grid upwards.
-    let is_free_along = |other: usize| {
-        let keys = actor.trail.keys[stretch.keys.clone()].windows(2);
-        let lines = keys.map(|it| (it[1].pos[other] - it[0].pos[other]).abs() / grid);
-        share(lines.map(|lines| (lines - lines.round()).abs() > 0.02)) > 0.5
+    // Rounding moves a sample along the axes, and an error of timing moves it along the path.
+    let is_oblique = |it: &&Wobble| {
+        let cosine = it.velocity[axis].abs() / it.velocity.length();
+        cosine < 0.985 && (cosine - FRAC_1_SQRT_2).abs() > 0.001
     };
-    (is_straight || (0..3).any(is_free_along))
-        && rates.any(|rate| (rate * tick_s - 1.0).abs() < 0.012)
+    let is_off = |it: &&Wobble| it.along_s.hypot(it.across_s) * it.velocity.length() > 0.2 * grid;
+    let telling = stretch.wobbles.iter().filter(is_oblique).filter(is_off);
+    if telling.clone().count() >= 20 {
+        return share(telling.map(|it| it.across_s < 0.1 * it.along_s.abs())) > 0.6;
+    }
+    let speeds = stretch.wobbles.iter().map(|it| it.velocity[axis].abs());
+    let rate = speeds.clone().sum::<f64>() / stretch.wobbles.len() as f64 / grid;
+    let [slow, fast] = quantiles_of(speeds, [0.1, 0.9]).unwrap_or_default();
+    let is_steady = (fast - slow) * 4.0 * actor.trail.interval_s < 2.2 * grid;
+    let declared = actor.scene.timeline.capture().header().tick_rate;
+    let mut rates = declared
+        .into_iter()
+        .chain([1.0, 0.5].map(|it| it / actor.trail.interval_s))
+        .chain([50.0, 60.0, 64.0]);
+    is_steady
+        && (rates.any(|known| (known / rate - 1.0).abs() < 0.012)
+            || !is_round(grid) && is_tick_rate(rate))
+}
+
+/// Whether it is a number that someone would choose: a power of two, or one of few digits.
+fn is_round(grid: f64) -> bool {
+    let is_whole = |number: f64| (number - number.round()).abs() < 0.002;
+    is_whole(grid.log2())
+        || is_whole(grid.recip()) && grid < 1.0
+        || is_whole(grid / 10_f64.powf(grid.log10().floor()))
+}
+
+fn is_tick_rate(rate: f64) -> bool {
+    [10.0, 15.0, 20.0, 25.0, 30.0, 32.0, 40.0, 100.0, 120.0, 128.0]
+        .iter()
+        .any(|known| (known / rate - 1.0).abs() < 0.012)
 }
 
 /// Each run of keys in which the entity only flips to and fro along an axis: how often, and how far.

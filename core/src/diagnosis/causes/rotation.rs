@@ -42,15 +42,18 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     }
     let keys = &actor.trail.keys;
     let sent = |key: usize| entity.samples.pose(keys[key].row);
-    let arcs: Vec<_> =
-        (1..keys.len()).map(|to| sent(to - 1).rot.angle_between(sent(to).rot)).collect();
-    let drawn = |shot: &Shot| Some(actor.scene.playback.pose(actor.subject, shot.frame)?.rot);
+    let arcs: Vec<_> = (1..keys.len()).map(|to| angle(sent(to - 1).rot, sent(to).rot)).collect();
+    let drawn = |shot: &Shot| {
+        let is_given =
+            || entity.drawn.row_of(shot.frame).and_then(|row| entity.drawn.rot(row)).is_some();
+        let pose = actor.scene.playback.pose(actor.subject, shot.frame)?;
+        (actor.scene.is_replayed() || is_given()).then_some(pose.rot)
+    };
     let (mut start, mut excess, mut last_at) = (0, 0.0, f64::NEG_INFINITY);
     let mut turns = Vec::new();
     for index in (1..actor.shots.len()).filter(|&index| actor.shots[index].is_judged) {
         let (before, shot) = (&actor.shots[index - 1], &actor.shots[index]);
-        let Some(turned) = drawn(before).zip(drawn(shot)).map(|(from, to)| from.angle_between(to))
-        else {
+        let Some(turned) = drawn(before).zip(drawn(shot)).map(|(from, to)| angle(from, to)) else {
             continue;
         };
         let first = actor.trail.locate(before.shown.min(shot.shown)).saturating_sub(1);
@@ -60,7 +63,9 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         let fastest = near.iter().copied().fold(0.0, f64::max);
         let allowed =
             if shot.error_s > 0.0 { fastest * crossed } else { 1.5 * fastest * (crossed - 1.0) };
-        if turned > allowed + 0.02
+        let is_followed = before.miss_s.max(shot.miss_s) < 0.05 && crossed < MAX_KEYS as f64 / 2.0;
+        if is_followed
+            && turned > allowed + 0.02
             && keys[shot.newest].leap_stamp < before.shown - actor.trail.interval_s
         {
             if shot.at - last_at > actor.trail.interval_s.max(1.5 * shot.step_s) {
@@ -91,7 +96,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             let meant =
                 sent(shot.newest).spin.map(|spin| DQuat::from_scaled_axis(spin * shot.step_s));
             turned.zip(meant).is_some_and(|(turned, meant)| {
-                turned.angle_between(meant) > 0.5 * spin(shot.newest) * shot.step_s
+                angle(turned, meant) > 0.5 * spin(shot.newest) * shot.step_s
             })
         });
     let wrong_s: f64 = too_slow.map(|(_, shot)| shot.step_s).sum();
@@ -102,4 +107,8 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         );
         docket.report(0..actor.shots.len(), Symptom::WrongRotation, 0.0, 0.2 * wrong_s, text);
     }
+}
+
+fn angle(from: DQuat, to: DQuat) -> f64 {
+    2.0 * from.dot(to).abs().min(1.0).acos()
 }

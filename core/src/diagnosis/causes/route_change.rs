@@ -26,7 +26,9 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     docket.blame(|glitch| {
         let rise_s = match &glitch.drought {
             Some(drought) if drought.culprit == Culprit::Lateness => fresh_rise_s(drought),
-            Some(drought) if drought.culprit == Culprit::Routine => old_rise_s(actor, drought),
+            Some(drought) if drought.culprit == Culprit::Routine => {
+                old_rise_s(actor, drought).or_else(|| queue_s(actor, drought))
+            }
             Some(_) => None,
             None => step_before_s(actor, glitch),
         };
@@ -58,6 +60,17 @@ fn old_rise_s(actor: &Actor<'_>, drought: &Drought<'_>) -> Option<f64> {
         > actor.stream.usual_jitter_s
             + 0.5 * actor.scene.frame_s * f64::from(actor.scene.is_polled);
     (was_enough && stands_out).then_some(rise_s)
+}
+
+/// The wait that all packets around had in a queue, if without it they would have been in time.
+fn queue_s(actor: &Actor<'_>, drought: &Drought<'_>) -> Option<f64> {
+    let (stream, next) = (drought.stream, &drought.stream.packets[drought.next]);
+    let reach_s = (0.5 * STAYS_S).max(4.0 * stream.interval_s);
+    let empty_s = drought.held.lowest_floor_s;
+    let queue_s = stream.fastest_s(next.stamp - reach_s..next.stamp + reach_s)? - empty_s;
+    let spare_s = drought.lag_s? + drought.held.floor_s - empty_s - actor.trail.interval_s;
+    let is_shared = queue_s > 0.5 * (next.transit_s - empty_s);
+    (is_shared && (0.25 * stream.interval_s..queue_s).contains(&spare_s)).then_some(queue_s)
 }
 
 /// A step of the floor just before a glitch, which the clock has then followed abruptly.

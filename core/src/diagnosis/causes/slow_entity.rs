@@ -18,10 +18,12 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let usual_s = actor.scene.briskest_s.min(actor.stream.interval_s * 4.0);
-    let has_company = actor.scene.subjects.len() > 1;
-    let usual_s =
-        if has_company { actor.scene.briskest_s } else { usual_s.min(actor.stream.interval_s) };
+    let usual_s = match actor.scene.subjects.len() {
+        // Without poses, only other entities can tell a slow entity from a slow sender.
+        1 if actor.entity.is_none() => return,
+        1 => actor.scene.briskest_s.min(actor.stream.interval_s),
+        _ => actor.scene.briskest_s,
+    };
     docket.blame(|glitch| {
         let drought = glitch.drought.as_ref().filter(|it| it.culprit != Culprit::Lateness)?;
         let is_passed_over = drought.passed_over > 0 || actor.trail.interval_s > 1.5 * usual_s;

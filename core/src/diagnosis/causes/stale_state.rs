@@ -2,11 +2,14 @@
 
 use std::ops::Range;
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner, Symptom,
-    docket::{Docket, Note},
-    evidence::{Actor, Approach, Trail},
-    words::{count, percent, time},
+use crate::{
+    diagnosis::{
+        Cause, Evidence, Owner, Symptom,
+        docket::{Docket, Note},
+        evidence::{Actor, Approach, Trail},
+        words::{count, percent, time},
+    },
+    stats::share,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -33,7 +36,8 @@ struct Repeat {
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let trail = &actor.trail;
     let Some(entity) = actor.entity else { return };
-    if docket.has_blamed(&super::quantisation::CAUSE) {
+    if docket.has_blamed(&super::quantisation::CAUSE) || docket.has_blamed(&super::f32_time::CAUSE)
+    {
         return;
     }
     let repeats = repeats(trail);
@@ -57,11 +61,22 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         };
         let moving = stretch.keys.clone().filter(|&key| trail.step(key) > 0.0).count();
         let is_recurring = stale().count() as f64 > (RECURRING_SHARE * moving as f64).max(4.0);
-        let share =
+        let repeated =
             stale().map(|it| it.keys.len()).sum::<usize>() as f64 / stretch.keys.len() as f64;
         let text =
-            format!("{} of its samples repeat the one before, in mid-movement.", percent(share));
+            format!("{} of its samples repeat the one before, in mid-movement.", percent(repeated));
         is_recurring.then(|| (note(text), stale().map(|it| it.span_s).sum()))
+    });
+    docket.blame_samples(|stretch| {
+        let origin = |key: usize| entity.samples.origin(trail.keys[key].row);
+        let text = format!(
+            "Samples are up to {} older or newer than their stamps say; by `origin` they are even.",
+            time(stretch.error_s)
+        );
+        let is_relayed =
+            |key: usize| origin(key).is_some_and(|origin| trail.keys[key].stamp - origin > 0.001);
+        let is_stale = stretch.is_mistimed && share(stretch.keys.clone().map(is_relayed)) > 0.9;
+        (is_stale && stretch.is_smooth_by(trail, origin)).then(|| (text, stretch.damage_s()))
     });
     let is_rare = !docket.has_blamed(&CAUSE);
     for repeat in repeats.iter().filter(|it| is_rare && it.is_made_up) {
@@ -75,8 +90,9 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         let shots =
             shown(repeat.keys.start - 1)..shown(repeat.keys.end).max(shown(repeat.keys.start - 1));
         docket.report(shots, Symptom::Freeze, repeat.span_s, repeat.span_s, note(text));
-        docket.excuse_samples(repeat.keys.start);
     }
+    docket
+        .excuse_samples(|stretch| is_rare && within(&stretch.keys).iter().any(|it| it.is_made_up));
 }
 
 fn repeats(trail: &Trail) -> Vec<Repeat> {
@@ -88,12 +104,14 @@ fn repeats(trail: &Trail) -> Vec<Repeat> {
         } else if repeated && !repeats_now && start > 0 && keys[key - 1].approach == Approach::Moves
         {
             let span_s = keys[key - 1].stamp - keys[start - 1].stamp;
-            let (before, after) =
-                (keys[start - 1].pos - keys[start - 2].pos, keys[key].pos - keys[key - 1].pos);
-            let pace = before.length().min(trail.step(key).max(0.5 * before.length()));
-            let is_brisk = before.length() > 0.3 * trail.speed * trail.interval_s;
+            let [before, after, next] = [start - 2, key - 1, key].map(|it| keys[it].velocity);
+            let is_brisk = before.length() > 0.3 * trail.speed;
+            let leaps = keys[key].approach == Approach::Leaps;
+            let after =
+                if leaps { (keys[key].pos - keys[key - 1].pos) / trail.interval_s } else { after };
+            let (pace, missed) = (before.length().max(next.length()), span_s / trail.interval_s);
             let is_made_up =
-                after.length() > pace * (1.0 + 0.6 * span_s / trail.interval_s).min(6.0);
+                (1.0 + 0.4 * missed..2.0 + 1.5 * missed).contains(&(after.length() / pace));
             if is_brisk && before.dot(after) > 0.0 {
                 repeats.push(Repeat { keys: start..key, span_s, is_made_up });
             }

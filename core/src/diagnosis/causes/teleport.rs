@@ -1,5 +1,7 @@
 //! A teleport is drawn on its way or more than once; or an ordinary step is taken for one.
 
+use std::ops::Range;
+
 use glam::DVec3;
 
 use crate::{
@@ -24,18 +26,15 @@ pub(super) static CAUSE: Cause = Cause {
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let keys = &actor.trail.keys;
-    for key in (1..keys.len()).filter(|&key| keys[key].approach == Approach::Leaps) {
-        report_slide(actor, docket, key);
-    }
+    let leaps = (1..keys.len()).filter(|&key| keys[key].approach == Approach::Leaps);
+    let slides = Vec::from_iter(leaps.filter_map(|key| report_slide(actor, docket, key)));
+    docket.blame_during(&slides);
     if docket.unforced().next().is_none() {
         return;
     }
     // The threshold shows as a length up to which segments are drawn, and beyond which they are not.
     let trail = &actor.trail;
-    let is_between = |shown: f64| {
-        let key = trail.locate(shown);
-        shown > keys[key].stamp + INSTANT_S && shown < keys[key + 1].stamp - INSTANT_S
-    };
+    let is_between = |shown: f64| !trail.is_on_key(shown);
     let gliding = actor.judged().filter(|shot| !shot.is_held && is_between(shot.shown));
     let lengths: Vec<_> = gliding.map(|shot| trail.step(trail.locate(shot.shown))).collect();
     let is_common = 5 * lengths.len() > actor.shots.len();
@@ -47,7 +46,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         let skipped = if is_between(landing.shown) { crossed.checked_sub(1)? } else { crossed };
         let length = trail.step(skipped);
         let speed = length / (keys[skipped + 1].stamp - keys[skipped].stamp);
-        (glitch.is_unforced() && length > longest).then(|| {
+        (glitch.is_unforced() && length > 1.03 * longest).then(|| {
             format!(
                 "A step of {} was snapped across, at an ordinary {} a second; steps of up to {} are drawn.",
                 number(length),
@@ -58,15 +57,17 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     });
 }
 
-fn report_slide(actor: &Actor<'_>, docket: &mut Docket<'_>, key: usize) {
+/// Reports a leap that was drawn on its way, and gives when that was and the evidence.
+fn report_slide(
+    actor: &Actor<'_>,
+    docket: &mut Docket<'_>,
+    key: usize,
+) -> Option<(Range<f64>, String)> {
     let (from, to) = (&actor.trail.keys[key - 1], &actor.trail.keys[key]);
     let leap = to.pos - from.pos;
     let first = actor.shots.partition_point(|shot| shot.frame < to.read_frame).saturating_sub(1);
-    let Some(until) =
-        actor.shots.get(first).map(|shot| shot.at + actor.usual_lag_s.unwrap_or(0.3) + 0.2)
-    else {
-        return;
-    };
+    let since = actor.shots.get(first)?.at;
+    let until = since + actor.usual_lag_s.unwrap_or(0.3) + 0.2;
     let shots = first..first + actor.shots[first..].partition_point(|shot| shot.at < until);
     let progress = |pos: DVec3| (pos - from.pos).dot(leap) / leap.length_squared();
     let (mut sliding, mut returns) = (0, 0);
@@ -77,7 +78,7 @@ fn report_slide(actor: &Actor<'_>, docket: &mut Docket<'_>, key: usize) {
         returns += usize::from(is_alone && progress(shot.pos) < progress(before.pos) - 0.4);
     }
     let is_far = leap.length() > 5.0 * actor.trail.speed * actor.trail.interval_s;
-    if is_far && sliding + returns > 0 {
+    (is_far && sliding + returns > 0).then(|| {
         let back = if returns > 0 { "shown on arrival, taken back, and then " } else { "" };
         let text = format!(
             "A teleport of {} was {back}drawn over {}.",
@@ -85,9 +86,7 @@ fn report_slide(actor: &Actor<'_>, docket: &mut Docket<'_>, key: usize) {
             count(sliding + 1, "frame")
         );
         let size_s = leap.length() / actor.trail.speed;
-        docket.blame(|glitch| {
-            (glitch.is_unforced() && shots.contains(&glitch.shots.start)).then(|| text.clone())
-        });
-        docket.report(shots, Symptom::OffPath, size_s, size_s.min(0.5), text);
-    }
+        docket.report(shots, Symptom::OffPath, size_s, size_s.min(0.5), text.clone());
+        (since..until, text)
+    })
 }

@@ -49,7 +49,11 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
         super::clock_skew::report_growing_lag(actor, docket, &text);
         return docket.blame_all(&text.into());
     }
-    for ramp in ramps(actor) {
+    let ramps = ramps(actor);
+    let count = |is_fast: bool| ramps.iter().filter(|ramp| (ramp.rate > 1.0) == is_fast).count();
+    let swings = count(true).min(count(false)) >= 2;
+    let mut spells = Vec::new();
+    for ramp in ramps {
         let (first, last) = (&actor.shots[ramp.shots.start], &actor.shots[ramp.shots.end - 1]);
         let span_s = last.at - first.at;
         let ramp_s = (1.0 - ramp.rate) * span_s;
@@ -68,7 +72,9 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             end_lag_s < actor.needed_lag_s() && share(stays.map(|it| it.is_free)) < 0.2
         };
         let is_forced = docket.has_stall_in(first.at - 1.0..first.at + WINDOW_S);
-        if has_scaled_dt && span_s > 0.7 || ends_badly && !is_forced {
+        if has_scaled_dt && span_s > 0.7
+            || ends_badly && !is_forced && !swings && !is_steering(actor, &ramp)
+        {
             let text = format!(
                 "Playback ran at {} times real time for {}.",
                 number(ramp.rate),
@@ -79,15 +85,26 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             } else {
                 f64::INFINITY
             };
-            docket.blame(|glitch| {
-                let is_after = (first.at - WINDOW_S..until).contains(&glitch.ats(actor).start);
-                (is_after && !glitch.is_stall()).then(|| text.clone())
-            });
+            spells.push((first.at - WINDOW_S..until, text.clone()));
             if ramp_s > LEAST_RAMP_S {
                 docket.report_lag(ramp.shots, ramp_s, 0.5 * ramp_s, text);
             }
         }
     }
+    docket.blame_during(&spells);
+}
+
+/// Whether a clock is only making for its delay: it gets there from the start, or is held back at the
+/// newest sample while `dt` is true.
+fn is_steering(actor: &Actor<'_>, ramp: &Ramp) -> bool {
+    let (first, last) = (&actor.shots[ramp.shots.start], &actor.shots[ramp.shots.end - 1]);
+    let settles =
+        first.at < actor.shots[0].at + 1.5 && last.at < actor.shots[actor.shots.len() - 1].at - 2.0;
+    let has_true_dt = ramp.dt_rate.is_some_and(|rate| (rate - 1.0).abs() < LEAST_ERROR);
+    let made_rate = (last.clock.unwrap_or(last.shown) - first.clock.unwrap_or(first.shown))
+        / (last.at - first.at);
+    let is_held_back = made_rate - 1.0 < 0.5 * (ramp.rate - 1.0);
+    if ramp.rate < 1.0 { settles && ramp.rate > 0.85 } else { has_true_dt && is_held_back }
 }
 
 fn dt_rate(actor: &Actor<'_>, shots: &[Shot]) -> Option<f64> {

@@ -21,7 +21,7 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    if docket.unforced().next().is_none() || actor.entity.is_none() || actor.scene.is_replayed() {
+    if docket.open().next().is_none() || actor.entity.is_none() || actor.scene.is_replayed() {
         return;
     }
     let trail = &actor.trail;
@@ -33,12 +33,15 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let push = |(before, shot): (&Shot, &Shot)| {
         Some(((shot.pos - output(shot)?) - (before.pos - output(before)?)).length())
     };
-    let jolts = docket.unforced().flat_map(|glitch| glitch.jolts(actor));
+    // Without a clock, an entity that is put on its newest sample seems to have starved.
+    let last = &actor.shots[actor.shots.len() - 1];
+    let is_suspect =
+        |glitch: &Glitch<'_>| glitch.is_unforced() || last.clock.is_none() && !glitch.is_stall();
+    let jolts = docket.open().filter(|it| is_suspect(it)).flat_map(|glitch| glitch.jolts(actor));
     let is_pushed = |jolt: (&Shot, &Shot)| match push(jolt) {
         Some(push) => push > 0.5 * jolt.1.error_s * trail.speed,
         None => jolt.0.miss_s.max(jolt.1.miss_s) > 0.3 * jolt.1.error_s + 0.002,
     };
-    let last = &actor.shots[actor.shots.len() - 1];
     let is_known = output(last).is_some();
     let pushed = share(jolts.clone().map(is_pushed));
     let goes_back =
@@ -56,8 +59,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
             "Something moved it by up to {} on top of the interpolation, in {often} of frames.",
             number(worst)
         );
-        let is_its_doing = glitch.is_unforced() || !is_known && !glitch.is_stall();
-        is_its_doing.then(|| match actor.raw(last.frame) {
+        is_suspect(glitch).then(|| match actor.raw(last.frame) {
             Some(_) => text.into(),
             None => Note::doubtful(text, &[&super::stepped_clock::CAUSE], "raw"),
         })

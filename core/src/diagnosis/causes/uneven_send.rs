@@ -1,13 +1,10 @@
 //! Stamps are further apart than they should be, though no packet is missing.
 
-use crate::{
-    diagnosis::{
-        Cause, Evidence, Owner,
-        docket::{Docket, Note},
-        evidence::{Actor, Culprit},
-        words::time,
-    },
-    stats::quantiles_of,
+use crate::diagnosis::{
+    Cause, Evidence, Owner,
+    docket::{Docket, Note},
+    evidence::{Actor, Culprit},
+    words::time,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -37,7 +34,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     });
 
     // The interval that was meant: as configured, or else what an uneven sender manages at best.
-    let [short_s, long_s] = quantiles_of(actor.stream.gaps_s(), [0.1, 0.75]).unwrap_or_default();
+    let (short_s, long_s) = (actor.stream.short_gap_s, actor.stream.long_gap_s);
     let configured_s = actor.scene.timeline.capture().header().send_rate.map(f64::recip);
     let is_uneven = long_s > 1.25 * short_s && !actor.stream.keeps_time;
     let Some(meant_s) = configured_s.or(is_uneven.then_some(short_s)) else { return };

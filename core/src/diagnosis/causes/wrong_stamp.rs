@@ -1,13 +1,10 @@
 //! Samples are off along the path, each in its own way; or the game times them by their arrival.
 
-use crate::{
-    diagnosis::{
-        Cause, Evidence, Owner,
-        docket::Docket,
-        evidence::Actor,
-        words::{percent, time},
-    },
-    stats::quantiles_of,
+use crate::diagnosis::{
+    Cause, Evidence, Owner,
+    docket::Docket,
+    evidence::Actor,
+    words::{percent, time},
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -24,8 +21,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     if !actor.scene.run.has_stamps {
         return;
     }
-    let transits_s = actor.stream.packets.iter().map(|it| it.jitter_s());
-    let [jitter_s] = quantiles_of(transits_s, [0.9]).unwrap_or_default();
+    let jitter_s = actor.stream.high_jitter_s;
     docket.blame_samples(|stretch| {
         let stretch = Some(stretch).filter(|stretch| stretch.is_mistimed)?;
         let by_index = |key| Some(key as f64 * actor.trail.interval_s);
@@ -45,7 +41,7 @@ fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
 
     let echo =
         if docket.unforced().next().is_some() { actor.echo(|packet_at, _| packet_at) } else { 0.0 };
-    if echo > 0.6 {
+    if echo > 0.66 {
         let text = format!(
             "The shown moment follows each packet's arrival ({} correlation) and not its stamp, so {} of jitter reaches the screen.",
             percent(echo),

@@ -1,13 +1,10 @@
 //! The render clock is ahead of even the fastest packets, or keeps time with another stream.
 
-use crate::{
-    diagnosis::{
-        Cause, Evidence, Owner,
-        docket::Docket,
-        evidence::{Actor, Culprit, Stream},
-        words::time,
-    },
-    stats::median_of,
+use crate::diagnosis::{
+    Cause, Evidence, Owner,
+    docket::Docket,
+    evidence::{Actor, Culprit},
+    words::time,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -22,13 +19,11 @@ pub(super) static CAUSE: Cause = Cause {
 
 fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
     let needed_s = actor.needed_lag_s();
-    let usual_floor_s = |stream: &Stream| median_of(stream.packets.iter().map(|it| it.floor_s));
+
     if docket.open().next().is_none() || actor.usual_lag_s.is_some_and(|lag_s| lag_s > needed_s) {
         return;
     }
-    let earliest_s = actor.scene.streams.iter().filter_map(usual_floor_s).reduce(f64::min);
-    let later_s =
-        usual_floor_s(actor.stream).zip(earliest_s).map_or(0.0, |(own, other)| own - other);
+    let later_s = actor.stream.usual_floor_s - actor.scene.earliest_floor_s;
     docket.blame_droughts(Culprit::Routine, |drought| {
         let frame = actor.shots[drought.shot].frame;
         let declared_s = actor.scene.declared_delay_s(frame);

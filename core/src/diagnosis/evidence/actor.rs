@@ -7,8 +7,9 @@ use glam::DVec3;
 use super::{Scene, Shot, Stream, Trail, filter::Filter, follow, shot, stream::Packet};
 use crate::{
     capture::Entity,
-    stats::{correlation, median_of, share},
+    stats::{correlation, median_of, share, slope},
     timeline::{Path, Subject},
+    trace::ORBITER,
 };
 
 /// An entity that is usually this far off its trail is drawn in some other space.
@@ -23,6 +24,8 @@ pub(in crate::diagnosis) struct Actor<'a> {
     pub stream: &'a Stream,
     pub trail: Trail,
     pub shots: Vec<Shot>,
+    /// What has been taken off the shots as a fixed offset, if `raw` has it too.
+    raw_pivot: DVec3,
     /// The filter that the game put after its interpolator.
     pub filter: Option<Filter>,
     /// By how much the recorded clock was ahead of what was drawn. The shots have it taken off.
@@ -35,13 +38,18 @@ impl<'a> Actor<'a> {
     /// None for a subject that never moves or is never drawn.
     pub fn new(scene: &'a Scene<'a>, subject: Subject) -> Option<Self> {
         let simulated = &scene.timeline.capture().header().simulated;
-        let is_made_up = scene.is_replayed() && simulated.iter().any(|part| part == "poses");
+        let is_made_up = |entity: &Entity| {
+            entity.id.as_name() == Some(ORBITER) && simulated.iter().any(|part| part == "poses")
+        };
         let posed = scene.timeline.entity(subject).filter(|entity| {
             let is_drawn = scene.is_replayed() || !entity.drawn.is_empty();
-            entity.samples.has_positions() && is_drawn && !is_made_up
+            entity.samples.has_positions()
+                && is_drawn
+                && !(scene.is_replayed() && is_made_up(entity))
         });
         let mut actor = match posed {
-            Some(entity) => Self::posed(scene, subject, entity)?,
+            Some(entity) => Self::posed(scene, subject, entity)
+                .or_else(|| Self::turning_in_place(scene, subject, entity))?,
             None => Self::of_clock(scene, subject)?,
         };
         let lags_s = actor.judged().filter_map(|shot| actor.lag_s(shot));
@@ -112,19 +120,29 @@ impl<'a> Actor<'a> {
             let change = |it: &[(usize, f64)]| {
                 Some((transit_s(it[1].0)? - transit_s(it[0].0)?, it[1].1 - it[0].1))
             };
-            correlation(
-                lags.windows(2).filter_map(change).filter(|it| it.0.abs().max(it.1.abs()) < 0.1),
-            )
+            let changes =
+                lags.windows(2).filter_map(change).filter(|it| it.0.abs().max(it.1.abs()) < 0.1);
+            if slope(changes.clone()) < 1.3 { correlation(changes) } else { 0.0 }
         };
         // A clock that stands between steps is out of phase with frames in the same way.
         let stands = share(self.judged().map(|shot| shot.is_held && shot.error_s > 0.0)) > 0.1;
-        if stands { 0.0 } else { fit(arriving.collect()).max(fit(showing.collect())) }
+        let mut some = self.shots.iter().step_by(1 + self.shots.len() / 1001);
+        let is_moved = some.any(|shot| self.raw(shot.frame).is_some_and(|raw| raw != shot.pos));
+        // Nor can the timing of one packet take it back by more than the packet was off.
+        let most_s = self.scene.frame_s + self.stream.high_jitter_s + 0.002;
+        let jolts = self.all_steps().filter(|(_, shot)| shot.error_s > 0.0);
+        let is_thrown = share(jolts.map(|(before, shot)| shot.slip_s(before) < -most_s)) > 0.2;
+        if stands || is_moved || is_thrown || self.usual_miss_s() > 0.003 {
+            0.0
+        } else {
+            fit(arriving.collect()).max(fit(showing.collect()))
+        }
     }
 
     /// The interpolator's own output in a frame, if the game recorded it.
     pub fn raw(&self, frame: usize) -> Option<DVec3> {
         let drawn = &self.entity.filter(|_| !self.scene.is_replayed())?.drawn;
-        drawn.raw(drawn.row_of(frame)?)
+        Some(drawn.raw(drawn.row_of(frame)?)? - self.raw_pivot)
     }
 
     /// How far off the trail it usually is.
@@ -145,9 +163,16 @@ impl<'a> Actor<'a> {
         Self::along(scene, subject, None, trail, shot::take(scene, subject, shown))
     }
 
+    fn turning_in_place(scene: &'a Scene<'a>, subject: Subject, entity: &Entity) -> Option<Self> {
+        let mut actor = turns(entity).then(|| Self::of_clock(scene, subject))??;
+        // Where nothing moves, the shown moment is a mere guess without a clock.
+        actor.shots.iter_mut().filter(|shot| shot.clock.is_none()).for_each(|it| it.error_s = 0.0);
+        Some(actor)
+    }
+
     fn posed(scene: &'a Scene<'a>, subject: Subject, entity: &'a Entity) -> Option<Self> {
-        let shots = shot::take(scene, subject, |frame| scene.playback.pos(subject, frame));
-        let along = |trail| Self::along(scene, subject, Some(entity), trail, shots.clone());
+        let shots = || shot::take(scene, subject, |frame| scene.playback.pos(subject, frame));
+        let along = |trail| Self::along(scene, subject, Some(entity), trail, shots());
         let pos = |row| entity.samples.pos(row);
         let trail = Trail::new(scene, subject, |row, _, stamp| Some((stamp, pos(row)?)));
         let mut actor = trail.and_then(along);
@@ -195,6 +220,7 @@ impl<'a> Actor<'a> {
             stream,
             trail,
             shots,
+            raw_pivot: DVec3::ZERO,
             filter,
             clock_lead_s,
             usual_lag_s,
@@ -206,7 +232,7 @@ impl<'a> Actor<'a> {
         let lead_s = self.clock_lead_s.take().unwrap_or(0.0);
         self.shift_clock(lead_s);
         follow::follow(&self.trail, &mut self.shots);
-        self.clock_lead_s = follow::clock_lead_s(&self.shots);
+        self.clock_lead_s = follow::clock_lead_s(&self.trail, &self.shots);
         self.shift_clock(-self.clock_lead_s.unwrap_or(0.0));
         shot::judge(&self.trail, &mut self.shots);
         self
@@ -234,11 +260,15 @@ impl<'a> Actor<'a> {
                 .filter(|it| it.is_finite())
         };
         let behind_newest = |shot: &Shot| Some(self.trail.keys[shot.newest].stamp - 0.08);
-        let moments: [&dyn Fn(&Shot) -> Option<f64>; 3] =
-            [&|shot| shot.clock, &|shot| Some(shot.shown), &behind_newest];
-        let offsets = moments.map(offset_by);
+        let offsets = [
+            offset_by(&|shot| shot.clock),
+            offset_by(&|shot| Some(shot.shown)),
+            offset_by(&behind_newest),
+        ];
         let moved = offsets.into_iter().flatten().map(|offset| {
-            let mut moved = self.clone();
+            let raw_has_it = self.judged().all(|shot| self.raw(shot.frame) == Some(shot.pos));
+            let mut moved =
+                Self { raw_pivot: if raw_has_it { offset } else { DVec3::ZERO }, ..self.clone() };
             moved.shots.iter_mut().for_each(|shot| shot.pos -= offset);
             moved.followed()
         });
@@ -246,27 +276,65 @@ impl<'a> Actor<'a> {
         on_trail.unwrap_or(self)
     }
 
-    fn without_filter(mut self) -> Self {
+    fn without_filter(self) -> Self {
         let frame_s = self.scene.frame_s;
-        let has_raw = self.shots.last().is_some_and(|shot| self.raw(shot.frame).is_some());
-        self.filter = if has_raw {
-            Filter::from_raw(&self.shots, frame_s, |frame| self.raw(frame))
-        } else {
-            Filter::from_shape(&self.trail, &self.shots, frame_s)
-        };
-        let Some(filter) = self.filter else { return self };
-        for index in (1..self.shots.len()).rev() {
-            let (before, shot) = (&self.shots[index - 1], &self.shots[index]);
-            self.shots[index].pos = self.raw(shot.frame).unwrap_or(filter.input(before, shot));
+        if self.is_where_its_clock_says() {
+            return self;
         }
-        // Rounding errors must not hide that the input stood still.
-        for index in 1..self.shots.len() {
-            let (before, shot) = (self.shots[index - 1].pos, &mut self.shots[index]);
-            if shot.pos.distance(before) < 0.05 * self.trail.speed * shot.step_s {
-                shot.pos = before;
-            }
+        if self.shots.last().is_some_and(|shot| self.raw(shot.frame).is_some()) {
+            let filter = Filter::from_raw(&self.shots, frame_s, |shot| self.raw(shot.frame));
+            return filter.map(|filter| self.unfiltered(filter)).unwrap_or(self);
         }
-        self.followed()
+        // A filter takes an entity off its trail, so taking a true one out cannot do that.
+        let astray_s = |actor: &Self| actor.judged().map(|shot| shot.miss_s.min(0.01)).sum::<f64>();
+        let by_shape = Filter::from_shape(&self.trail, &self.shots, frame_s)
+            .map(|filter| self.unfiltered(filter))
+            .filter(|unfiltered| {
+                astray_s(unfiltered) <= astray_s(&self) + 1e-5 * self.shots.len() as f64
+            });
+        by_shape.or_else(|| Some(self.unfiltered(self.filter_by_clock()?))).unwrap_or(self)
+    }
+
+    fn is_where_its_clock_says(&self) -> bool {
+        let clocks = self.judged().filter(|shot| shot.is_free).map(|shot| (shot.clock, shot.shown));
+        let agrees =
+            |(clock, shown): (Option<f64>, f64)| clock.is_some_and(|it| (it - shown).abs() < 0.002);
+        self.clock_lead_s.is_none() && share(clocks.map(agrees)) > 0.8
+    }
+
+    fn unfiltered(&self, filter: Filter) -> Self {
+        let mut actor = Self { filter: Some(filter), ..self.clone() };
+        for (index, pair) in self.shots.windows(2).enumerate() {
+            let input = self.raw(pair[1].frame).unwrap_or(filter.input(&pair[0], &pair[1]));
+            // Rounding errors must not hide that the input stood still.
+            let before = actor.shots[index].pos;
+            let is_still = input.distance(before) < 0.05 * self.trail.speed * pair[1].step_s;
+            actor.shots[index + 1].pos = if is_still { before } else { input };
+        }
+        actor.followed()
+    }
+
+    /// The filter that would leave it behind its recorded clock, unless plain delay is shown to.
+    fn filter_by_clock(&self) -> Option<Filter> {
+        let lead_s = self.clock_lead_s.filter(|lead_s| (0.012..0.5).contains(lead_s))?;
+        let delay_s = self.scene.declared_delay_s(self.shots[0].frame);
+        let off_s =
+            |shot: &Shot| Some(shot.pos.distance(self.trail.at(shot.clock?)) / self.trail.speed);
+        let free = self.judged().filter(|shot| shot.is_free);
+        let is_exact = share(free.filter_map(off_s).map(|off_s| off_s < 2e-4)) > 0.98;
+        let turning = self
+            .trail
+            .keys
+            .iter()
+            .map(|key| self.trail.turn_at(key.stamp) > 0.01 * self.trail.speed);
+        if is_exact && share(turning) > 0.02
+            || delay_s.is_some_and(|delay_s| (delay_s - lead_s).abs() < 0.003)
+        {
+            return None;
+        }
+        Filter::from_raw(&self.shots, self.scene.frame_s, |shot| {
+            Some(self.trail.at(shot.clock? + lead_s))
+        })
     }
 
     /// What it rides on, if anything.
@@ -275,10 +343,16 @@ impl<'a> Actor<'a> {
     }
 }
 
+fn turns(entity: &Entity) -> bool {
+    let rot = |row| entity.samples.pose(row).rot;
+    entity.samples.has_rotations()
+        && (1..entity.samples.len()).filter(|&row| rot(row) != rot(row - 1)).count()
+            > entity.samples.len() / 2
+}
+
 fn parent_subject(scene: &Scene<'_>, entity: &Entity) -> Option<Subject> {
     let id = entity.samples.parent(entity.samples.len().checked_sub(1)?)?;
-    let is_it = |subject: &Subject| scene.timeline.entity(*subject).is_some_and(|it| it.id == id);
-    scene.subjects.iter().copied().rfind(is_it).filter(|_| id != entity.id)
+    scene.bearer(&id, *entity.samples.snapshots().last()?).filter(|_| id != entity.id)
 }
 
 fn parent_of<'a>(scene: &Scene<'a>, entity: &Entity) -> Option<(&'a Entity, Path<'a>)> {

@@ -1,6 +1,6 @@
 //! Why an entity ran out of samples.
 
-use super::{Actor, Approach, Stream, stream::Packet};
+use super::{Actor, Approach, Shot, Stream, stream::Packet};
 
 /// What made the wait too long.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -55,12 +55,16 @@ impl<'a> Drought<'a> {
 
         let recent = actor.shots[..=shot].iter().rev();
         let since_at = actor.shots[shot].at - 1.5 * interval_s - 2.0 * actor.scene.frame_s;
-        let lags_s = recent.take_while(|it| it.at >= since_at).filter_map(|it| actor.lag_s(it));
+        // While a queue fills or drains, each packet has a floor of its own.
+        let lag_in = |shot: &Shot| {
+            Some(actor.lag_s(shot)? + actor.packet(shot.newest).1.floor_s - held.floor_s)
+        };
+        let lags_s = recent.take_while(|it| it.at >= since_at).filter_map(lag_in);
         let lag_s = lags_s.take(2).reduce(f64::min);
         let lag_s = lag_s.or_else(|| {
             let ran_freely =
                 actor.shots[..shot].iter().rev().take_while(|it| it.at > since_at - 0.5);
-            ran_freely.filter(|it| it.starved_on.is_none()).find_map(|it| actor.lag_s(it))
+            ran_freely.filter(|it| it.starved_on.is_none()).find_map(lag_in)
         });
 
         let gap_s = next_key.stamp - keys[key].stamp;

@@ -37,12 +37,12 @@ impl Filter {
     pub(super) fn from_raw(
         shots: &[Shot],
         frame_s: f64,
-        raw: impl Fn(usize) -> Option<DVec3>,
+        raw: impl Fn(&Shot) -> Option<DVec3>,
     ) -> Option<Self> {
         let (mut velocities, mut trailings, mut products) = (0.0, 0.0, 0.0);
         for pair in shots.windows(2).filter(|pair| pair[1].is_judged) {
             let velocity = (pair[1].pos - pair[0].pos) / pair[1].step_s;
-            let trailing = raw(pair[1].frame).map_or(DVec3::ZERO, |raw| raw - pair[1].pos);
+            let trailing = raw(&pair[1]).map_or(DVec3::ZERO, |raw| raw - pair[1].pos);
             // Directions only, so that no teleport outweighs the rest.
             let weight = velocity.length_squared().max(trailing.length_squared() / 0.01).recip();
             if weight.is_finite() {

@@ -36,6 +36,8 @@ struct Search<'a> {
     /// Where the shown moment would be after a steady step, and at the accustomed lag.
     expected: [f64; 2],
     heading: DVec3,
+    /// A later moment is one that the game has had no sample of, and is not running on to.
+    latest: f64,
 }
 
 pub(super) fn follow(trail: &Trail, shots: &mut [Shot]) {
@@ -53,12 +55,30 @@ pub(super) fn follow(trail: &Trail, shots: &mut [Shot]) {
         let steady = last + shot.step_s;
         let is_held = before.is_some_and(|before| before.pos == shot.pos);
 
-        let mut search =
-            Search { trail, pos: shot.pos, expected: [steady, accustomed], heading: DVec3::ZERO };
+        let mut search = Search {
+            trail,
+            pos: shot.pos,
+            expected: [steady, accustomed],
+            heading: DVec3::ZERO,
+            latest: newest_stamp.max(steady) + trail.interval_s,
+        };
         let mut pass = search.within(last..steady + 0.3 * shot.step_s);
         let is_steady = (pass.shown - steady).abs() < 0.3 * shot.step_s;
         let is_calm = is_steady && before.is_some_and(|it| pass.miss_s < 2.0 * it.miss_s + 5e-4);
-        if !is_calm && !is_held {
+        // Past its newest sample an entity that keeps its velocity is extrapolated, wherever that leads.
+        let is_on_sample =
+            trail.keys[newest.saturating_sub(2)..=newest].iter().any(|it| it.pos == shot.pos);
+        let keeps_going = steady > newest_stamp
+            && !is_on_sample
+            && keeps_velocity(&shots[index.saturating_sub(2)..=index]);
+        let stays_out =
+            is_held && before.is_some_and(|it| it.shown > newest_stamp && it.miss_s > 0.001);
+        if (keeps_going || stays_out) && !trail.idles_after(newest) {
+            let shown = if stays_out { last } else { steady };
+            pass =
+                Pass { shown, miss_s: shot.pos.distance(trail.at(shown)) / trail.speed, cost: 0.0 };
+            sought_at = shot.at;
+        } else if !is_calm && !is_held {
             search.heading = shots.get(index + 1).map_or(DVec3::ZERO, |next| next.pos - shot.pos);
             let around = |moment: f64| search.within(moment - REACH_S..moment + REACH_S);
             let is_apart = |moment: &f64| (moment - steady).abs() > 0.5 * REACH_S;
@@ -83,10 +103,21 @@ pub(super) fn follow(trail: &Trail, shots: &mut [Shot]) {
     }
 }
 
+fn keeps_velocity(shots: &[Shot]) -> bool {
+    let [first, second, third] = shots else { return false };
+    let (was, is) =
+        ((second.pos - first.pos) / second.step_s, (third.pos - second.pos) / third.step_s);
+    was.distance(is) < 0.02 * was.length()
+}
+
 /// By how much the recorded clock is always ahead of what is drawn, if by a steady amount.
-pub(super) fn clock_lead_s(shots: &[Shot]) -> Option<f64> {
+pub(super) fn clock_lead_s(trail: &Trail, shots: &[Shot]) -> Option<f64> {
+    let glides = |shot: &Shot| shot.is_free && !trail.is_on_key(shot.shown);
     let calm = shots.windows(2).filter(|it| {
-        it[0].is_free && it[1].is_free && it[1].slip_s(&it[0]).abs() < 0.2 * it[1].step_s
+        it[0].is_free
+            && it[1].is_free
+            && (glides(&it[0]) || glides(&it[1]))
+            && it[1].slip_s(&it[0]).abs() < 0.2 * it[1].step_s
     });
     let leads_s: Vec<_> = calm.filter_map(|it| Some(it[1].clock? - it[1].shown)).collect();
     let is_common = 4 * leads_s.len() > shots.iter().filter(|shot| !shot.is_held).count();
@@ -119,7 +150,11 @@ impl Search<'_> {
         let [steady_s, accustomed_s] = self.expected.map(|moment| (shown - moment).abs());
         let wrong_way_s = if from.velocity.dot(self.heading) < 0.0 { WRONG_WAY_S } else { 0.0 };
         let astray_s = steady_s.min(accustomed_s + 0.001) + wrong_way_s;
-        let astray_s = astray_s.min(REACH_S + 0.01 * astray_s);
+        // To stand exactly on a sample is no accident.
+        let is_on_key =
+            from.velocity != DVec3::ZERO && (self.pos == from.pos || self.pos == to.pos);
+        let astray_s = astray_s.min(REACH_S + 0.01 * astray_s) * if is_on_key { 0.01 } else { 1.0 };
+        let astray_s = astray_s + 4.0 * (shown - self.latest).max(0.0);
         Pass { shown, miss_s, cost: miss_s.powi(2) + (STEADINESS * astray_s).powi(2) }
     }
 }

@@ -22,7 +22,7 @@ pub(super) use self::{
     actor::Actor,
     drought::{Culprit, Drought},
     glitch::Glitch,
-    rough::Rough,
+    rough::{Rough, Wobble},
     scene::Scene,
     shot::Shot,
     stream::Stream,

@@ -8,7 +8,7 @@ use std::ops::Range;
 use glam::DVec3;
 
 use super::{Actor, Approach, Trail};
-use crate::stats::{correlation, quantiles_of};
+use crate::stats::{correlation, median, quantiles_of};
 
 /// Kicks and bumps make a short stretch of honest movement look rough, but not one this long.
 const STRETCH_S: f64 = 25.0;
@@ -50,12 +50,16 @@ impl Rough {
         let wobble = |key| wobble(trail, key, |key| Some(trail.keys[key].stamp));
         let steady = keys.clone().filter(|&key| keeps_course(trail, key));
         let wobbles: Vec<_> = steady.filter_map(wobble).collect();
-        let error_s = high(wobbles.iter().map(|it| it.along_s));
+        // Stopping and starting are as abrupt as any error of timing.
+        let is_under_way =
+            |it: &Wobble| !(it.key - 2..it.key + 2).any(|key| is_at_rest(trail, key));
+        let telling = Vec::from_iter(wobbles.iter().copied().filter(is_under_way));
+        let error_s = high(telling.iter().map(|it| it.along_s));
         let is_seen = error_s > (0.15 * trail.interval_s).clamp(0.002, 0.003);
-        let is_mistimed = wobbles.len() >= LEAST_KEYS
+        let is_mistimed = telling.len() >= LEAST_KEYS
             && is_seen
-            && error_s > 2.0 * high(wobbles.iter().map(|it| it.across_s))
-            && pace_rebounds(trail, &wobbles);
+            && error_s > 2.0 * high(telling.iter().map(|it| it.across_s))
+            && pace_rebounds(trail, &telling);
         Self { keys, wobbles, error_s, is_mistimed }
     }
 
@@ -109,11 +113,26 @@ fn wobble(trail: &Trail, key: usize, stamp: impl Fn(usize) -> Option<f64>) -> Op
 
 /// A mistimed key speeds up one segment and slows the next. Honest changes of speed last.
 fn pace_rebounds(trail: &Trail, wobbles: &[Wobble]) -> bool {
-    let change = |it: &Wobble| {
-        let change = trail.keys[it.key].velocity - trail.keys[it.key - 1].velocity;
+    let change_at = |it: &Wobble, key: usize| {
+        let change = trail.keys[key].velocity - trail.keys[key - 1].velocity;
         (change.dot(it.velocity) / it.velocity.length_squared()).clamp(-2.0, 2.0)
     };
-    let pairs = || wobbles.windows(2).filter(|pair| pair[1].key == pair[0].key + 1);
-    correlation(pairs().map(|it| (it[0].along_s, it[1].along_s))) < -0.4
-        && correlation(pairs().map(|it| (change(&it[0]), change(&it[1])))) < -0.15
+    let change = |it: &Wobble| change_at(it, it.key);
+    // Hard acceleration would drown the rebound.
+    let sudden_change = |it: &Wobble| {
+        let mut near = [0, 1, 2, 3, 4].map(|index| change_at(it, it.key - 2 + index));
+        change(it) - median(&mut near).unwrap_or(0.0)
+    };
+    let persistence = |of: &dyn Fn(&Wobble) -> f64| {
+        let pairs = wobbles.windows(2).filter(|pair| pair[1].key == pair[0].key + 1);
+
+        correlation(pairs.map(|pair| (of(&pair[0]), of(&pair[1]))))
+    };
+    persistence(&|it| it.along_s) < -0.4
+        && (persistence(&change) < -0.15 || persistence(&sudden_change) < -0.35)
+}
+
+/// Whether the segment that begins at a key is part of a stop, and no mere repeated sample.
+fn is_at_rest(trail: &Trail, key: usize) -> bool {
+    trail.step(key) == 0.0 && (trail.step(key + 1) == 0.0 || trail.step(key - 1) == 0.0)
 }

@@ -7,7 +7,7 @@ use std::{
 
 use super::Stream;
 use crate::{
-    event::{Event, Frame, Value},
+    event::{Event, Frame, Id, Value},
     playback::{Basis, Playback},
     stats::{median_of, quantiles_of},
     timeline::{FrameTimes, Run, Subject, Timeline},
@@ -26,7 +26,10 @@ pub(in crate::diagnosis) struct Scene<'a> {
     pub subjects: Vec<Subject>,
     /// The usual time between frames.
     pub frame_s: f64,
-    pub streams: Vec<Stream>,
+    streams: Vec<Stream>,
+    /// The usual floor of the stream that arrives soonest after its stamps.
+    pub earliest_floor_s: f64,
+    pub last_arrival_at: f64,
     /// The usual time between samples of the entity that is sent most often.
     pub briskest_s: f64,
     /// And of the one that is sent least often.
@@ -36,10 +39,13 @@ pub(in crate::diagnosis) struct Scene<'a> {
     /// When the warm-up is over.
     pub judged_from_at: f64,
     pub unfocused: Vec<Range<f64>>,
+    /// The entities that have had each id, in turn.
+    bearers: HashMap<&'a Id, Vec<Subject>>,
     /// For each of the run's snapshots, its stream and its place there.
     places: Vec<(usize, usize)>,
-    /// Spans in which nothing is judged: for one entity, or under `None` for all.
-    pauses: HashMap<Option<usize>, Vec<Range<f64>>>,
+    /// Spans in which nothing is judged, and in which one entity is not.
+    pauses: Vec<Range<f64>>,
+    holds: BTreeMap<usize, Vec<Range<f64>>>,
 }
 
 impl<'a> Scene<'a> {
@@ -57,15 +63,28 @@ impl<'a> Scene<'a> {
             subjects,
             frame_s: median_of(steps_s.filter(|&step_s| step_s > 0.0)).unwrap_or(1.0),
             streams: Vec::new(),
+            earliest_floor_s: f64::INFINITY,
+            last_arrival_at: f64::NEG_INFINITY,
             briskest_s: f64::INFINITY,
             slowest_s: 0.0,
             is_polled: false,
             judged_from_at: run.scored_from_at.min(run.start_at + warm_up_s),
             unfocused: Vec::new(),
+            bearers: HashMap::new(),
             places: vec![(0, 0); run.snapshots.len()],
-            pauses: HashMap::new(),
+            pauses: Vec::new(),
+            holds: BTreeMap::new(),
         };
         scene.sort_packets();
+        for stream in &scene.streams {
+            scene.earliest_floor_s = scene.earliest_floor_s.min(stream.usual_floor_s);
+            let ats = stream.packets.iter().map(|packet| packet.at);
+            scene.last_arrival_at = ats.fold(scene.last_arrival_at, f64::max);
+        }
+        for &subject in &scene.subjects {
+            let Some(entity) = timeline.entity(subject) else { continue };
+            scene.bearers.entry(&entity.id).or_default().push(subject);
+        }
         scene.find_pauses();
         scene.is_polled = timeline.simulated_fps().is_none() && scene.arrivals_keep_to_frames();
         let intervals_s = scene.subjects.iter().filter_map(|&subject| {
@@ -85,6 +104,14 @@ impl<'a> Scene<'a> {
     pub fn place_of(&self, snapshot: usize) -> (&Stream, usize) {
         let (stream, place) = self.places[snapshot - self.run.snapshots.start];
         (&self.streams[stream], place)
+    }
+
+    /// The entity that had an id when a snapshot came.
+    pub fn bearer(&self, id: &Id, snapshot: u32) -> Option<Subject> {
+        let bearers = self.bearers.get(id)?;
+        let first = |subject| self.timeline.entity(subject)?.samples.snapshots().get(0).copied();
+        let born = bearers.partition_point(|&subject| first(subject) <= Some(snapshot));
+        bearers.get(born.saturating_sub(1)).copied()
     }
 
     /// What the game said of a frame, unless this is a replay.
@@ -114,13 +141,12 @@ impl<'a> Scene<'a> {
         is_long.then_some(own_s)
     }
 
-    /// The spans in which a subject is not judged, in order of start.
-    pub fn pauses_of(&self, subject: Subject) -> Vec<Range<f64>> {
-        let own = if let Subject::Entity(index) = subject { Some(Some(index)) } else { None };
-        let lists = [Some(None), own].into_iter().filter_map(|key| self.pauses.get(&key?));
-        let mut pauses: Vec<_> = lists.flatten().cloned().collect();
-        pauses.sort_by(|a, b| a.start.total_cmp(&b.start));
-        pauses
+    /// Whether a subject is not judged at a moment.
+    pub fn is_paused(&self, subject: Subject, at: f64) -> bool {
+        let own = if let Subject::Entity(index) = subject { self.holds.get(&index) } else { None };
+        [Some(&self.pauses), own].into_iter().flatten().any(|spans| {
+            spans.get(spans.partition_point(|span| span.end < at)).is_some_and(|it| it.start <= at)
+        })
     }
 
     fn sort_packets(&mut self) {
@@ -148,7 +174,9 @@ impl<'a> Scene<'a> {
         let end_last = |spans: &mut Vec<Range<f64>>, at: f64| {
             spans.last_mut().into_iter().for_each(|span| span.end = span.end.min(at));
         };
-        for logged in capture.others().iter().filter(|logged| logged.run == self.run.index) {
+        let first_of = |run| capture.others().partition_point(|logged| logged.run < run);
+        for logged in capture.others().range(first_of(self.run.index)..first_of(self.run.index + 1))
+        {
             let at = logged.event.at();
             match &logged.event {
                 Event::Dropped(_) => {
@@ -156,23 +184,30 @@ impl<'a> Scene<'a> {
                     let frame = capture.frames().get(logged.frames_before.wrapping_sub(1));
                     let lasts = [snapshot.map(|it| it.at), frame.map(|it| it.at)];
                     let since = lasts.into_iter().flatten().fold(at, f64::min);
-                    self.pauses.entry(None).or_default().push(since..at + SETTLE_S);
+                    self.pauses.push(since..at + SETTLE_S);
                 }
                 // Whoever moves a slider expects the clock to move with it.
-                Event::Setting(_) => self.pauses.entry(None).or_default().push(at..at + 0.5),
+                Event::Setting(_) => self.pauses.push(at..at + 0.5),
                 Event::Focus(focus) if focus.focused => end_last(&mut self.unfocused, at),
                 Event::Focus(_) => {
                     end_last(&mut self.unfocused, at);
                     self.unfocused.push(at..f64::INFINITY);
                 }
                 Event::Hold(hold) => {
-                    let holds = self.pauses.entry(logged.entity).or_default();
+                    let Some(entity) = logged.entity else { continue };
+                    let holds = self.holds.entry(entity).or_default();
                     end_last(holds, at + SETTLE_S);
                     holds.extend((!hold.released).then_some(at..f64::INFINITY));
                 }
                 _ => {}
             }
         }
+        self.pauses.sort_by(|a, b| a.start.total_cmp(&b.start));
+        self.pauses.dedup_by(|later, pause| {
+            let overlaps = later.start <= pause.end;
+            pause.end = if overlaps { pause.end.max(later.end) } else { pause.end };
+            overlaps
+        });
     }
 
     fn arrivals_keep_to_frames(&self) -> bool {

@@ -3,7 +3,7 @@
 use glam::DVec3;
 
 use super::{INSTANT_S, Scene, Trail};
-use crate::{event::Mode, timeline::Subject};
+use crate::{event::Mode, playback::Basis, timeline::Subject};
 
 /// A step may be off by this share of itself, and by this much more, before anyone sees it.
 const UNSEEN_SHARE: f64 = 0.2;
@@ -12,7 +12,11 @@ const UNSEEN_S: f64 = 0.001;
 const MAX_ABSENCE_S: f64 = 1.0;
 /// A new entity's buffer needs this long to fill.
 const SPAWN_S: f64 = 0.5;
+/// Without a clock to show when it is over, easing back from prediction is given this long.
+const EASE_S: f64 = 1.0;
 const ASTRAY_S: f64 = 10.0;
+/// A teleport that is drawn on its way is over within this time.
+const MAX_FLIGHT_S: f64 = 0.5;
 
 #[derive(Clone, Copy, Default)]
 pub(in crate::diagnosis) struct Shot {
@@ -61,10 +65,13 @@ pub(super) fn take(
 ) -> Vec<Shot> {
     let playback = scene.playback;
     let mut shots = Vec::<Shot>::with_capacity(playback.frames(subject).len());
-    let (mut has_clock, mut was_predicted) = (false, false);
+    let (mut has_clock, mut was_predicted, mut predicted_at) = (false, false, f64::NEG_INFINITY);
+    let is_trusted = playback.basis() != Basis::Estimated;
     for (frame, moment) in playback.moments(subject, scene.run.frames.clone()) {
         if moment.is_off_clock() || playback.mode(subject, frame) == Some(Mode::Predicted) {
-            was_predicted = true;
+            (was_predicted, predicted_at) = (true, scene.frames[frame].at);
+            continue;
+        } else if moment.clock().is_none() && scene.frames[frame].at < predicted_at + EASE_S {
             continue;
         }
         let Some(pos) = pos(frame) else { continue };
@@ -77,34 +84,45 @@ pub(super) fn take(
         }
         // A clock that is nowhere near the stamps is on some other timeline.
         let is_near = |_: &f64| moment.margin_s().is_some_and(|margin_s| margin_s.abs() < ASTRAY_S);
-        has_clock = has_clock || shots.len() < 60 && moment.clock().as_ref().is_some_and(is_near);
+        has_clock = has_clock
+            || is_trusted && shots.len() < 60 && moment.clock().as_ref().is_some_and(is_near);
         shots.push(Shot { clock: moment.clock().filter(|_| has_clock), ..shot });
     }
     let from_at = scene.judged_from_at.max(shots.first().map_or(0.0, |first| first.at + SPAWN_S));
-    let mut pauses = scene.pauses_of(subject).into_iter().peekable();
+
     for index in 1..shots.len() {
         let (before, shot) = (shots[index - 1], &mut shots[index]);
-        while pauses.next_if(|pause| pause.end < shot.at).is_some() {}
+
         if shot.frame == before.frame + 1 {
             shot.step_s = (shot.at - before.at).max(0.0);
         }
-        let is_paused = pauses.peek().is_some_and(|pause| pause.start <= shot.at);
-        shot.is_judged = shot.step_s > 0.0 && shot.at >= from_at && !is_paused;
+
+        shot.is_judged =
+            shot.step_s > 0.0 && shot.at >= from_at && !scene.is_paused(subject, shot.at);
     }
     shots
 }
 
 /// Finds where shots that have been followed along `trail` are starved, and how far they are off.
 pub(super) fn judge(trail: &Trail, shots: &mut [Shot]) {
+    let mut leapt_at = f64::NEG_INFINITY;
     for index in 1..shots.len() {
         let (before, shot) = (shots[index - 1], &mut shots[index]);
         shot.starved_on = starved_on(trail, &before, shot);
         // Games may show a teleport at any time from its arrival to its stamp.
         let leapt = trail.keys[shot.newest].leap_stamp + trail.interval_s;
-        let is_leaping = before.shown.min(shot.shown) <= leapt;
-        let has_stopped = shot.is_held && shot.starved_on.is_some_and(|key| trail.idles_after(key));
+        if before.shown.min(shot.shown) <= leapt {
+            leapt_at = shot.at;
+        }
+        let is_in_flight =
+            shot.at < leapt_at + MAX_FLIGHT_S && before.miss_s.max(shot.miss_s) > 0.005;
+        let is_leaping = leapt_at == shot.at || is_in_flight;
+        let is_at_the_end =
+            shot.shown > trail.keys[shot.newest].stamp - trail.interval_s - shot.step_s;
+        let has_stopped = shot.is_held && is_at_the_end && trail.idles_after(shot.newest);
         let counts = shot.is_judged && !is_leaping && !has_stopped;
-        shot.error_s = if counts { error_s(trail, &before, shot) } else { 0.0 };
+        let error_s = || error_s(trail, &before, shot).max(waiting_s(trail, shot));
+        shot.error_s = if counts { error_s() } else { 0.0 };
     }
 }
 
@@ -122,7 +140,20 @@ fn starved_on(trail: &Trail, before: &Shot, shot: &Shot) -> Option<usize> {
     };
     // A game that reads its packets after drawing uses them one frame later than it could.
     let is_unread = is_on(shot, before.newest) && steady > stamp(before.newest) + INSTANT_S;
+    let waits_on = shot.is_held && before.starved_on == Some(shot.newest);
+    let has_run_out = has_run_out || waits_on;
     if is_unread { Some(before.newest) } else { has_run_out.then_some(shot.newest) }
+}
+
+/// Frames that happen to be in step with arrivals hide that an entity waits on its newest sample, but
+/// only for as long as they are.
+fn waiting_s(trail: &Trail, shot: &Shot) -> f64 {
+    let key = &trail.keys[shot.newest];
+    let waited_s = shot.clock.map_or(0.0, |clock| clock - key.stamp);
+    let is_waiting = waited_s > UNSEEN_S
+        && shot.pos.distance(key.pos) <= INSTANT_S * trail.speed
+        && key.velocity.length() > 0.3 * trail.speed;
+    if is_waiting { UNSEEN_SHARE * waited_s.min(shot.step_s) } else { 0.0 }
 }
 
 fn error_s(trail: &Trail, before: &Shot, shot: &Shot) -> f64 {
@@ -137,11 +168,7 @@ fn error_s(trail: &Trail, before: &Shot, shot: &Shot) -> f64 {
     let off = step.distance(onward).min(step.distance(hither));
     // Curves may be drawn through the keys, which round off the trail's corners.
     let is_plain = [before, shot].iter().any(|it| it.is_held || it.starved_on.is_some());
-    let turn = |shot: &Shot| {
-        let key = trail.locate(shot.shown);
-        trail.keys[key].turn.max(trail.keys[key + 1].turn)
-    };
     let rounding_s = if is_plain { 0.0 } else { shot.step_s.max(0.15 * trail.interval_s) };
-    let rounding = turn(before).max(turn(shot)) * rounding_s;
+    let rounding = trail.turn_at(before.shown).max(trail.turn_at(shot.shown)) * rounding_s;
     (off - unseen - rounding).max(0.0) / trail.speed.max(onward.length() / shot.step_s)
 }

@@ -4,7 +4,7 @@ use std::{collections::VecDeque, ops::Range};
 
 use crate::{
     link::Order,
-    stats::{median_of, quantiles_of},
+    stats::{median_of, quantiles_of, share},
     timeline::{Run, Timeline},
 };
 
@@ -51,6 +51,17 @@ pub(in crate::diagnosis) struct Stream {
     pub late_s: f64,
     /// Whether nearly all gaps between stamps are whole intervals.
     pub keeps_time: bool,
+    /// Whether the long ones are too, as they are when snapshots are discarded and not when a sender stalls.
+    pub keeps_rhythm: bool,
+    /// A tenth of the gaps between stamps are shorter than this, and a quarter are longer than that.
+    pub short_gap_s: f64,
+    pub long_gap_s: f64,
+    /// How many packets were lost, and in how many runs. Without `seq`, gaps in the stamps count.
+    pub lost: f64,
+    pub lost_runs: f64,
+    pub usual_floor_s: f64,
+    /// The transit of the first packet to arrive.
+    pub first_transit_s: f64,
     first_at: f64,
 }
 
@@ -89,10 +100,7 @@ impl Stream {
             place(index, stream.packets.len() - 1);
         }
         stream.disorder_ats.sort_by(f64::total_cmp);
-        stream.interval_s = median_of(stream.gaps_s()).unwrap_or(1.0);
-        let intervals = stream.gaps_s().map(|gap_s| gap_s / stream.interval_s);
-        let offs = intervals.map(|intervals| (intervals - intervals.round()).abs());
-        stream.keeps_time = quantiles_of(offs, [0.8]).is_some_and(|[off]| off < 0.15);
+        stream.measure_gaps();
         if !capture.header().round_trip {
             stream.drift = steady_drift(&stream.packets).unwrap_or(0.0);
         }
@@ -102,12 +110,10 @@ impl Stream {
             quantiles_of(jitters, [0.25, 0.5, 0.75, 0.95]).unwrap_or_default();
         (stream.usual_jitter_s, stream.high_jitter_s) = (usual, high);
         stream.late_s = upper + 3.0 * (upper - low) + 0.006;
+        stream.usual_floor_s = median_of(stream.packets.iter().map(|it| it.floor_s)).unwrap_or(0.0);
+        let first = stream.packets.iter().min_by(|a, b| a.at.total_cmp(&b.at));
+        stream.first_transit_s = first.map_or(0.0, |first| first.transit_s);
         stream
-    }
-
-    /// The time from each stamp to the next.
-    pub fn gaps_s(&self) -> impl Iterator<Item = f64> + Clone {
-        self.packets.windows(2).map(|it| it[1].stamp - it[0].stamp).filter(|&gap_s| gap_s > 1e-6)
     }
 
     /// What the steady drift has added to `at - stamp` by a moment.
@@ -131,6 +137,23 @@ impl Stream {
     pub fn disorder_in(&self, ats: Range<f64>) -> usize {
         let count_before = |at: f64| self.disorder_ats.partition_point(|&own| own < at);
         count_before(ats.end).saturating_sub(count_before(ats.start))
+    }
+
+    fn measure_gaps(&mut self) {
+        let gap_s = |pair: &[Packet]| pair[1].stamp - pair[0].stamp;
+        let gaps_s = self.packets.windows(2).map(gap_s).filter(|&gap_s| gap_s > 1e-6);
+        [self.short_gap_s, self.interval_s, self.long_gap_s] =
+            quantiles_of(gaps_s.clone(), [0.1, 0.5, 0.75]).unwrap_or([1.0; 3]);
+        let intervals = gaps_s.map(|gap_s| gap_s / self.interval_s);
+        let off = |intervals: f64| (intervals - intervals.round()).abs();
+        self.keeps_time = share(intervals.clone().map(|it| off(it) < 0.15)) >= 0.8;
+        self.keeps_rhythm = share(intervals.filter(|&it| it > 1.3).map(|it| off(it) < 0.08)) > 0.85;
+        let runs = self.packets.windows(2).map(|pair| match self.is_numbered {
+            true => (pair[1].lost_before - pair[0].lost_before) as f64,
+            false => (gap_s(pair) / self.interval_s).round() - 1.0,
+        });
+        let runs = runs.filter(|&run| run > 0.0);
+        (self.lost, self.lost_runs) = (runs.clone().sum(), runs.count() as f64);
     }
 
     fn lay_floor(&mut self) {

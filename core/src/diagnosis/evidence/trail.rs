@@ -4,11 +4,12 @@ use std::cell::Cell;
 
 use glam::DVec3;
 
-use super::Scene;
+use super::{INSTANT_S, Scene};
 use crate::{stats::median_of, timeline::Subject};
 
 /// A step this many times the usual, and far faster than its neighbours, is a teleport.
-const LEAP_STEPS: f64 = 10.0;
+const LEAP_STEPS: f64 = 8.0;
+const LONGEST_TURN_S: f64 = 0.7;
 
 /// How an entity gets to a key from the one before.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +35,7 @@ pub(in crate::diagnosis) struct Key {
     /// The velocity from here to the next key.
     pub velocity: DVec3,
     /// By how much the velocity changes here.
-    pub(super) turn: f64,
+    turn: f64,
     /// The stamp of the latest leap up to here.
     pub leap_stamp: f64,
 }
@@ -127,6 +128,22 @@ impl Trail {
         self.keys[self.locate(stamp)].velocity
     }
 
+    pub fn is_on_key(&self, stamp: f64) -> bool {
+        let key = self.locate(stamp);
+        stamp <= self.keys[key].stamp + INSTANT_S || stamp >= self.keys[key + 1].stamp - INSTANT_S
+    }
+
+    /// The greater change of velocity at the ends of the segment in which a moment lies.
+    pub fn turn_at(&self, stamp: f64) -> f64 {
+        let key = self.locate(stamp);
+        self.keys[key].turn.max(self.keys[key + 1].turn)
+    }
+
+    /// How far a smooth curve through the keys may be from the trail there, in time.
+    pub fn slack_s(&self, stamp: f64) -> f64 {
+        0.15 * self.interval_s * self.turn_at(stamp) / self.velocity_at(stamp).length()
+    }
+
     /// The length of the segment that begins at a key.
     pub fn step(&self, key: usize) -> f64 {
         self.keys.get(key + 1).map_or(0.0, |next| next.pos.distance(self.keys[key].pos))
@@ -135,6 +152,10 @@ impl Trail {
     /// Whether the sender falls silent about the entity after a key.
     pub fn idles_after(&self, key: usize) -> bool {
         self.keys.get(key + 1).is_none_or(|next| next.approach == Approach::Rests)
+    }
+
+    pub fn has_rests(&self) -> bool {
+        self.keys.iter().any(|key| key.approach == Approach::Rests)
     }
 
     fn find_leaps(&mut self) {
@@ -161,9 +182,18 @@ impl Trail {
             let others_flowed = after > before + (0.5 * gap_s / stream.interval_s) as usize;
             let none_lost =
                 if stream.is_numbered { lost(before) == lost(after) } else { gap_s > 0.4 };
-            let pace = self.step(from + 1).max(self.speed * self.interval_s);
-            let is_near = self.step(from) < pace * (0.35 * gap_s / self.interval_s).min(2.5);
-            if (others_flowed || none_lost) && is_near {
+            let [came, goes] = [from.wrapping_sub(1), from + 1].map(|key| {
+                let pair = self.keys.get(key..key.wrapping_add(2));
+                pair.map_or(DVec3::ZERO, |it| (it[1].pos - it[0].pos) / (it[1].stamp - it[0].stamp))
+            });
+            // A short gap in the middle of a turn ends near where it began, too.
+            let is_long = gap_s > LONGEST_TURN_S;
+            let turns_back = came.dot(goes) < 0.0
+                && goes.length() > 0.3 * came.length()
+                && came.length() > 0.3 * goes.length();
+            let pace = goes.length().max(if is_long { self.speed } else { came.length() });
+            let is_near = self.step(from) < pace * (0.35 * gap_s).min(2.5 * self.interval_s);
+            if (others_flowed || none_lost) && is_near && (is_long || !turns_back) {
                 let stamp = pair[1].stamp - self.interval_s;
                 keys.push(Key { stamp, pos: pair[0].pos, approach: Approach::Rests, ..pair[1] });
             }

@@ -1,0 +1,54 @@
+//! What `report` says of real links and real movement.
+
+use serde_json::Value;
+
+use crate::support::*;
+
+fn causes(report: &Value) -> Vec<&str> {
+    report["causes"].as_array().unwrap().iter().map(|it| it["cause"].as_str().unwrap()).collect()
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_links_get_the_causes_that_their_sources_describe() {
+    let expected = [
+        ("cable-1", None),
+        ("starlink-2", None),
+        ("umts-driving-1", Some("route-change")),
+        ("voip-2", Some("route-change")),
+        ("starlink-1", Some("periodic-stall")),
+        ("wifi-1", Some("outage")),
+        ("lte-driving-1", Some("bunching")),
+        ("5g-driving-2", Some("bunching")),
+    ];
+    for (name, cause) in expected {
+        let report = json(["report", &shared(&format!("traces/{name}.csv"))]);
+        assert_eq!(causes(&report).first().copied(), cause, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_link_alone_is_never_blamed_on_what_a_game_does() {
+    let possible = ["uneven-send", "delay-too-low", "clock-skew"];
+    for trace in shared_csvs("traces") {
+        for cause in json(["report", &trace])["causes"].as_array().unwrap() {
+            let is_possible = possible.iter().any(|&name| cause["cause"] == name);
+            assert!(is_possible || cause["owner"] == "network", "{trace}: {cause:#}");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn real_movement_is_faulted_only_where_its_stamps_are_off() {
+    for motion in shared_csvs("motion") {
+        let report = json(["report", &shared("traces/cable-1.csv"), "--motion", &motion]);
+        let causes = causes(&report);
+        assert_eq!(causes.is_empty(), !motion.contains("rocket-league"), "{motion}: {causes:?}");
+        assert!(
+            causes.iter().all(|it| ["wrong-stamp", "tick-aliasing"].contains(it)),
+            "{causes:?}"
+        );
+    }
+}
