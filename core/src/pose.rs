@@ -31,7 +31,7 @@ impl Pose {
     }
 
     /// The pose `fraction` of the way to `to`, turning along the shortest arc.
-    #[inline]
+    #[inline(always)]
     pub fn blend(&self, to: &Self, fraction: f64) -> Self {
         let lerp = |from: DVec3, to: DVec3| from + (to - from) * fraction;
         Self {
@@ -103,19 +103,24 @@ pub(crate) fn rotation_of(turn: DVec3) -> DQuat {
 
 /// Neighbouring samples are nearly always close. There, the power series of `sin(tθ) / sin θ` in
 /// `cos θ - 1` is good to 1e-9 and several times quicker than the trigonometry.
-#[inline]
+#[inline(always)]
 fn slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
     const SERIES_MIN_COS: f64 = 0.95;
     let dot = from.dot(to);
     let (to, cos) = if dot < 0.0 { (-to, -dot) } else { (to, dot) };
     if cos < SERIES_MIN_COS {
-        return from.slerp(to, fraction);
+        return wide_slerp(from, to, fraction);
     }
     let weight = |t: f64| {
         let term = |i: f64| (t * t - i * i) * (1.0 / (i * (2.0 * i + 1.0))) * (cos - 1.0);
         t * [4.0, 3.0, 2.0, 1.0].iter().fold(1.0, |rest, &i| 1.0 + term(i) * rest)
     };
     from * weight(1.0 - fraction) + to * weight(fraction)
+}
+
+#[cold]
+fn wide_slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
+    from.slerp(to, fraction)
 }
 
 #[cfg(test)]

@@ -16,10 +16,18 @@ pub(super) const IMPORTER: Importer =
 fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     let is_shown_as_read = options.send_rate.is_none() && options.motion.is_none();
     let mut reader = Reader::new();
-    let mut piece = Vec::with_capacity(PIECE_BYTES as usize);
-    while input.unwatched().take(PIECE_BYTES).read_to_end(&mut piece)? > 0 {
-        reader.feed(&piece)?;
+    let (mut piece, mut next, mut fed) = (Vec::new(), Vec::new(), Ok(()));
+    input.unwatched().take(PIECE_BYTES).read_to_end(&mut piece)?;
+    while !piece.is_empty() {
+        // The next piece is read, and decompressed, while this one is parsed.
+        let read = rayon::in_place_scope(|scope| {
+            scope.spawn(|_| fed = reader.feed(&piece));
+            input.unwatched().take(PIECE_BYTES).read_to_end(&mut next)
+        });
+        fed.clone()?;
+        read?;
         piece.clear();
+        std::mem::swap(&mut piece, &mut next);
         input.report(is_shown_as_read.then_some(&mut reader))?;
     }
     Ok(reader.finish()?)

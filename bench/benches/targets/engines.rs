@@ -21,43 +21,48 @@ const GAME: Game = Game { seconds: 15, entities: 1000 };
 const WARM_UP_S: usize = 7;
 
 pub fn run() -> Result<()> {
-    let geckos_ns = per_entity_ns(geckos_seconds_s()?);
+    let geckos_ns = per_entity_ns(&geckos_frames_s()?);
+    println!("{} entities with position and rotation; ns of CPU an entity a frame", GAME.entities);
+    println!("{:<26} advance  times as fast  with receive", "");
+    println!("{:<26}{geckos_ns:>8.0}", "calcInterpolation on Node");
     let snapshots = Vec::from_iter(GAME.snapshots());
-    println!("{} entities with position and rotation; the quickest second of play", GAME.entities);
-    println!("{:<26} {:>20} {:>15}", "", "ns an entity a frame", "times as fast");
-    let row = |name: &str, ns: f64| println!("{name:<26} {ns:>20.1} {:>15.0}", geckos_ns / ns);
-    row("calcInterpolation on Node", geckos_ns);
-    for engine in Engine::all() {
-        row(engine.name, per_entity_ns(seconds_s(engine.into(), &snapshots)));
-    }
     let bridging = Settings::new("steady")?.with("max_extrapolation", 0.1)?;
-    row("steady, extrapolating", per_entity_ns(seconds_s(bridging, &snapshots)));
+    let engines = Engine::all().map(|engine| (engine.name, engine.into()));
+    for (name, settings) in engines.chain([("steady, extrapolating", bridging)]) {
+        let (advances_s, wholes_s) = frames_s(settings, &snapshots);
+        let (ns, whole_ns) = (per_entity_ns(&advances_s), per_entity_ns(&wholes_s));
+        println!("{name:<26}{ns:>8.1} {:>14.0} {whole_ns:>13.1}", geckos_ns / ns);
+    }
     Ok(())
 }
 
-fn per_entity_ns(seconds_s: Vec<f64>) -> f64 {
-    let quickest_s = seconds_s.into_iter().skip(WARM_UP_S).fold(f64::INFINITY, f64::min);
-    quickest_s * 1e9 / f64::from(FPS * GAME.entities)
+/// In the quickest second of play.
+fn per_entity_ns(frames_s: &[f64]) -> f64 {
+    let seconds_s = frames_s.chunks(FPS as usize).skip(WARM_UP_S).map(|it| it.iter().sum());
+    seconds_s.fold(f64::INFINITY, f64::min) * 1e9 / f64::from(FPS * GAME.entities)
 }
 
-/// The time that each second of play takes, with its snapshots received and every pose read.
-fn seconds_s(settings: Settings, snapshots: &[Snapshot]) -> Vec<f64> {
+/// The CPU time of each frame: for `advance` and reading every pose, and with `receive` too.
+fn frames_s(settings: Settings, snapshots: &[Snapshot]) -> (Vec<f64>, Vec<f64>) {
     let mut engine = Interpolator::new(settings.with_rates(Some(SEND_RATE.into()), None));
     let mut snapshots = snapshots.iter().peekable();
-    let mut frame = |at: f64| {
-        while let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at) {
-            engine.receive(snapshot);
+    let frame = |at: f64| {
+        let mut receive_s = 0.0;
+        // A game's snapshot has just been decoded, and so is in the cache.
+        while let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at).cloned() {
+            receive_s += timed(|| engine.receive(&snapshot)).1.cpu_s;
         }
-        engine.advance(at, f64::from(FPS).recip());
-        engine.entities().for_each(|drawn| _ = black_box(&drawn.pose));
+        let ((), took) = timed(|| {
+            engine.advance(at, f64::from(FPS).recip());
+            engine.entities().for_each(|drawn| _ = black_box(&drawn.pose));
+        });
+        (took.cpu_s, receive_s + took.cpu_s)
     };
-    let second =
-        |it: u32| timed(|| (it * FPS..(it + 1) * FPS).map(frame_at).for_each(&mut frame)).1;
-    (0..GAME.seconds).map(second).collect()
+    (0..GAME.seconds * FPS).map(frame_at).map(frame).unzip()
 }
 
-/// As [`seconds_s`], for `calcInterpolation` alone.
-fn geckos_seconds_s() -> Result<Vec<f64>> {
+/// The CPU time of each frame, for `calcInterpolation` alone.
+fn geckos_frames_s() -> Result<Vec<f64>> {
     const REMEDY: &str = "cannot run geckos; install Node, and run `npm ci` in recorder/clients";
     let mut game = tempfile::tempfile()?;
     GAME.write(Syntax::Json, &game)?;
@@ -66,9 +71,5 @@ fn geckos_seconds_s() -> Result<Vec<f64>> {
     let output = Command::new("node").arg(script).stdin(game).stderr(Stdio::inherit()).output();
     let output = output.context(REMEDY)?;
     ensure!(output.status.success(), REMEDY);
-    let frames_s = String::from_utf8(output.stdout)?
-        .lines()
-        .map(str::parse)
-        .collect::<Result<Vec<f64>, _>>()?;
-    Ok(frames_s.chunks(FPS as usize).map(|frames_s| frames_s.iter().sum()).collect())
+    Ok(String::from_utf8(output.stdout)?.lines().map(str::parse).collect::<Result<_, _>>()?)
 }

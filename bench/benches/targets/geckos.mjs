@@ -1,4 +1,4 @@
-// Plays the capture on standard input through geckos.io, and prints the seconds that each frame took.
+// Plays the capture on standard input through geckos.io, and prints each frame's seconds.
 
 import { createRequire } from "node:module";
 import { createInterface } from "node:readline";
@@ -20,8 +20,10 @@ for await (const line of createInterface({ input: process.stdin })) {
     const state = snapshot.entities.map(entity);
     interpolation.snapshot.add({ id: String(snapshot.seq), time: snapshot.sent * 1e3, state });
   } else if (frame) {
-    const startMs = performance.now();
+    const [start, startMs] = [process.cpuUsage(), performance.now()];
     interpolation.calcInterpolation("x y z q(quat)");
-    console.log((performance.now() - startMs) / 1e3);
+    const { user, system } = process.cpuUsage(start);
+    // The collector's own threads count in the CPU time, and other programs in the clock's.
+    console.log(Math.min((user + system) / 1e6, (performance.now() - startMs) / 1e3));
   }
 }

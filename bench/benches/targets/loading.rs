@@ -14,7 +14,7 @@ use snapscope_core::{
     timeline::Timeline,
 };
 
-use crate::{quickest_s, timed};
+use crate::{Took, timed};
 
 /// As in the app.
 const PIECE_BYTES: u64 = 4 << 20;
@@ -25,34 +25,40 @@ pub fn run() -> Result<()> {
     file.as_file().sync_all()?;
     let file_mb = file.as_file().metadata()?.len() as f64 / 1e6;
     println!("the hour, {file_mb:.0} MB; {} threads", rayon::current_num_threads());
-    let row = |name: &str, seconds: f64| {
+    let row = |name: &str, Took { wall_s, cpu_s }| {
         let peak = peak_mb().map_or("unknown".into(), |mb| format!("{mb:.0} MB"));
         println!(
-            "{name:<14} {seconds:>6.2} s {:>6.0} MB/s   peak memory {peak}",
-            file_mb / seconds
+            "{name:<14} {wall_s:>6.2} s {:>6.0} MB/s {cpu_s:>6.2} s of CPU   peak memory {peak}",
+            file_mb / wall_s
         );
     };
 
-    // The first time, as a user would: a later run would find its memory already mapped.
-    let (timeline, ours_s) = timed(|| load(file.path()));
+    // Only once, as a user would: a second run would find its memory already mapped.
+    let (timeline, ours) = timed(|| load(file.path()));
     let event_count = timeline?.capture().event_count();
-    row("snapscope", ours_s);
-    row("again", quickest_s(2, || load(file.path())));
+    row("snapscope", ours);
 
     let text = fs::read_to_string(file.path())?;
-    let (document, ron_s) = timed(|| ron::from_str::<Document>(&text));
+    let (document, theirs) = timed(|| ron::from_str::<Document>(&text));
     ensure!(document?.events.len() == event_count, "the two read different events");
-    row("ron::from_str", ron_s);
-    println!("{:.1} times as fast", ron_s / ours_s);
+    row("ron::from_str", theirs);
+    println!("{:.1} times as fast", theirs.wall_s / ours.wall_s);
     Ok(())
 }
 
-/// From the file to a timeline that is ready to replay.
+/// From the file to a timeline that is ready to replay, by the steps of the app's importer.
 fn load(path: &Path) -> Result<Timeline> {
-    let (file, mut reader, mut piece) = (File::open(path)?, Reader::new(), Vec::new());
-    while (&file).take(PIECE_BYTES).read_to_end(&mut piece)? > 0 {
-        reader.feed(&piece)?;
+    let (file, mut reader) = (File::open(path)?, Reader::new());
+    let (mut piece, mut next, mut fed) = (Vec::new(), Vec::new(), Ok(()));
+    (&file).take(PIECE_BYTES).read_to_end(&mut piece)?;
+    while !piece.is_empty() {
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| fed = reader.feed(&piece));
+            (&file).take(PIECE_BYTES).read_to_end(&mut next)
+        })?;
+        fed.clone()?;
         piece.clear();
+        std::mem::swap(&mut piece, &mut next);
     }
     Ok(Timeline::new(reader.finish()?)?)
 }

@@ -14,6 +14,7 @@ mod slider;
 use std::{env, hint::black_box, time::Instant};
 
 use anyhow::Result;
+use cpu_time::ProcessTime;
 
 type Benchmark = fn() -> Result<()>;
 
@@ -39,13 +40,23 @@ fn main() -> Result<()> {
     Ok(())
 }
 
-/// What `work` gives, and the seconds that it took.
-fn timed<T>(work: impl FnOnce() -> T) -> (T, f64) {
-    let start = Instant::now();
-    (black_box(work()), start.elapsed().as_secs_f64())
+/// How long something took: by the clock, and added up over the cores.
+#[derive(Clone, Copy)]
+struct Took {
+    wall_s: f64,
+    cpu_s: f64,
 }
 
-/// The seconds of the quickest of some runs. Whatever else the machine does can only add to a time.
-fn quickest_s<T>(runs: usize, mut work: impl FnMut() -> T) -> f64 {
-    (0..runs).map(|_| timed(&mut work).1).fold(f64::INFINITY, f64::min)
+fn timed<T>(work: impl FnOnce() -> T) -> (T, Took) {
+    let (wall, cpu) = (Instant::now(), ProcessTime::now());
+    let result = black_box(work());
+    (result, Took { wall_s: wall.elapsed().as_secs_f64(), cpu_s: cpu.elapsed().as_secs_f64() })
+}
+
+/// The least of each time over some runs. Whatever else the machine does can only add to them.
+fn quickest<T>(runs: usize, mut work: impl FnMut() -> T) -> Took {
+    let first = timed(&mut work).1;
+    (1..runs)
+        .map(|_| timed(&mut work).1)
+        .fold(first, |a, b| Took { wall_s: a.wall_s.min(b.wall_s), cpu_s: a.cpu_s.min(b.cpu_s) })
 }

@@ -10,26 +10,30 @@ use snapscope_core::{
     timeline::Timeline,
 };
 
-use crate::quickest_s;
+use crate::quickest;
 
-const BASE: Game = Game { seconds: 360, entities: 16 };
+const BASE: Game = Game { seconds: 180, entities: 16 };
 const GAMES: [Game; 3] = [
     BASE,
     Game { seconds: BASE.seconds * 10, ..BASE },
     Game { entities: BASE.entities * 10, ..BASE },
 ];
-const RUNS: usize = 5;
+const RUNS: usize = 3;
 
 pub fn run() -> Result<()> {
-    println!("{:>8} {:>9} {:>8} {:>16}", "seconds", "entities", "ms", "times the first");
-    let mut first_s = None;
-    for game in GAMES {
+    println!("seconds  entities       ms   of CPU  times the first   in CPU");
+    let mut first = None;
+    for game @ Game { seconds, entities } in GAMES {
         let mut text = Vec::new();
         game.write(Syntax::Ron, &mut text)?;
         report(&text)?;
-        let took_s = quickest_s(RUNS, || report(&text));
-        let times = took_s / *first_s.get_or_insert(took_s);
-        println!("{:>8} {:>9} {:>8.0} {times:>16.1}", game.seconds, game.entities, took_s * 1e3);
+        let took = quickest(RUNS, || report(&text));
+        let first = *first.get_or_insert(took);
+        let (ms, cpu_ms) = (took.wall_s * 1e3, took.cpu_s * 1e3);
+        let (times, cpu_times) = (took.wall_s / first.wall_s, took.cpu_s / first.cpu_s);
+        println!(
+            "{seconds:>7} {entities:>9} {ms:>8.0} {cpu_ms:>8.0} {times:>16.1} {cpu_times:>8.1}"
+        );
     }
     Ok(())
 }

@@ -9,9 +9,9 @@ use snapscope_core::{
     tracks::{SessionTracks, SubjectTracks},
 };
 
-use crate::quickest_s;
+use crate::quickest;
 
-const RUNS: usize = 30;
+const RUNS: usize = 20;
 /// As in the window, an engine that needs poses first replays this much around the cursor.
 const PREVIEW_S: f64 = 20.0;
 const WARM_UP_S: f64 = 3.0;
@@ -24,16 +24,20 @@ pub fn run() -> Result<()> {
         let tracks = || SubjectTracks::of(playback, Subject::Entity(0), &session);
         rayon::join(tracks, || playback.measures())
     };
-    println!("{:<22} {:>12} {:>12} {:>12}", "", "the hour, ms", "× real time", "preview, ms");
+    println!("{:<20}the hour, ms   of CPU  × real time  preview, ms", "");
     for engine in Engine::all() {
         let settings = Settings::from(engine);
         let needs_poses = Replay::begin(&timeline, &settings, 0).needs_poses();
         let runs = if needs_poses { 1 } else { RUNS };
-        let whole_s = quickest_s(runs, || show(Replay::new(&timeline, &settings)));
-        let speed = timeline.duration_s() / whole_s;
-        print!("{:<22} {:>12.1} {speed:>12.0}", engine.name, whole_s * 1e3);
+        let whole = quickest(runs, || show(Replay::new(&timeline, &settings)));
+        let (ms, cpu_ms) = (whole.wall_s * 1e3, whole.cpu_s * 1e3);
+        let speed = timeline.duration_s() / whole.wall_s;
+        print!("{:<20}{ms:>12.1} {cpu_ms:>8.1} {speed:>12.0}", engine.name);
         if needs_poses {
-            print!(" {:>12.1}", quickest_s(RUNS, || show(preview(&timeline, &settings))) * 1e3);
+            print!(
+                " {:>12.1}",
+                quickest(RUNS, || show(preview(&timeline, &settings))).wall_s * 1e3
+            );
         }
         println!();
     }

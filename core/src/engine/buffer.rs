@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use super::timing::{Arrival, Pair};
 
-/// `P` is the pose in a game, and only its row number in a replay.
+/// `P` says where the pose is: in a game's store, or in a capture's rows.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample<P> {
     pub(crate) sent: f64,
@@ -46,12 +46,10 @@ impl<P> Ordered<P> for Buffer<P> {
     #[inline]
     fn count_up_to(&self, sent: f64) -> usize {
         const NEAR_THE_END: usize = 8;
-        let later =
-            self.iter().rev().take(NEAR_THE_END).take_while(|sample| sample.sent > sent).count();
-        if later < NEAR_THE_END {
-            self.len() - later
-        } else {
-            self.partition_point(|sample| sample.sent <= sent)
+        let mut near = self.len().saturating_sub(NEAR_THE_END)..self.len();
+        match near.rfind(|&index| self[index].sent <= sent) {
+            Some(index) => index + 1,
+            None => self.partition_point(|sample| sample.sent <= sent),
         }
     }
 
@@ -75,10 +73,15 @@ impl<P> Ordered<P> for Buffer<P> {
         Pair { from, to, fraction }
     }
 
+    #[inline]
     fn insert_new(&mut self, sample: Sample<P>, limit: usize) {
-        if let Err(index) = self.find(sample.sent) {
-            self.insert(index, sample);
-            self.drain(..self.len().saturating_sub(limit));
+        match self.find(sample.sent) {
+            Ok(_) => return,
+            Err(index) if index == self.len() => self.push_back(sample),
+            Err(index) => self.insert(index, sample),
+        }
+        while self.len() > limit {
+            self.pop_front();
         }
     }
 

@@ -4,6 +4,7 @@ use glam::DVec3;
 
 use super::{
     Settings,
+    store::Store,
     timing::{Arrival, FrameTime, Timing, Tracks},
 };
 use crate::{
@@ -94,7 +95,7 @@ pub(crate) trait Drawer: Send + Sync {
     fn receive(&mut self, arrival: &Arrival);
 
     /// One entity of the snapshot last received.
-    fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received);
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received);
 
     /// The local player controls the slot that was just inserted into.
     fn own(&mut self, _slot: usize) {}
@@ -118,12 +119,24 @@ pub(crate) trait Drawer: Send + Sync {
 }
 
 /// The engine that blends poses as `T` says.
+#[derive(Clone)]
+pub(super) struct Blender<T: Timing> {
+    pub(super) tracks: Tracks<T>,
+    pub(super) store: Store,
+}
+
+impl<T: Timing> Default for Blender<T> {
+    fn default() -> Self {
+        Self { tracks: Tracks::new(T::default()), store: Store::default() }
+    }
+}
+
 pub(super) fn timed<T: Timing>() -> Box<dyn Drawer> {
-    Box::new(Tracks::<T, Received>::new(T::default()))
+    Box::new(Blender::<T>::default())
 }
 
 /// Every engine honours a flagged teleport: it waits at the old place until the new one is due.
-#[inline]
+#[inline(always)]
 pub(crate) fn blend(from: &Pose, to: &Received, fraction: f64, snap_distance: f64) -> Pose {
     if from.pos.distance_squared(to.pose.pos) > snap_distance * snap_distance || fraction >= 1.0 {
         to.pose
@@ -134,53 +147,56 @@ pub(crate) fn blend(from: &Pose, to: &Received, fraction: f64, snap_distance: f6
     }
 }
 
-impl<T: Timing> Drawer for Tracks<T, Received> {
+impl<T: Timing> Drawer for Blender<T> {
     fn configure(&mut self, settings: &Settings) {
-        self.timing.configure(settings);
+        self.tracks.timing.configure(settings);
     }
 
     #[cfg(feature = "analysis")]
     fn resume(&mut self, first_offset_s: f64) {
-        self.timing.resume(first_offset_s);
+        self.tracks.timing.resume(first_offset_s);
     }
 
     fn receive(&mut self, arrival: &Arrival) {
-        self.timing.receive(arrival);
+        self.tracks.timing.receive(arrival);
     }
 
-    fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received) {
-        self.insert_payload(slot, arrival, received);
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received) {
+        let samples = self.tracks.slots.iter().flat_map(|(_, buffer)| buffer);
+        let place = self.store.keep(received, samples.map(|sample| sample.payload));
+        self.tracks.insert_payload(slot, arrival, place);
     }
 
     fn forget(&mut self, slot: usize) {
-        if let Some((track, buffer)) = self.slots.get_mut(slot) {
+        if let Some((track, buffer)) = self.tracks.slots.get_mut(slot) {
             *track = Default::default();
             buffer.clear();
         }
     }
 
     fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
-        self.timing.advance(frame);
-        let snap_distance = self.timing.snap_distance();
+        self.tracks.timing.advance(frame);
+        let snap_distance = self.tracks.timing.snap_distance();
         for (slot, drawn) in slots.iter_mut().enumerate() {
             let Some(drawn) = drawn else { continue };
-            let outcome = self.outcome(slot, frame);
+            let outcome = self.tracks.outcome(slot, frame);
             if let Some((from, to, fraction)) = outcome.blend {
-                drawn.pose = Some(blend(&from.payload.pose, &to.payload, fraction, snap_distance));
+                let (from, to) = (&self.store[from].pose, &self.store[to]);
+                drawn.pose = Some(blend(from, to, fraction, snap_distance));
                 drawn.shown = outcome.shown;
             }
             (drawn.is_fresh, drawn.mode) = (outcome.blend.is_some(), outcome.mode);
             (drawn.clock, drawn.rate, drawn.buffered) =
                 (outcome.clock, outcome.rate, outcome.buffered as u32);
-            let (track, buffer) = &self.slots[slot];
+            let (track, buffer) = &self.tracks.slots[slot];
             drawn.delay_s =
                 buffer.back().zip(drawn.clock).map(|(newest, clock)| newest.sent - clock);
-            drawn.jitter_s = self.timing.jitter_s(track);
+            drawn.jitter_s = self.tracks.timing.jitter_s(track);
         }
     }
 
     fn ticks_behind(&self) -> f64 {
-        self.timing.ticks_behind()
+        self.tracks.timing.ticks_behind()
     }
 
     fn boxed_clone(&self) -> Box<dyn Drawer> {
@@ -189,7 +205,7 @@ impl<T: Timing> Drawer for Tracks<T, Received> {
 
     #[cfg(feature = "analysis")]
     fn clocks(&self) -> Option<Box<dyn super::timing::Clocks>> {
-        Some(Box::new(Tracks::<T, u32>::new(self.timing.clone())))
+        Some(Box::new(Tracks::new(self.tracks.timing.clone())))
     }
 }
 

@@ -47,6 +47,7 @@ impl Timing for Fixed {
         buffer.insert_new(Sample::new(arrival, payload), MAX_SAMPLES);
     }
 
+    #[inline(always)]
     fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
         let Some(offset_s) = self.first_offset_s else { return Step::default() };
         let clock = frame.at - offset_s - self.delay_s;

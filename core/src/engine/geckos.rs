@@ -118,6 +118,7 @@ impl Timing for Geckos {
 
     // The library copies the later snapshot and blends in the earlier: an entity that is missing from
     // the later one gets nothing, and one that is missing from the earlier is not blended.
+    #[inline(always)]
     fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
         let pair = self.bracket.and_then(|(from_sent, to_sent, fraction)| {
             let to = buffer.find(to_sent).ok()?;

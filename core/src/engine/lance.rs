@@ -192,7 +192,7 @@ impl Drawer for Lance {
         self.gathering = step;
     }
 
-    fn insert(&mut self, index: usize, arrival: &Arrival, received: Received) {
+    fn insert(&mut self, index: usize, arrival: &Arrival, received: &Received) {
         if index >= self.slots.len() {
             self.slots.resize(index + 1, None);
         }
@@ -204,7 +204,7 @@ impl Drawer for Lance {
             let reckoning = Reckoning::new(arrival.sent, received.pose);
             Slot { reckoning, is_owned: false, gathered: None }
         });
-        slot.reckoning.observe(arrival.sent, received);
+        slot.reckoning.observe(arrival.sent, *received);
         slot.gathered = Some((arrival.sent, received.pose));
     }
 

@@ -114,6 +114,7 @@ impl Timing for Classic {
         }
     }
 
+    #[inline(always)]
     fn step<P>(&self, track: &mut Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
         let is_ripe = |sample: Option<&Sample<P>>| {
             sample.is_some_and(|sample| sample.seen_at <= frame.at - self.hold_s)

@@ -165,6 +165,7 @@ impl Timing for Timeline {
         sample_and_prune(&mut self.times, self.clock);
     }
 
+    #[inline(always)]
     fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
         let pair = sample_and_prune(buffer, self.clock);
         Step {
@@ -191,7 +192,7 @@ fn insert<P>(buffer: &mut Buffer<P>, sample: Sample<P>, limit: usize) -> bool {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn sample_and_prune<P>(buffer: &mut Buffer<P>, clock: f64) -> Option<Pair> {
     let mut pair = buffer.around(clock)?;
     // On a stamp exactly, Mirror takes the pair that ends there.

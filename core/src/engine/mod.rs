@@ -18,6 +18,7 @@ mod reckoning;
 mod settings;
 mod spec;
 mod steady;
+mod store;
 mod switching;
 pub(crate) mod timing;
 mod vkm;

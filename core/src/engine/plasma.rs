@@ -114,6 +114,7 @@ impl Timing for Plasma {
             track.last_transit_s.replace(transit_s).map_or(0.0, |last| (transit_s - last).abs());
     }
 
+    #[inline(always)]
     fn step<P>(&self, track: &mut Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
         if buffer.len() < 2 {
             return Step { rate: Some(1.0 + track.drift), ..Step::default() };

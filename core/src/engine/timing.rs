@@ -5,10 +5,7 @@
 
 use std::cmp::Ordering;
 
-use super::{
-    Settings,
-    buffer::{Buffer, Sample},
-};
+use super::{Settings, buffer::Buffer};
 use crate::event::{Id, Mode};
 
 /// A snapshot, as it is handed to an engine.
@@ -105,8 +102,9 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
 }
 
 /// A [`Step`] with its samples looked up.
-pub(crate) struct Outcome<'a, P> {
-    pub(crate) blend: Option<(&'a Sample<P>, &'a Sample<P>, f64)>,
+pub(crate) struct Outcome {
+    /// The payloads of two samples, and how far to blend.
+    pub(crate) blend: Option<(u32, u32, f64)>,
     pub(crate) shown: Option<f64>,
     pub(crate) mode: Mode,
     pub(crate) clock: Option<f64>,
@@ -116,12 +114,12 @@ pub(crate) struct Outcome<'a, P> {
 
 /// A [`Timing`], with a track for each slot.
 #[derive(Clone)]
-pub(crate) struct Tracks<T: Timing, P> {
+pub(crate) struct Tracks<T: Timing> {
     pub(super) timing: T,
-    pub(super) slots: Vec<(T::Track, Buffer<P>)>,
+    pub(super) slots: Vec<(T::Track, Buffer<u32>)>,
 }
 
-impl<T: Timing, P> Tracks<T, P> {
+impl<T: Timing> Tracks<T> {
     pub(super) fn new(timing: T) -> Self {
         Self { timing, slots: Vec::new() }
     }
@@ -134,14 +132,14 @@ impl<T: Timing, P> Tracks<T, P> {
     }
 
     #[inline]
-    pub(super) fn insert_payload(&mut self, slot: usize, arrival: &Arrival, payload: P) {
+    pub(super) fn insert_payload(&mut self, slot: usize, arrival: &Arrival, payload: u32) {
         self.make_room(slot);
         let (track, buffer) = &mut self.slots[slot];
         self.timing.insert(track, buffer, arrival, payload);
     }
 
-    #[inline]
-    pub(super) fn outcome(&mut self, slot: usize, frame: FrameTime) -> Outcome<'_, P> {
+    #[inline(always)]
+    pub(super) fn outcome(&mut self, slot: usize, frame: FrameTime) -> Outcome {
         self.make_room(slot);
         let (track, buffer) = &mut self.slots[slot];
         let step = self.timing.step(track, buffer, frame);
@@ -150,7 +148,7 @@ impl<T: Timing, P> Tracks<T, P> {
             pair.from != pair.to && (pair.fraction < 1.0 || pair.to + 1 < buffer.len())
         };
         Outcome {
-            blend,
+            blend: blend.map(|(from, to, fraction)| (from.payload, to.payload, fraction)),
             shown: blend
                 .map(|(from, to, _)| step.clock.unwrap_or(from.sent).max(from.sent).min(to.sent)),
             mode: if step.pair.is_some_and(is_between) { Mode::Interpolated } else { Mode::Held },
@@ -169,14 +167,14 @@ pub(crate) trait Clocks: Send + Sync {
     fn receive(&mut self, arrival: &Arrival);
     fn insert(&mut self, slot: usize, arrival: &Arrival, row: u32);
     fn advance(&mut self, frame: FrameTime);
-    fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome<'_, u32>;
+    fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome;
     fn snap_distance(&self) -> f64;
     /// A copy in which each slot continues the given slot of this one, or starts afresh.
     fn forked(&self, sources: &[Option<usize>]) -> Box<dyn Clocks>;
 }
 
 #[cfg(feature = "analysis")]
-impl<T: Timing> Clocks for Tracks<T, u32> {
+impl<T: Timing> Clocks for Tracks<T> {
     fn configure(&mut self, settings: &Settings) {
         self.timing.configure(settings);
     }
@@ -197,7 +195,7 @@ impl<T: Timing> Clocks for Tracks<T, u32> {
         self.timing.advance(frame);
     }
 
-    fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome<'_, u32> {
+    fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome {
         self.outcome(slot, frame)
     }
 

@@ -104,6 +104,7 @@ impl Timing for Vkm {
         self.clock = self.clock.min(newest_sent);
     }
 
+    #[inline(always)]
     fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
         Step {
             pair: buffer.around(self.clock),

@@ -57,11 +57,9 @@ pub(crate) fn shown(
     };
     let around = segments(guess - REACH_S..(guess + REACH_S).min(newest_sent + REACH_S));
     let recent = segments(newest_sent - behind_s..newest_sent + REACH_S);
-    let mut passes = [None; 2 * MAX_SEGMENTS + 2];
-    let candidates =
-        around.clone().chain(recent.filter(|to| !around.contains(to))).filter_map(pass);
-    let count = passes.iter_mut().zip(candidates).map(|(slot, pass)| *slot = Some(pass)).count();
-    let passes = passes[..count].iter().flatten();
+    let mut passes = Vec::with_capacity(around.len() + recent.len());
+    passes.extend(around.clone().chain(recent.filter(|to| !around.contains(to))).filter_map(pass));
+    let (count, passes) = (passes.len(), passes.iter());
 
     let speed = passes.clone().map(|pass| pass.speed).sum::<f64>() / count as f64;
     let cost = |pass: &Pass| {

@@ -195,7 +195,7 @@ impl Playback {
         reel.is_some_and(|reel| reel.moments.iter().any(|it| it.mode.is_some_and(Mode::runs_ahead)))
     }
 
-    #[inline]
+    #[inline(always)]
     fn pose_from(
         &self,
         subject: Subject,

@@ -68,7 +68,7 @@ pub(super) struct Simulation<S, I> {
     /// The next step to run.
     pub(super) step: u64,
     pub(super) newest_heard: Option<u64>,
-    /// Where steps are re-enacted, so that what is shown is left alone.
+    /// Where a partial sync is re-enacted, so that what is shown is left alone.
     rolled_back: Objects<S>,
 }
 
@@ -81,7 +81,7 @@ impl<S: Clone, I> Simulation<S, I> {
             notices: Vec::new(),
             step: 0,
             newest_heard: None,
-            rolled_back: Objects { sorted: Vec::new(), spawning: Spawning::Refused },
+            rolled_back: Objects::default(),
         }
     }
 
@@ -156,17 +156,26 @@ impl<S: Clone, I> Simulation<S, I> {
 
     /// Brings the sync's objects up to the present, and says how many steps that took.
     fn reenact(&mut self, sync: &mut Sync<S>, tuning: &Tuning, rules: &mut Rules<'_, S, I>) -> u32 {
+        let depth = (self.step - sync.step).min(tuning.max_reenacted_steps.into());
+        let mut run = |objects: &mut Objects<S>| {
+            objects.spawning = Spawning::Refused;
+            for number in self.step - depth..self.step {
+                let step =
+                    Step { is_reenactment: true, ..Step::new(number, 1.0 / tuning.step_rate) };
+                rules(step, self.inputs.of_step(number), objects);
+            }
+        };
+        if sync.is_full {
+            run(&mut sync.objects);
+            return depth as u32;
+        }
         // What a partial sync omits has not changed, and is there to be bumped into.
-        let unchanged = self.objects.iter().filter(|object| !sync.is_full && !object.is_shadow());
+        let unchanged = self.objects.iter().filter(|object| !object.is_shadow());
         self.rolled_back.sorted.clear();
         for object in unchanged.chain(sync.objects.iter()) {
             self.rolled_back.put(object.clone());
         }
-        let depth = (self.step - sync.step).min(tuning.max_reenacted_steps.into());
-        for number in self.step - depth..self.step {
-            let step = Step { is_reenactment: true, ..Step::new(number, 1.0 / tuning.step_rate) };
-            rules(step, self.inputs.of_step(number), &mut self.rolled_back);
-        }
+        run(&mut self.rolled_back);
         sync.objects.sorted.retain_mut(|object| match self.rolled_back.get(object.id()) {
             Some(result) => {
                 object.clone_from(result);

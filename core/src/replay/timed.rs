@@ -113,7 +113,7 @@ impl Runner {
     fn step(&mut self, winding: &mut Winding, time: FrameTime) {
         let outcome = self.clocks.step(winding.lane, time);
         if let Some((from, to, fraction)) = outcome.blend {
-            winding.pick = Some(Pick { from: from.payload, to: to.payload, fraction });
+            winding.pick = Some(Pick { from, to, fraction });
         }
         let newest_sent = self.newest_sents[winding.lane];
         winding.moment = Moment {

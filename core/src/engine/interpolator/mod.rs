@@ -161,8 +161,9 @@ impl Interpolator {
             Some(Overlay { owned, predictor, .. }) => (&owned[..], predictor.as_mut()),
             None => (&[][..], None),
         };
-        let is_owned =
-            |slot: usize| self.tracked[slot].as_ref().is_some_and(|it| owned.contains(&it.id));
+        let is_owned = |slot: usize| {
+            owned.iter().any(|id| self.tracked[slot].as_ref().is_some_and(|it| it.id == *id))
+        };
         hand_over(&self.waiting, at, &mut *self.drawer, is_owned);
         if let Some(predictor) = predictor {
             hand_over(&self.waiting, at, predictor, is_owned);
@@ -264,19 +265,19 @@ fn hand_over(
     is_owned: impl Fn(usize) -> bool,
 ) {
     let mut arrival = None;
-    for &waiting in waiting {
+    for waiting in waiting {
         match (waiting, &arrival) {
             (Waiting::Snapshot(next), _) => {
-                drawer.receive(arrival.insert(Arrival { frame_at, ..next }))
+                drawer.receive(arrival.insert(Arrival { frame_at, ..*next }))
             }
             (Waiting::Sample(slot, received), Some(arrival)) => {
-                drawer.insert(slot, arrival, received);
-                if is_owned(slot) {
-                    drawer.own(slot);
+                drawer.insert(*slot, arrival, received);
+                if is_owned(*slot) {
+                    drawer.own(*slot);
                 }
             }
             (Waiting::Sample(..), None) => {}
-            (Waiting::Forget(slot), _) => drawer.forget(slot),
+            (Waiting::Forget(slot), _) => drawer.forget(*slot),
         }
     }
 }

@@ -11,8 +11,9 @@ use crate::{
     engine::{
         Drawn, Settings,
         buffer::{Buffer, Ordered},
-        drawer::{Drawer, Received, blend},
-        timing::{Arrival, FrameTime, Tracks},
+        drawer::{Blender, Drawer, Received, blend},
+        store::Store,
+        timing::{Arrival, FrameTime},
     },
     event::Mode,
 };
@@ -28,9 +29,9 @@ const HIDDEN_KICK_S: f64 = 0.03;
 /// Extrapolation for longer than this many send intervals is a gap.
 const GAP_INTERVALS: f64 = 1.5;
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub(super) struct Bridge {
-    tracks: Tracks<Steady, Received>,
+    blender: Blender<Steady>,
     bends: Vec<Option<Bend>>,
 }
 
@@ -45,39 +46,33 @@ struct Bend {
     twist: DQuat,
 }
 
-impl Default for Bridge {
-    fn default() -> Self {
-        Self { tracks: Tracks::new(Steady::default()), bends: Vec::new() }
-    }
-}
-
 impl Bridge {
     fn extrapolates(&self) -> bool {
-        self.tracks.timing.config.max_extrapolation_s > 0.0
+        self.blender.tracks.timing.config.max_extrapolation_s > 0.0
     }
 }
 
 impl Drawer for Bridge {
     fn configure(&mut self, settings: &Settings) {
-        self.tracks.configure(settings);
+        self.blender.configure(settings);
         if !self.extrapolates() {
             self.bends.clear();
         }
     }
 
     fn receive(&mut self, arrival: &Arrival) {
-        self.tracks.receive(arrival);
+        self.blender.receive(arrival);
     }
 
-    fn insert(&mut self, slot: usize, arrival: &Arrival, received: Received) {
-        self.tracks.insert(slot, arrival, received);
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received) {
+        self.blender.insert(slot, arrival, received);
         if !self.extrapolates() {
             return;
         }
         if slot >= self.bends.len() {
             self.bends.resize(slot + 1, None);
         }
-        let track = &self.tracks.slots[slot].0;
+        let track = &self.blender.tracks.slots[slot].0;
         let is_newest = track.heard.newest.is_some_and(|newest| newest.sent == arrival.sent);
         match &mut self.bends[slot] {
             Some(bend) if !is_newest || arrival.sent == bend.course.sent => {}
@@ -89,21 +84,22 @@ impl Drawer for Bridge {
     }
 
     fn forget(&mut self, slot: usize) {
-        self.tracks.forget(slot);
+        self.blender.forget(slot);
         if let Some(bend) = self.bends.get_mut(slot) {
             *bend = None;
         }
     }
 
     fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
-        for (bend, (track, buffer)) in self.bends.iter_mut().zip(&self.tracks.slots) {
+        for (bend, (track, buffer)) in self.bends.iter_mut().zip(&self.blender.tracks.slots) {
             if let Some(bend) = bend {
-                bend.absorb(buffer, track.heard.usual_gap_s);
+                bend.absorb(buffer, &self.blender.store, track.heard.usual_gap_s);
             }
         }
-        self.tracks.draw(frame, slots);
-        let reach_s = self.tracks.timing.config.max_extrapolation_s;
-        for ((bend, drawn), (track, _)) in self.bends.iter_mut().zip(slots).zip(&self.tracks.slots)
+        self.blender.draw(frame, slots);
+        let reach_s = self.blender.tracks.timing.config.max_extrapolation_s;
+        for ((bend, drawn), (track, _)) in
+            self.bends.iter_mut().zip(slots).zip(&self.blender.tracks.slots)
         {
             if let (Some(bend), Some(drawn)) = (bend, drawn) {
                 bend.draw(drawn, frame.dt, if track.is_resting { 0.0 } else { reach_s });
@@ -117,7 +113,7 @@ impl Drawer for Bridge {
 
     #[cfg(feature = "analysis")]
     fn clocks(&self) -> Option<Box<dyn crate::engine::timing::Clocks>> {
-        self.tracks.clocks().filter(|_| !self.extrapolates())
+        self.blender.clocks().filter(|_| !self.extrapolates())
     }
 }
 
@@ -133,11 +129,12 @@ impl Bend {
     }
 
     /// Takes up whatever new samples have changed about the frame before.
-    fn absorb(&mut self, buffer: &Buffer<Received>, gap_s: f64) {
+    fn absorb(&mut self, buffer: &Buffer<u32>, store: &Store, gap_s: f64) {
         let Some((clock, lead_s, was)) = self.before else { return };
         let now = match buffer.around(clock) {
             Some(pair) if clock <= self.course.sent => {
-                let (from, to) = (&buffer[pair.from].payload, &buffer[pair.to].payload);
+                let (from, to) =
+                    (&store[buffer[pair.from].payload], &store[buffer[pair.to].payload]);
                 blend(&from.pose, to, pair.fraction, f64::INFINITY)
             }
             _ => self.course.ahead(clock - self.course.sent),

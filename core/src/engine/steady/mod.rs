@@ -102,6 +102,7 @@ impl Timing for Steady {
         self.shared.advance(frame.at, &self.heard, &self.config);
     }
 
+    #[inline(always)]
     fn step<P>(&self, track: &mut Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
         let (Some(own), Some(all)) = (track.heard.newest, self.heard.newest) else {
             return Step::default();
