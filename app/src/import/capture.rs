@@ -19,6 +19,7 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     let (mut piece, mut next, mut fed) = (Vec::new(), Vec::new(), Ok(()));
     input.unwatched().take(PIECE_BYTES).read_to_end(&mut piece)?;
     while !piece.is_empty() {
+        let fraction = input.fraction();
         // The next piece is read, and decompressed, while this one is parsed.
         let read = rayon::in_place_scope(|scope| {
             scope.spawn(|_| fed = reader.feed(&piece));
@@ -28,7 +29,7 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
         read?;
         piece.clear();
         std::mem::swap(&mut piece, &mut next);
-        input.report(is_shown_as_read.then_some(&mut reader))?;
+        input.report(fraction, is_shown_as_read.then_some(&mut reader))?;
     }
     Ok(reader.finish()?)
 }

@@ -114,14 +114,15 @@ impl<'a> Input<'a> {
         &self.start
     }
 
-    /// Tells the watcher how far reading has come.
-    pub(super) fn report(&mut self, reader: Option<&mut Reader>) -> io::Result<()> {
+    /// The share of the file that has been read.
+    pub(super) fn fraction(&self) -> f32 {
+        self.tally.file_bytes.get().min(self.size) as f32 / self.size.max(1) as f32
+    }
+
+    /// Tells the watcher how far loading has come.
+    pub(super) fn report(&mut self, fraction: f32, reader: Option<&mut Reader>) -> io::Result<()> {
         self.unwatched_bytes = 0;
-        let read_bytes = self.tally.file_bytes.get().min(self.size);
-        match (self.watch)(Progress {
-            fraction: read_bytes as f32 / self.size.max(1) as f32,
-            reader,
-        }) {
+        match (self.watch)(Progress { fraction, reader }) {
             ControlFlow::Continue(()) => Ok(()),
             ControlFlow::Break(()) => Err(self.tally.fail(Cancelled)),
         }
@@ -167,7 +168,7 @@ impl<'a> Input<'a> {
 impl Read for Input<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.unwatched_bytes >= WATCH_EVERY_BYTES {
-            self.report(None)?;
+            self.report(self.fraction(), None)?;
         }
         let most = buffer.len().min(WATCH_EVERY_BYTES as usize);
         self.bytes.read(&mut buffer[..most]).inspect(|&len| self.unwatched_bytes += len as u64)
