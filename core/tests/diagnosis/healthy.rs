@@ -4,7 +4,7 @@ use snapscope_core::DVec3;
 
 use crate::{
     game::{Game, Motion, Recording, Shape},
-    matrix::diagnose,
+    matrix::{diagnose, healthy},
 };
 
 /// There must be no incident at several rates, with every field recorded and with the fewest.
@@ -38,6 +38,11 @@ fn fast_strafing() {
     assert_silent(|game| {
         game.entities = [Shape::Strafe(2.0), Shape::Zigzag(0.27)].map(Motion::new).into();
     });
+}
+
+#[test]
+fn strafing_whose_speed_keeps_step_with_the_way_to_the_newest_sample() {
+    assert_eq!(diagnose(&healthy(2_000_060)).incidents, []);
 }
 
 #[test]

@@ -88,6 +88,11 @@ fn easing_s(actor: &Actor<'_>) -> Option<f64> {
     let ((ripple_fit, ripple_s), (_, level_s)) = (fit(&ripple), fit(&|it| it[1]));
     let is_seen = share(samples.iter().map(|it| ripple(it.0).length() > 0.06)) > 0.04;
     let arrives = share(actor.judged().map(|it| !it.is_held && it.pos == keys[it.newest].pos));
+    // Strafing can happen to keep the same proportion, but is played at an even rate.
+    let is_even = |(before, shot): (&Shot, &Shot)| shot.slip_s(before).abs() < 0.005 * shot.step_s;
+    if share(actor.all_steps().map(is_even)) > 0.9 {
+        return None;
+    }
     let is_gradual = level_s > 1.3 * actor.scene.frame_s && arrives < 0.02;
     (ripple_fit > 0.95 && is_seen && is_gradual && (0.8..1.25).contains(&(ripple_s / level_s)))
         .then_some(level_s)
