@@ -3,6 +3,12 @@ use glam::{DQuat, DVec3};
 use crate::event::EntityState;
 
 /// An entity's state at one moment.
+///
+/// ```
+/// use snapscope_core::{DVec3, Pose};
+/// let halfway = Pose::at(DVec3::ZERO).blend(&Pose::at(DVec3::X), 0.5);
+/// assert_eq!(halfway.pos.x, 0.5);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Pose {

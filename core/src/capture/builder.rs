@@ -13,6 +13,15 @@ use crate::event::{Dropped, EntityState, Event, Frame, Header, Id, Snapshot, Spa
 const MAX_WARNINGS: usize = 100;
 
 /// Builds a [`Capture`] from events, and can show what it has so far.
+///
+/// ```
+/// use snapscope_core::{capture::Builder, event::{Frame, Header}};
+/// let mut builder = Builder::new(Header::new());
+/// builder.push(Frame::new(0.1));
+/// let so_far = builder.capture();
+/// builder.push(Frame::new(0.2));
+/// assert_eq!((so_far.frames().len(), builder.finish().frames().len()), (1, 2));
+/// ```
 #[derive(Default)]
 pub struct Builder {
     /// Its `entities` lag behind ours until they are published.

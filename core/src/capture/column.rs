@@ -7,6 +7,11 @@ const CHUNK_LEN: usize = 1024;
 
 /// An append-only list whose full chunks are immutable and shared, so that a clone is cheap and the
 /// loader, the replay and the window need no lock.
+///
+/// ```
+/// let column = snapscope_core::capture::Column::from_iter(0..5000);
+/// assert_eq!((column[4000], column.partition_point(|&it| it < 1500)), (4000, 1500));
+/// ```
 #[derive(Clone, Debug)]
 pub struct Column<T> {
     full: Vec<Arc<[T]>>,

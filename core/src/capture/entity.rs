@@ -12,6 +12,12 @@ use crate::{
 };
 
 /// One life of an id: a despawn, a new generation or a restart ends it.
+///
+#[doc = include_str!("../example.md")]
+/// let ball = &timeline.capture().entities()[0];
+/// assert_eq!((ball.label().as_str(), ball.samples.len()), ("ball", 199));
+/// assert_eq!(ball.samples.pos(20).unwrap().x, 1.0);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Entity {
@@ -78,7 +84,7 @@ impl Entity {
     }
 
     /// Row `row` of its drawn poses, exactly as it was recorded.
-    pub fn drawn_entity(&self, row: usize) -> DrawnEntity {
+    pub(crate) fn drawn_entity(&self, row: usize) -> DrawnEntity {
         let drawn = &self.drawn;
         DrawnEntity {
             id: self.id.clone(),
@@ -344,18 +350,13 @@ impl DrawnPoses {
     }
 
     /// Whether any row gives the entity a clock of its own.
-    pub fn has_clocks(&self) -> bool {
+    pub(crate) fn has_clocks(&self) -> bool {
         self.clock.is_used()
     }
 
     /// Whether any row is extrapolated or predicted.
-    pub fn ever_runs_ahead(&self) -> bool {
+    pub(crate) fn ever_runs_ahead(&self) -> bool {
         self.runs_ahead
-    }
-
-    /// Whether any row gives a mode.
-    pub fn has_modes(&self) -> bool {
-        self.mode.is_used()
     }
 }
 

@@ -85,6 +85,12 @@ pub struct Logged {
 }
 
 /// Something in the input that had to be left out.
+///
+/// ```
+/// let text = "Capture(version: 1, header: (), events: [\nFrame(at: oops),\nFrame(at: 1.0),\n])";
+/// let capture = snapscope_core::text::Reader::read(text.as_bytes()).unwrap();
+/// assert_eq!(capture.warnings()[0].line, Some(2));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Warning {

@@ -43,6 +43,11 @@ static ENGINES: &[&Engine] = &[
 ];
 
 /// Describes an engine and its settings.
+///
+/// ```
+/// let plasma = snapscope_core::engine::Engine::named("plasma").unwrap();
+/// assert!(plasma.settings().any(|spec| spec.key == "interpolation_delay"));
+/// ```
 #[derive(Debug)]
 pub struct Engine {
     /// Its name in commands and captures.

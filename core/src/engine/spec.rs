@@ -6,6 +6,12 @@ use super::Settings;
 use crate::event::Value;
 
 /// Describes one setting of an engine.
+///
+/// ```
+/// use snapscope_core::engine::{Engine, Role, Unit};
+/// let delay = Engine::named("fixed").unwrap().setting("delay").unwrap();
+/// assert_eq!((delay.unit, delay.role), (Unit::Seconds, Role::Main));
+/// ```
 #[derive(Debug)]
 pub struct SettingSpec {
     /// Its key in commands and captures.

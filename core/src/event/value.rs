@@ -3,6 +3,12 @@ use std::fmt;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
 /// The value of a setting.
+///
+/// ```
+/// use snapscope_core::event::Value;
+/// assert_eq!(Value::from(0.1).as_number(), Some(0.1));
+/// assert_eq!(Value::from("docks").as_number(), None);
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Value {

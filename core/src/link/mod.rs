@@ -12,6 +12,12 @@ use serde::Serialize;
 use crate::{capture::Capture, stats::quantile, timeline::Run};
 
 /// Every packet's fate, and the figures for all of them.
+///
+#[doc = include_str!("../example.md")]
+/// let link = timeline.link();
+/// assert_eq!((link.figures.received, link.figures.lost), (199, Some(1)));
+/// assert_eq!(link.figures_in(0.0..4.0).lost, Some(0));
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Link {

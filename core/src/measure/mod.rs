@@ -92,6 +92,13 @@ impl Scoring {
 }
 
 /// How a playback looked, averaged over entities and time. An unknown figure is `None`.
+///
+#[doc = include_str!("../example.md")]
+/// let replay = Replay::new(&timeline, &Settings::new("fixed").unwrap());
+/// let measures = replay.playback().measures();
+/// assert!((measures.delay_ms.unwrap() - 100.0).abs() < 0.1);
+/// assert_eq!(measures.freezes, Some(0));
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Measures {

@@ -48,6 +48,13 @@ impl Basis {
 /// The clock and pose of every subject in every frame. Clones are cheap.
 ///
 /// [`Playback::recorded`] gives the game's, and a [`Replay`](crate::replay::Replay) an engine's.
+///
+#[doc = include_str!("../example.md")]
+/// let replay = Replay::new(&timeline, &Settings::new("fixed").unwrap());
+/// let frame = timeline.frame_at(3.0).unwrap();
+/// let pos = replay.playback().pos(Subject::Entity(0), frame).unwrap();
+/// assert!((pos.x - 2.9).abs() < 0.02);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Playback {
     pub(crate) timeline: Timeline,

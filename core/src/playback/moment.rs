@@ -1,6 +1,12 @@
 use crate::event::Mode;
 
 /// One subject's timing in one frame.
+///
+#[doc = include_str!("../example.md")]
+/// let replay = Replay::new(&timeline, &Settings::new("fixed").unwrap());
+/// let moment = replay.playback().moment(Subject::Entity(0), 180).unwrap();
+/// assert!(moment.shown() == moment.clock() && !moment.is_starved());
+/// ```
 // There are millions of these, so what is unknown is kept as NaN and not in an `Option`.
 #[derive(Clone, Copy, Debug)]
 pub struct Moment {

@@ -3,6 +3,12 @@ use glam::{DQuat, DVec3};
 use crate::pose::rotation_of;
 
 /// The part of an object's state that is bent, not replaced, when a prediction was wrong.
+///
+/// ```
+/// let mut body = snapscope_core::predict::Body::at([0.0, 0.0, 0.0]).vel([2.0, 0.0, 0.0]);
+/// body.coast(0.5);
+/// assert_eq!(body.pos.x, 1.0);
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Body {

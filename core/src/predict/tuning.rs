@@ -1,4 +1,10 @@
 /// A [`Predictor`](super::Predictor)'s settings. Start from one of Lance's two sets of defaults.
+///
+/// ```
+/// let mut tuning = snapscope_core::predict::Tuning::extrapolate();
+/// assert_eq!(tuning.remote_bending, 0.6);
+/// tuning.input_delay = 2;
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Tuning {
@@ -54,6 +60,7 @@ pub enum Scheduler {
 
 /// How far the client's step may stray from its aim before steps are delayed or hurried.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Drift {
     /// Steps ahead of the aim.
     pub lead: i32,

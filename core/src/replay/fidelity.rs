@@ -17,6 +17,11 @@ const CLOCK_TOLERANCE_MS: f64 = 1.0;
 const POSITION_TOLERANCE_M: f64 = 0.01;
 
 /// The distance between a replay and the recording, in what both give.
+///
+#[doc = include_str!("../example.md")]
+/// // It has no frames to compare a replay with.
+/// assert_eq!(Fidelity::of_recorded_settings(&timeline, 0..usize::MAX), None);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Fidelity {

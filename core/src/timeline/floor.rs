@@ -13,6 +13,11 @@ const MIN_DRIFT_S: f64 = 1e-3;
 /// The least `at - sent` of a run: the clocks' offset plus the fastest transit.
 ///
 /// One side alone cannot tell these two apart, so it is not the one-way latency.
+///
+#[doc = include_str!("../example.md")]
+/// let floor = &timeline.runs()[0].floor;
+/// assert!((floor.at(5.0) - 0.03).abs() < 1e-9 && floor.skew().is_none());
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Floor {
     origin_at: f64,

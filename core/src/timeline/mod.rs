@@ -269,7 +269,7 @@ impl Timeline {
 
     /// For each frame from `first_frame` to the end of its run, the newest stamp that the subject
     /// had received by then.
-    pub fn newest_stamps(
+    pub(crate) fn newest_stamps(
         &self,
         subject: Subject,
         first_frame: usize,

@@ -13,6 +13,11 @@ pub(super) struct Knot {
 
 /// Where an entity truly went: straight lines through every sample that ever arrived, however late,
 /// in order of stamp. Its knots are those samples.
+///
+#[doc = include_str!("../example.md")]
+/// let path = timeline.path(Subject::Entity(0)).unwrap();
+/// assert!((path.at(5.0).unwrap().x - 5.0).abs() < 1e-9);
+/// ```
 #[derive(Clone, Debug)]
 pub struct Path<'a> {
     samples: &'a Samples,
@@ -57,7 +62,7 @@ impl<'a> Path<'a> {
 
     /// How many knots are stamped `sent` or earlier.
     #[inline]
-    pub fn count_up_to(&self, sent: f64) -> usize {
+    pub(crate) fn count_up_to(&self, sent: f64) -> usize {
         let fits = |&count: &usize| {
             self.knots.get(count.wrapping_sub(1)).is_some_and(|before| before.sent <= sent)
                 && self.knots.get(count).is_none_or(|after| after.sent > sent)

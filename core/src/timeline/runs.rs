@@ -11,6 +11,11 @@ const PAUSE_S: f64 = 0.5;
 const MAX_SPAN_S: f64 = 1e13;
 
 /// A stretch with one pair of clocks. A restart or a reconnect begins the next.
+///
+#[doc = include_str!("../example.md")]
+/// let run = timeline.run_at(0.0);
+/// assert_eq!(run.time_of(0.03), 0.0);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Run {

@@ -43,6 +43,11 @@ fn wrapping_bits(counters: &[u64]) -> Option<u32> {
 }
 
 /// Packets sent a second, lost ones included. Of several runs or streams, it is the longest's.
+///
+#[doc = include_str!("../example.md")]
+/// let rate = snapscope_core::trace::mean_rate(timeline.capture()).unwrap();
+/// assert!((rate - 20.0).abs() < 0.2);
+/// ```
 pub fn mean_rate(capture: &Capture) -> Option<f64> {
     Stream::all(capture).iter().max_by_key(|stream| stream.packets.len())?.rate
 }

@@ -15,6 +15,11 @@ use crate::{
 ///
 /// The header gets the rate that results. Frames keep only their times, since the game would have
 /// drawn something else. A capture that is not faster than `send_rate` only gains a note.
+///
+#[doc = include_str!("../example.md")]
+/// let thinned = snapscope_core::trace::thin(timeline.capture(), 10.0);
+/// assert_eq!(thinned.snapshots().len(), 99);
+/// ```
 pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
     let step_of =
         |rate: Option<f64>| rate.map_or(1, |rate| (rate / send_rate).round().max(1.0) as u64);

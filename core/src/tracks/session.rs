@@ -8,6 +8,11 @@ use crate::{
 };
 
 /// The tracks that are the same for every entity and engine.
+///
+#[doc = include_str!("../example.md")]
+/// let (time, count) = SessionTracks::of(&timeline).lost.near(5.0, 0.1).unwrap();
+/// assert!((time - 5.0).abs() < 0.01 && count == 1.0);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SessionTracks {

@@ -11,6 +11,11 @@ const SAMPLES: usize = 5_000;
 const STRAY_SHARE: f64 = 0.015;
 
 /// The space in which a capture plays.
+///
+#[doc = include_str!("../example.md")]
+/// let stage = Stage::of(timeline.capture()).unwrap();
+/// assert!(stage.up == 1 && stage.max.x > 9.0);
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Stage {

@@ -12,6 +12,12 @@ const SPEED_SAMPLES: usize = 2048;
 
 /// The tracks of one entity in one playback, through all the lives of its id. Those that do not apply
 /// are empty.
+///
+#[doc = include_str!("../example.md")]
+/// let replay = Replay::new(&timeline, &Settings::new("fixed").unwrap());
+/// let tracks = SubjectTracks::of(replay.playback(), Subject::Entity(0), &SessionTracks::of(&timeline));
+/// assert!((tracks.speed.at(3.0).unwrap().1 - 1.0).abs() < 1e-3);
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct SubjectTracks {

@@ -47,6 +47,11 @@ pub fn bound(timeline: &Timeline, smoothness: f64) -> Playback {
 }
 
 /// The bound's measures at ever greater smoothness: the edge that no interpolating engine crosses.
+///
+#[doc = include_str!("../example.md")]
+/// let smoothest = bound_curve(&timeline).into_iter().filter_map(|it| it.stutter_ms_per_s).reduce(f64::min);
+/// assert!(smoothest < Some(0.1));
+/// ```
 pub fn bound_curve(timeline: &Timeline) -> Vec<Measures> {
     let points = CURVE_SMOOTHNESSES.par_iter().map(|&smoothness| measures(timeline, smoothness));
     points.filter(|measures| measures.cost.is_some()).collect()

@@ -90,6 +90,11 @@ impl Comparison {
 }
 
 /// The engines over many captures.
+///
+#[doc = include_str!("../example.md")]
+/// let league = League::of([&Comparison::of(&timeline, 10.0, None)]);
+/// assert_eq!(league.standings[0].wins, 1);
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct League {

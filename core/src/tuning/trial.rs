@@ -9,6 +9,11 @@ use crate::{
 };
 
 /// Some settings, and how they did on a capture.
+///
+#[doc = include_str!("../example.md")]
+/// let trial = Trial::run(&timeline, Settings::new("plasma").unwrap(), 10.0);
+/// assert!(trial.measures.cost.is_some() && !trial.extrapolates);
+/// ```
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct Trial {
