@@ -20,10 +20,10 @@ use snapscope::{
 use snapscope_bench::{FPS, Game, SEND_RATE};
 use snapscope_core::text::Syntax;
 
-const FRAMES: usize = 150;
+const FRAMES: usize = 300;
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
 /// The end of a live game is sent at its real pace for this long.
-const LIVE_S: u32 = 20;
+const LIVE_S: u32 = 30;
 /// `None` is everything.
 const SPANS_S: [Option<f64>; 4] = [None, Some(50.0), Some(10.0), Some(0.5)];
 
@@ -61,16 +61,6 @@ impl Window {
         }
     }
 
-    fn median_frame_ms(&mut self) -> f64 {
-        let paced = |_| {
-            sleep(FRAME_TIME);
-            self.frame(Vec::new())
-        };
-        let mut times = Vec::from_iter((0..FRAMES).map(paced));
-        times.sort_by(f64::total_cmp);
-        times[FRAMES / 2]
-    }
-
     /// Shows `span_s` of the game, by the keys that a user would press.
     fn zoom(&mut self, game: Game, span_s: Option<f64>) {
         let press = |key| Event::Key {
@@ -88,38 +78,45 @@ impl Window {
     }
 }
 
-/// The median frame at each of [`SPANS_S`], and live.
-fn measure(game: Game, folder: &Path) -> Result<Vec<f64>> {
-    let path = folder.join("game.ron");
-    game.write(Syntax::Ron, BufWriter::new(fs::File::create(&path)?))?;
-
-    let started = Instant::now();
-    let mut window = Window::open(Origin::File(File::new(&path)))?;
-    window.run_until(App::has_picture);
-    let first_s = started.elapsed().as_secs_f64();
-    window.run_until(|app| !app.is_loading());
-    let loaded_s = started.elapsed().as_secs_f64();
-    (0..2).for_each(|_| {
-        window.frame(Vec::new());
-        window.run_until(|app| !app.is_busy());
-    });
+/// Their frames take turns, so that whatever else the machine does weighs on both alike.
+fn compare(view: &str, windows: &mut [Window; 2]) {
+    let mut times = [Vec::new(), Vec::new()];
+    for turn in 0..2 * FRAMES {
+        sleep(FRAME_TIME / 2);
+        times[turn % 2].push(windows[turn % 2].frame(Vec::new()));
+    }
+    let [minute, hour] =
+        times.map(|mut times| *times.select_nth_unstable_by(FRAMES / 2, f64::total_cmp).1);
     println!(
-        "{} s of play: first picture after {first_s:.2} s, loaded after {loaded_s:.2} s (ratio {:.3}), all analysed after {:.1} s",
-        game.seconds,
-        first_s / loaded_s,
-        started.elapsed().as_secs_f64()
+        "A frame, {view}: minute {minute:.2} ms, hour {hour:.2} ms (ratio {:.2})",
+        hour / minute
     );
-    let at_span = |span_s| {
-        window.zoom(game, span_s);
-        window.median_frame_ms()
-    };
-    let mut times = Vec::from(SPANS_S.map(at_span));
-    drop(window);
-    times.push(live_frame_ms(game, &path)?);
-    Ok(times)
 }
 
-fn live_frame_ms(game: Game, path: &Path) -> Result<f64> {
+fn open_file(game: Game, path: &Path) -> Result<Window> {
+    game.write(Syntax::Ron, BufWriter::new(fs::File::create(path)?))?;
+    let started = Instant::now();
+    let mut window = Window::open(Origin::File(File::new(path)))?;
+    let mut seconds_until = |is_done: fn(&App) -> bool| {
+        window.frame(Vec::new());
+        window.run_until(is_done);
+        started.elapsed().as_secs_f64()
+    };
+    let (first_s, loaded_s) =
+        (seconds_until(App::has_picture), seconds_until(|app| !app.is_loading()));
+    let (diagnosed_s, idle_s) =
+        (seconds_until(App::has_diagnosis), seconds_until(|app| !app.is_busy()));
+    println!(
+        "{} s of play: first picture at {first_s:.2} s, loaded at {loaded_s:.2} s (ratio {:.3}), \
+         diagnosed at {diagnosed_s:.1} s, idle at {idle_s:.1} s",
+        game.seconds,
+        first_s / loaded_s,
+    );
+    Ok(window)
+}
+
+/// Sends the file as fast as it is taken, and its end at the pace of play.
+fn attach(game: Game, path: &Path) -> Result<Window> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let mut window = Window::open(Origin::Game(live::Source::attach(listener.local_addr()?)))?;
     let (lines, lines_per_s) = (BufReader::new(fs::File::open(path)?).lines(), FPS + SEND_RATE);
@@ -137,22 +134,26 @@ fn live_frame_ms(game: Game, path: &Path) -> Result<f64> {
         Ok(())
     });
     window.run_until(|app| app.has_picture() && has_reached.is_full());
-    // The first round lets the window catch up.
-    window.median_frame_ms();
-    Ok(window.median_frame_ms())
+    Ok(window)
 }
 
 fn main() -> Result<()> {
     let folder = tempfile::tempdir()?;
-    let minute = measure(Game { seconds: 60, ..Game::HOUR }, folder.path())?;
-    let hour = measure(Game::HOUR, folder.path())?;
-    let views = SPANS_S
-        .map(|span_s| span_s.map_or("everything".into(), |span_s| format!("{span_s} s in view")));
-    for ((view, minute), hour) in views.into_iter().chain(["live".into()]).zip(minute).zip(hour) {
-        println!(
-            "A frame, {view}: minute {minute:.2} ms, hour {hour:.2} ms (ratio {:.2})",
-            hour / minute
+    let games = [Game { seconds: 60, ..Game::HOUR }, Game::HOUR];
+    let paths = ["minute.ron", "hour.ron"].map(|name| folder.path().join(name));
+    let mut windows = [open_file(games[0], &paths[0])?, open_file(games[1], &paths[1])?];
+    for span_s in SPANS_S {
+        windows.iter_mut().zip(games).for_each(|(window, game)| window.zoom(game, span_s));
+        compare(
+            &span_s.map_or("everything".into(), |span_s| format!("{span_s} s in view")),
+            &mut windows,
         );
     }
+    drop(windows);
+
+    let hour = attach(games[1], &paths[1])?;
+    let mut windows = [attach(games[0], &paths[0])?, hour];
+    compare("live, catching up", &mut windows);
+    compare("live", &mut windows);
     Ok(())
 }

@@ -108,7 +108,7 @@ impl Gauge {
     /// Reports progress from 0 to 1, and says whether to go on.
     pub fn report(&self, fraction: f32) -> std::ops::ControlFlow<()> {
         self.fraction_bits.store(fraction.to_bits(), Ordering::Relaxed);
-        self.ctx.request_repaint_after_secs(0.05);
+        self.ctx.request_repaint_after_secs(0.15);
         match self.is_cancelled.load(Ordering::Relaxed) {
             true => std::ops::ControlFlow::Break(()),
             false => std::ops::ControlFlow::Continue(()),

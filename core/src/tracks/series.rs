@@ -2,6 +2,8 @@ use std::{ops::Range, sync::Arc};
 
 /// The finest blocks hold this many values, and each coarser one two finer ones.
 const BLOCK_LEN: usize = 8;
+/// A block is taken whole if it spans less than this share of a part. Wider ones would leave parts empty.
+const WIDEST_BLOCK: f64 = 0.85;
 
 /// Values over session time, which can be summed up for any zoom without losing a single outlier.
 ///
@@ -110,18 +112,22 @@ impl Series {
             .and_then(|(time, value)| Some((time, value?)))
     }
 
-    /// Cuts `times` into `count` equal parts, and gives each one's band. A value may land in the part
-    /// before its own, by less than half a part.
+    /// Cuts `times` into `count` equal parts, and gives each one's band. A value within half a part of
+    /// a neighbour may land there.
     pub fn bands(&self, times: Range<f64>, count: usize) -> Vec<Band> {
         let mut bands = vec![Band::EMPTY; count];
-        if !self.is_empty() && !times.is_empty() {
-            let parts_per_s = count as f64 / (times.end - times.start);
-            self.spread(
-                self.levels.len() - 1,
-                0,
-                &|time| (time - times.start) * parts_per_s,
-                &mut bands,
-            );
+        if self.is_empty() || times.is_empty() || count == 0 {
+            return bands;
+        }
+        let parts_per_s = count as f64 / (times.end - times.start);
+        let part_of = |time| (time - times.start) * parts_per_s;
+        let [first, end] =
+            [times.start, times.end].map(|it| self.times.partition_point(|&time| time < it));
+        // The coarsest blocks that, with evenly spaced values, need not be split.
+        let blocks_per_part = WIDEST_BLOCK * (end - first) as f64 / (count * BLOCK_LEN) as f64;
+        let level = ((blocks_per_part as usize).max(1).ilog2() as usize).min(self.levels.len() - 1);
+        for index in first / (BLOCK_LEN << level)..end.div_ceil(BLOCK_LEN << level) {
+            self.spread(level, index, &part_of, &mut bands);
         }
         bands
     }
@@ -139,11 +145,12 @@ impl Series {
         let start = (index * BLOCK_LEN) << level;
         let rows = start..(start + (BLOCK_LEN << level)).min(self.values.len());
         let (first, last) = (part_of(self.times[rows.start]), part_of(self.times[rows.end - 1]));
-        if last < 0.0 || first >= bands.len() as f64 {
-            return;
-        }
-        if first >= 0.0 && (last - first < 0.5 || first as usize == last as usize) {
-            bands[first as usize] = bands[first as usize].union(band);
+        let end = bands.len() as f64;
+        if first >= 0.0 && last < end && last - first < WIDEST_BLOCK {
+            let part = &mut bands[first.midpoint(last) as usize];
+            *part = part.union(band);
+        } else if last < 0.0 || first >= end {
+            // It is out of view.
         } else if level > 0 {
             self.spread(level - 1, 2 * index, part_of, bands);
             self.spread(level - 1, 2 * index + 1, part_of, bands);
@@ -179,14 +186,14 @@ mod tests {
         ) {
             let bands = Series::from_iter(points.clone()).bands(start..start + span, count);
             let part_of = |time: f64| (time - start) * count as f64 / span;
-            let near = |part: usize| points.iter().filter(move |it| (0.0..1.5).contains(&(part_of(it.0) - part as f64)));
+            let near = |part: usize| points.iter().filter(move |it| (-0.5..1.5).contains(&(part_of(it.0) - part as f64)));
             for (part, band) in bands.iter().enumerate().filter(|(_, band)| !band.is_empty()) {
                 prop_assert!([band.min, band.max].iter().all(|&end| near(part).any(|it| it.1 as f32 == end)));
             }
             for &(time, value) in points.iter().filter(|it| !it.1.is_nan()) {
                 let part = part_of(time);
-                let holds = |part: f64| (bands[part as usize].min..=bands[part as usize].max).contains(&(value as f32));
-                prop_assert!(!(0.0..count as f64).contains(&part) || holds(part) || holds(part - 0.5));
+                let holds = |part: f64| bands.get(part as usize).is_some_and(|it| (it.min..=it.max).contains(&(value as f32)));
+                prop_assert!(!(0.0..count as f64).contains(&part) || [-0.5, 0.0, 0.5].into_iter().any(|by| holds(part + by)));
             }
         }
     }

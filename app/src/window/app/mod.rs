@@ -122,6 +122,11 @@ impl App {
         self.session.as_ref().is_some_and(|session| session.analysis.picture.is_some())
     }
 
+    /// Whether the verdict is on screen.
+    pub fn has_diagnosis(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.diagnosis().is_some())
+    }
+
     /// Whether a file is still being read.
     pub fn is_loading(&self) -> bool {
         self.session.as_ref().is_some_and(|session| session.source.loading.is_some())

@@ -127,6 +127,7 @@ impl Lane<'_> {
                 lost.map(|(_, count)| (format!("{count} lost in a row"), self.palette.bad)),
             );
         }
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         let at = timeline.run_at(named_time).at_of(named_time);
         ui.monospace(format!("{}  (at {at:.4} s)", crate::figures::clock(named_time, 3)));
         for (text, colour) in rows {
