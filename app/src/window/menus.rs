@@ -102,8 +102,10 @@ fn view(ui: &mut Ui, session: Option<&mut Session>, actions: &mut Actions) {
 }
 
 fn item(ui: &mut Ui, is_enabled: bool, text: &str, shortcut: Option<KeyboardShortcut>) -> bool {
-    let shortcut = shortcut.map(|it| ui.format_shortcut(&it)).unwrap_or_default();
-    ui.add_enabled(is_enabled, Button::new(text).shortcut_text(shortcut)).clicked()
+    let button = shortcut
+        .iter()
+        .fold(Button::new(text), |button, it| button.shortcut_text(ui.format_shortcut(it)));
+    ui.add_enabled(is_enabled, button).clicked()
 }
 
 fn origins(
