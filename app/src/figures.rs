@@ -2,12 +2,13 @@
 
 use snapscope_core::{
     diagnosis::{Diagnosis, Doubt},
+    engine::{Role, SettingSpec, Unit},
     event::Event,
     link::LinkFigures,
     measure::Measures,
     replay::Fidelity,
     timeline::Timeline,
-    tuning::Comparison,
+    tuning::{Comparison, Tuned},
 };
 
 /// What stands in for a figure that is not known.
@@ -146,6 +147,21 @@ pub fn comparison(comparison: &Comparison) -> Vec<Vec<String>> {
 pub fn doubt(doubt: &Doubt) -> String {
     let names = Vec::from_iter(doubt.candidates.iter().map(|cause| cause.name)).join(" or ");
     format!("It could also be {names}; record `{}` to decide.", doubt.deciding_field)
+}
+
+/// A warning about tuned settings that leave the clock with no way to correct itself.
+pub fn uncorrected_clock(tuned: &Tuned) -> Option<String> {
+    let is_gain = |spec: &SettingSpec| {
+        spec.role == Role::Timing && matches!(spec.unit, Unit::Share | Unit::PerSecond)
+    };
+    let zeroed = tuned.changes.given().filter(|(_, value)| value.as_number() == Some(0.0));
+    let spec = zeroed
+        .filter_map(|(key, _)| tuned.changes.engine().setting(key))
+        .find(|spec| is_gain(spec))?;
+    Some(format!(
+        "{} is turned off, which suits only a link with no clock skew or route change. Tune on longer play, or lock it.",
+        spec.label
+    ))
 }
 
 fn millis(ms: Option<f64>) -> Option<String> {

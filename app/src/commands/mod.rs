@@ -18,7 +18,7 @@ mod window;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::{CommandFactory, Parser, Subcommand};
 
 /// The exit status for unusable input or usage, which clap gives too.
 const UNUSABLE: u8 = 2;
@@ -40,7 +40,7 @@ struct Cli {
     open: window::Open,
 }
 
-#[derive(clap::Subcommand)]
+#[derive(Subcommand)]
 enum Command {
     Demo(demo::Args),
     Attach(window::Attach),
@@ -72,6 +72,7 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
     let Some(command) = cli.command else {
+        cli.open.bare_word().into_iter().for_each(refuse_command);
         return window::open(cli.open).map(|()| ExitCode::SUCCESS);
     };
     match command {
@@ -93,4 +94,10 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Exits with clap's own message, which suggests the nearest command.
+fn refuse_command(word: &str) {
+    Command::augment_subcommands(clap::Command::new("snapscope"))
+        .get_matches_from(["snapscope", word]);
 }

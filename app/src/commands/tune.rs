@@ -171,6 +171,7 @@ fn report(tuned: &Tuned, args: &Args) -> String {
     {
         text += "The gain did not carry over to the held-out captures: tune on more of them.\n";
     }
+    text.extend(figures::uncorrected_clock(tuned).map(|warning| warning + "\n"));
     text
 }
 

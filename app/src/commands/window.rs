@@ -29,6 +29,14 @@ pub struct Open {
     input: Input,
 }
 
+impl Open {
+    /// A first argument that is no file and does not look like one, and so is likely a mistyped command.
+    pub fn bare_word(&self) -> Option<&str> {
+        let word = self.files.first().filter(|path| !path.exists())?.to_str()?;
+        word.chars().all(|it| it.is_ascii_alphabetic()).then_some(word)
+    }
+}
+
 /// Opens the window on a running game
 #[derive(clap::Args)]
 #[command(after_help = ATTACH_EXAMPLES)]

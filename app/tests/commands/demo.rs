@@ -95,3 +95,30 @@ fn a_game_that_switches_can_be_compared_and_tuned() {
         cost(&json(["replay", &file, "--engine", "plasma"])["measures"])
     );
 }
+
+#[test]
+fn the_verdict_on_stalls_finds_a_delay_that_hides_most() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/captures/bunching.ron.zst");
+    let report = json(["report", example]);
+    assert!(report["verdict"].as_str().unwrap().contains("more delay would hide"), "{report}");
+}
+
+#[test]
+#[ignore = "needs the real data in ../shared"]
+fn starving_on_a_jittery_link_is_not_oscillation() {
+    let (folder, trace) = (Folder::new(), shared("traces/wifi-2.csv"));
+    let game = folder.path("game.ron");
+    succeed(&mut snapscope([
+        "demo",
+        "--headless",
+        "--fast",
+        "--seconds",
+        "30",
+        "--trace",
+        &trace,
+        "-o",
+        &game,
+    ]));
+    let causes = json(["report", &game])["causes"].to_string();
+    assert!(causes.contains("bunching") && !causes.contains("oscillation"), "{causes}");
+}

@@ -110,3 +110,14 @@ fn tune_keeps_to_a_stutter_budget_and_refuses_what_it_cannot_do() {
     assert!(refusal(["tune", &trace, "--engine", "fixed", "-o", &trace]).contains("is the input"));
     assert!(refusal(["tune", &trace]).contains("--engine"));
 }
+
+#[test]
+fn settings_that_leave_the_clock_uncorrected_come_with_a_warning() {
+    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/captures/healthy.ron.zst");
+    let warns = |locks: &[&str]| {
+        let locks = locks.iter().flat_map(|&key| ["--lock", key]);
+        succeed(&mut snapscope(["tune", example].into_iter().chain(locks)))
+            .contains("is turned off")
+    };
+    assert!(warns(&[]) && !warns(&["max_playback_drift", "playback_adapt_speed"]));
+}

@@ -19,6 +19,11 @@ fn with_no_display_the_window_points_to_the_commands() {
 }
 
 #[test]
+fn a_mistyped_command_is_not_taken_for_a_file() {
+    assert!(refusal(["reprot", "session.ron"]).contains("'report'"));
+}
+
+#[test]
 #[ignore = "needs Xvfb, xdotool and Mesa"]
 fn a_real_window_opens_a_file_and_answers_the_keyboard() {
     let mut server = Running::start(

@@ -36,19 +36,28 @@ pub(super) fn more_delay(
     let [least_s, most_s] = quantiles_of(shortfalls().map(|it| it.0), [0.0, 0.8])?;
     let within_reach = shortfalls().map(|it| it.0).filter(|&short_s| short_s <= most_s.min(MOST_S));
     let Some(short_s) = within_reach.reduce(f64::max) else {
-        return Some(format!("More delay will not help: it would take {} more.", time(least_s)));
+        return Some(format!("More delay will not help, short of {} more.", time(least_s)));
     };
-    let more_s = (short_s / STEP_S + 0.2).ceil() * STEP_S;
-    let (later, more_s) = match settings.and_then(|settings| delayed(timeline, settings, more_s)) {
-        Some(delayed) => delayed,
-        None => (
-            fixed(timeline, claims[0].run, median_of(shortfalls().map(|it| it.1))? + more_s)?,
-            more_s,
-        ),
+    let trial = |short_s: f64| {
+        let more_s = (short_s / STEP_S + 0.2).ceil() * STEP_S;
+        let (later, more_s) =
+            settings.and_then(|it| delayed(timeline, it, more_s)).or_else(|| {
+                let behind_s = median_of(shortfalls().map(|it| it.1))? + more_s;
+                Some((fixed(timeline, claims[0].run, behind_s)?, more_s))
+            })?;
+        let replay = Replay::new(timeline, &later);
+        let hidden = claims.iter().filter(|claim| !starves(&replay, claim, more_s)).count();
+        Some((hidden, more_s, later.engine().name))
     };
-    let replay = Replay::new(timeline, &later);
-    let hidden = claims.iter().filter(|claim| !starves(&replay, claim, more_s)).count();
-    let (more, engine) = (time(more_s), later.engine().name);
+    // An engine that is still catching up on one stall meets the next with more delay than it is set to,
+    // so its setting may have to rise by more than the shortfall.
+    let mut best = trial(short_s)?;
+    for longer_s in [1.5 * short_s, 2.5 * short_s].map(|it| it.min(MOST_S)) {
+        if 2 * best.0 <= claims.len() && longer_s > best.1 {
+            best = trial(longer_s).filter(|longer| longer.0 > best.0).unwrap_or(best);
+        }
+    }
+    let (hidden, more, engine) = (best.0, time(best.1), best.2);
     let which = match (hidden, claims.len()) {
         (0, _) => {
             return Some(format!("In a replay with `{engine}`, {more} more delay hid nothing."));

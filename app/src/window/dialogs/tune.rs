@@ -148,6 +148,9 @@ fn outcome(ui: &mut Ui, tuned: &Tuned) {
     if !code.is_empty() {
         welcome::code(ui, code.trim_end());
     }
+    if let Some(warning) = figures::uncorrected_clock(tuned) {
+        ui.colored_label(palette.warning, warning);
+    }
     if !tuned.meets_limits {
         ui.colored_label(palette.warning, "No settings keep to the limits; these come nearest.");
     } else if !tuned.matters {

@@ -19,6 +19,9 @@ use super::{
 };
 use crate::figures::{self, plain};
 
+/// Longer ones start folded, or they would push the verdict out of view.
+const SHORT_WARNINGS_CHARS: usize = 250;
+
 pub fn ui(ui: &mut Ui, session: &mut Session, picture: &Picture, actions: &mut Actions) {
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         theme::spare_scroll_bar(ui);
@@ -69,7 +72,7 @@ fn troubles(ui: &mut Ui, session: &Session, picture: &Picture) {
                 .color(palette.warning);
         CollapsingHeader::new(title)
             .id_salt("warnings")
-            .default_open(warnings.len() < 3)
+            .default_open(warnings.iter().map(String::len).sum::<usize>() < SHORT_WARNINGS_CHARS)
             .show_unindented(ui, |ui| {
                 warnings.iter().for_each(|warning| theme::prose(ui, warning, 12.5, palette.weak));
             });

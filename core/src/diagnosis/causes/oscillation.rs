@@ -120,11 +120,13 @@ fn leg(actor: &Actor<'_>, docket: &Docket<'_>, points: &[Point]) -> Option<Leg> 
         && steps.clone().all(|step| step < 0.45)
         && share(steps.map(|step| step < -0.01)) < 0.15;
     let stamps = actor.trail.keys[from.newest].stamp - 1.0..actor.trail.keys[to.newest].stamp;
-    let is_calm = actor
-        .stream
-        .stamped(stamps.clone())
-        .iter()
-        .all(|it| it.jitter_s() < swing_s.abs().max(actor.stream.late_s));
+    // Where it ran out of samples, much less jitter than the swing is enough to have set it off.
+    let has_starved = actor.shots[first.0..=last.0].iter().any(|shot| shot.starved_on.is_some());
+    let harmless_s = match has_starved {
+        true => (0.5 * swing_s.abs()).max(LEAST_SWING_S),
+        false => swing_s.abs().max(actor.stream.late_s),
+    };
+    let is_calm = actor.stream.stamped(stamps.clone()).iter().all(|it| it.jitter_s() < harmless_s);
     let keys = &actor.trail.keys[actor.trail.locate(stamps.start)..=to.newest];
     let longest_gap_s = actor.trail.interval_s + swing_s.abs();
     let is_calm = is_calm && keys.windows(2).all(|it| it[1].stamp - it[0].stamp < longest_gap_s);
