@@ -169,7 +169,9 @@ impl App {
     }
 
     fn open(&mut self, origin: Origin, ctx: &Context) -> Result<()> {
-        if let Some(before) = self.session.take_if(|_| origin.is_live()) {
+        if let Some(before) =
+            self.session.take_if(|it| it.source.origin.is_live() && origin.is_live())
+        {
             // It may hold the port that is wanted.
             before.close();
         }

@@ -59,3 +59,16 @@ fn what_came_before_the_window_closed_is_offered_at_the_next_start() {
     user.settles();
     assert_eq!(user.picture().link.received, 40);
 }
+
+#[test]
+fn a_port_in_use_is_an_error_that_leaves_the_open_file_alone() {
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = taken.local_addr().unwrap().to_string();
+    let mut user = User::opens(&stalling_trace(tempfile::tempdir().unwrap().path()));
+    user.clicks("File");
+    user.clicks("Attach…");
+    user.clicks("Listen for a game that dials in: a browser, phone or console");
+    user.enters("Address", &address);
+    user.settles();
+    assert!(user.sees(&address) && user.sees("Dismiss") && user.sees("2 visible freezes"));
+}
