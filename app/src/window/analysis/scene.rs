@@ -1,7 +1,7 @@
 //! What follows from the capture alone, whatever the engine.
 
 use snapscope_core::{
-    event::{Event, Tunable},
+    event::{Event, Tunable, Value},
     playback::Playback,
     timeline::{Subject, Timeline},
     tracks::{SessionTracks, Stage},
@@ -117,7 +117,9 @@ fn flags(timeline: &Timeline) -> Vec<Flag> {
         let (kind, text) = match &logged.event {
             Event::Mark(mark) if mark.text.is_empty() => (FlagKind::Mark, "Mark".into()),
             Event::Mark(mark) => (FlagKind::Mark, mark.text.clone()),
-            Event::Setting(it) => (FlagKind::Setting, format!("{} = {}", it.key, it.value)),
+            Event::Setting(it) if it.value != Value::Unset => {
+                (FlagKind::Setting, format!("{} = {}", it.key, it.value))
+            }
             Event::Dropped(_) => (FlagKind::Break, "recorder dropped events".into()),
             Event::Focus(it) => {
                 (FlagKind::Break, if it.focused { "in front" } else { "in the background" }.into())
@@ -134,7 +136,7 @@ fn flags(timeline: &Timeline) -> Vec<Flag> {
         kind: FlagKind::Break,
         text: text.into(),
     });
-    let mut flags: Vec<_> = events.chain(breaks).collect();
+    let mut flags: Vec<_> = breaks.chain(events).collect();
     flags.sort_by(|a, b| a.time.total_cmp(&b.time));
     flags
 }
