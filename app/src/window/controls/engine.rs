@@ -36,7 +36,9 @@ pub fn ui(ui: &mut Ui, choices: &mut Choices, layers: &Layers, picture: &Picture
         }
     });
     picker.response.accessible_name("Replay with").on_hover_text(engine.summary);
-    standing(ui, picture, review);
+    // Widgets are told apart by how many come before them. Without a scope, a line that appears here
+    // would take the caret from a field below.
+    ui.scope(|ui| standing(ui, picture, review));
 
     let mut knobs = |ui: &mut Ui, is_wanted: Filter| {
         for spec in engine.settings().filter(|spec| is_wanted(spec)) {

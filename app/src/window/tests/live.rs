@@ -20,11 +20,19 @@ impl User {
 fn settings_reach_the_demo_game_which_goes_on_while_the_view_is_paused() {
     let mut user = User::starts(Vec::new(), None);
     user.clicks("Start demo");
+    // Until then, rows still appear and move what is to be clicked.
+    user.waits_until("the whole panel", |user| {
+        user.sees("Replay matches") && user.sees("Switches")
+    });
     user.clicks("Pause");
     let (cursor, duration_s) =
         (user.session().focus.view.cursor, user.session().focus.view.duration_s());
 
     user.enters("Delay value", "240");
+    assert_eq!(
+        user.session().controls.choices.given.as_ref().unwrap().number("interpolation_delay"),
+        0.24
+    );
     user.clicks("Game");
     user.enters("Link jitter value", "30");
     user.clicks("Send to game");

@@ -117,3 +117,20 @@ fn an_idle_window_asks_for_no_repaint() {
     let delay = user.0.output().viewport_output[&egui::ViewportId::ROOT].repaint_delay;
     assert_eq!(delay, Duration::MAX, "{:?}", user.0.ctx.repaint_causes());
 }
+
+#[test]
+fn a_field_keeps_the_caret_when_the_replay_proves_itself() {
+    let mut user = User::starts(vec![Origin::Example(&crate::examples::EXAMPLES[0])], None);
+    user.settles();
+    let show_proof = |user: &mut User, proof| {
+        let review = &mut user.0.state_mut().session.as_mut().unwrap().analysis.review.answer;
+        let before = std::mem::replace(&mut review.fidelity, proof);
+        user.0.run_steps(2);
+        before
+    };
+    let proof = show_proof(&mut user, None);
+    user.0.get_by_label("Delay value").focus();
+    user.0.run_steps(2);
+    show_proof(&mut user, proof);
+    assert!(user.sees("Replay matches") && user.0.get_by_label("Delay value").is_focused());
+}
