@@ -176,6 +176,16 @@ pub fn distance(distance: f64) -> String {
     }
 }
 
+/// The round step, of 1, 2 or 5 times a power of ten, that is at least `least`.
+pub fn round_step(least: f64) -> f64 {
+    let power = 10_f64.powf(least.log10().floor());
+    [1.0, 2.0, 5.0]
+        .into_iter()
+        .map(|it| it * power)
+        .find(|&step| step >= least)
+        .unwrap_or(10.0 * power)
+}
+
 /// A session time, such as `1:41.283`.
 pub fn clock(time: f64, decimals: usize) -> String {
     let scale = 10_f64.powi(decimals as i32);

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::text;
-use crate::figures::{clock, distance};
+use crate::figures::{clock, distance, round_step};
 
 const WIDTH: f64 = 900.0;
 /// Room for the numbers on the left, and for half a time on the right.
@@ -62,7 +62,7 @@ impl Track {
         let values = || self.columns.iter().flatten();
         let least = values().map(|it| it.0).fold(0.0, f64::min);
         let most = values().map(|it| it.1).fold(0.0, f64::max);
-        let step = round_up((most - least).max(1e-3) / 3.0);
+        let step = round_step((most - least).max(1e-3) / 3.0);
         let (bottom, top) = ((least / step).floor(), (most / step).ceil().max(1.0));
         let y = |value: f64| TITLE_HEIGHT + PLOT_HEIGHT * (top - value / step) / (top - bottom);
 
@@ -116,7 +116,7 @@ pub fn stack(tracks: &[Track], bands: &[Range<f64>], marks: &[f64]) -> String {
             .into_iter()
             .find(|&it| it >= least_s)
             .unwrap_or(3600.0),
-        least_s => round_up(least_s.max(0.1)),
+        least_s => round_step(least_s.max(0.1)),
     };
     let ticks = (0..10).map(|tick| ((times.start / step_s).ceil() + f64::from(tick)) * step_s);
     let ticks = ticks.filter(|&time| time <= times.end).map(|time| {
@@ -137,10 +137,4 @@ pub fn stack(tracks: &[Track], bands: &[Range<f64>], marks: &[f64]) -> String {
 fn column_of(times: &Range<f64>, time: f64) -> Option<usize> {
     let share = (time - times.start) / (times.end - times.start);
     (0.0..=1.0).contains(&share).then(|| (share * (COLUMNS - 1) as f64).round() as usize)
-}
-
-/// The least of 1, 2 and 5 times a power of ten that is at least `number`.
-fn round_up(number: f64) -> f64 {
-    let power = 10_f64.powf(number.log10().floor());
-    power * [1.0, 2.0, 5.0].into_iter().find(|digit| digit * power >= number).unwrap_or(10.0)
 }

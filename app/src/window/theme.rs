@@ -183,16 +183,6 @@ fn clickable(ui: &mut Ui, name: &str, frame: Frame, contents: impl FnOnce(&mut U
     scope.response
 }
 
-/// The round step, of 1, 2 or 5 times a power of ten, that is at least `least`.
-pub fn round_step(least: f64) -> f64 {
-    let power = 10_f64.powf(least.log10().floor());
-    [1.0, 2.0, 5.0]
-        .into_iter()
-        .map(|it| it * power)
-        .find(|&step| step >= least)
-        .unwrap_or(10.0 * power)
-}
-
 /// The multiples of `step` from `from` to `to`. There are never more than fit on a screen.
 pub fn multiples(step: f64, from: f64, to: f64) -> impl Iterator<Item = f64> {
     let first = (from / step).ceil();

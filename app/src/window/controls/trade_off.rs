@@ -39,7 +39,7 @@ pub fn ui(ui: &mut Ui, height: f32, picture: &Picture, survey: &Survey) -> Optio
     let [x_range, y_range] = bounds(picture, survey, own);
     let levels = STUTTER_TICKS.map(f64::ln_1p).into_iter().filter(|&level| level < y_range[1]);
     let ticks = Vec::from_iter(levels.map(|value| GridMark { value, step_size: 10.0 }));
-    let x_step = theme::round_step((x_range[1] - x_range[0]) / 5.0);
+    let x_step = figures::round_step((x_range[1] - x_range[0]) / 5.0);
     let x_ticks = move |_| {
         theme::multiples(x_step, x_range[0], 0.95 * x_range[1])
             .map(|value| GridMark { value, step_size: 10.0 * x_step })
@@ -104,7 +104,7 @@ fn bounds(picture: &Picture, survey: &Survey, own: &[Trial]) -> [[f64; 2]; 2] {
 
     let [replay_ms, replay_level] = replay.unwrap_or_default();
     let reach_ms = if replay_ms.abs() > 1.0 {
-        theme::round_step(replay_ms.abs() * 1.02).copysign(replay_ms)
+        figures::round_step(replay_ms.abs() * 1.02).copysign(replay_ms)
     } else {
         0.0
     };

@@ -7,10 +7,13 @@ use super::{
     catalogue::{Fit, Layer, Track},
     plot::Plot,
 };
-use crate::window::{
-    analysis::Picture,
-    marker::Marker,
-    theme::{self, Palette},
+use crate::{
+    figures,
+    window::{
+        analysis::Picture,
+        marker::Marker,
+        theme::{self, Palette},
+    },
 };
 
 const MODE_LABELS: [&str; 4] = ["held", "interp", "extrap", "predict"];
@@ -34,7 +37,7 @@ impl Lane<'_> {
         let step = match self.track.fit {
             Fit::Modes => 1.0,
             Fit::Rate => 0.1,
-            _ => theme::round_step(if self.track.decimals == 0 { least.max(1.0) } else { least }),
+            _ => figures::round_step(if self.track.decimals == 0 { least.max(1.0) } else { least }),
         };
         for level in theme::multiples(step, bottom, top) {
             let y = self.plot.y(level as f32);
@@ -129,7 +132,7 @@ impl Lane<'_> {
         }
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         let at = timeline.run_at(named_time).at_of(named_time);
-        ui.monospace(format!("{}  (at {at:.4} s)", crate::figures::clock(named_time, 3)));
+        ui.monospace(format!("{}  (at {at:.4} s)", figures::clock(named_time, 3)));
         for (text, colour) in rows {
             ui.colored_label(colour, text);
         }

@@ -85,7 +85,7 @@ pub fn ticks(axis: &Axis) -> (f64, impl Iterator<Item = f64> + use<>) {
     let least_s = axis.seconds(TICK_PITCH);
     let on_a_clock = [10.0, 15.0, 30.0, 60.0, 120.0, 300.0, 600.0, 900.0, 1800.0, 3600.0];
     let step_s = on_a_clock.into_iter().find(|&it| it >= least_s).filter(|_| least_s > 5.0);
-    let step_s = step_s.unwrap_or_else(|| theme::round_step(least_s));
+    let step_s = step_s.unwrap_or_else(|| figures::round_step(least_s));
     (step_s, theme::multiples(step_s, axis.times.start, axis.times.end))
 }
 

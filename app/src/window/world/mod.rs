@@ -202,8 +202,11 @@ impl World {
 
 /// Gives the distance between its lines.
 fn paint_grid(painter: &Painter, camera: &Camera, palette: &Palette) -> f64 {
-    let (step, rect, stroke) =
-        (theme::round_step(GRID_PITCH / camera.zoom), camera.rect, Stroke::new(1.0, palette.grid));
+    let (step, rect, stroke) = (
+        crate::figures::round_step(GRID_PITCH / camera.zoom),
+        camera.rect,
+        Stroke::new(1.0, palette.grid),
+    );
     for (index, direction) in camera.directions.into_iter().enumerate() {
         let (middle, reach) =
             (direction.dot(camera.centre), f64::from(rect.size()[index]) / camera.zoom / 2.0);
