@@ -5,7 +5,7 @@
 use super::{
     Engine, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
-    drawer::timed,
+    pose_engine::timed,
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
@@ -29,7 +29,7 @@ struct Fixed {
 }
 
 impl Timing for Fixed {
-    type Track = ();
+    type PerEntity = ();
 
     fn configure(&mut self, settings: &Settings) {
         self.delay_s = settings.number("delay");

@@ -9,7 +9,7 @@ use std::collections::VecDeque;
 use super::{
     Engine, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
-    drawer::timed,
+    pose_engine::timed,
     timing::{Arrival, FrameTime, Pair, Step, Timing},
 };
 
@@ -71,7 +71,7 @@ struct Geckos {
 }
 
 impl Timing for Geckos {
-    type Track = ();
+    type PerEntity = ();
 
     fn configure(&mut self, settings: &Settings) {
         self.buffer_ms = settings.number("interpolation_buffer_ms");

@@ -2,7 +2,7 @@
 
 use super::{
     Drawn, Engine, Role, SettingSpec, Settings, Unit,
-    drawer::{Drawer, Received},
+    pose_engine::{PoseEngine, Received},
     reckoning::Reckoning,
     timing::{Arrival, FrameTime},
 };
@@ -175,7 +175,7 @@ impl Lance {
     }
 }
 
-impl Drawer for Lance {
+impl PoseEngine for Lance {
     fn configure(&mut self, settings: &Settings) {
         let tuning = (self.tuning_of)(settings);
         if tuning.step_rate != self.predictor.tuning.step_rate {
@@ -255,7 +255,7 @@ impl Drawer for Lance {
         self.predictor.steps_ahead().map_or(0.0, |ahead| -ahead as f64)
     }
 
-    fn boxed_clone(&self) -> Box<dyn Drawer> {
+    fn boxed_clone(&self) -> Box<dyn PoseEngine> {
         Box::new(self.clone())
     }
 }

@@ -6,7 +6,7 @@
 use super::{
     Engine, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
-    drawer::timed,
+    pose_engine::timed,
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
@@ -69,13 +69,13 @@ struct Classic {
 }
 
 #[derive(Clone, Default)]
-struct Track {
+struct PerEntity {
     /// How far past the oldest sample's stamp the entity is.
     progress_s: f64,
 }
 
 impl Timing for Classic {
-    type Track = Track;
+    type PerEntity = PerEntity;
 
     // Mirror keeps these settings, and the frame time, in single precision.
     fn configure(&mut self, settings: &Settings) {
@@ -95,7 +95,7 @@ impl Timing for Classic {
 
     fn insert<P>(
         &mut self,
-        track: &mut Track,
+        entity: &mut PerEntity,
         buffer: &mut Buffer<P>,
         arrival: &Arrival,
         payload: P,
@@ -105,7 +105,7 @@ impl Timing for Classic {
         }
         if buffer.back().is_some_and(|newest| newest.sent + self.reset_gap_s < arrival.sent) {
             buffer.clear();
-            track.progress_s = 0.0;
+            entity.progress_s = 0.0;
         }
         let alters_pair_in_use =
             buffer.get(1).or(buffer.front()).is_some_and(|end| arrival.sent <= end.sent);
@@ -115,7 +115,7 @@ impl Timing for Classic {
     }
 
     #[inline(always)]
-    fn step<P>(&self, track: &mut Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
+    fn step<P>(&self, entity: &mut PerEntity, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
         let is_ripe = |sample: Option<&Sample<P>>| {
             sample.is_some_and(|sample| sample.seen_at <= frame.at - self.hold_s)
         };
@@ -125,18 +125,18 @@ impl Timing for Classic {
         }
         let rate =
             1.0 + buffer.len().saturating_sub(self.catchup_threshold) as f64 * self.catchup_share;
-        track.progress_s += f64::from(frame.dt as f32) * rate;
-        while track.progress_s >= span_s(buffer) && is_ripe(buffer.get(2)) {
-            track.progress_s -= span_s(buffer);
+        entity.progress_s += f64::from(frame.dt as f32) * rate;
+        while entity.progress_s >= span_s(buffer) && is_ripe(buffer.get(2)) {
+            entity.progress_s -= span_s(buffer);
             buffer.pop_front();
         }
-        let pair = buffer.pair(0, 1, buffer[0].sent + track.progress_s);
+        let pair = buffer.pair(0, 1, buffer[0].sent + entity.progress_s);
         if !is_ripe(buffer.get(2)) {
-            track.progress_s = track.progress_s.min(span_s(buffer));
+            entity.progress_s = entity.progress_s.min(span_s(buffer));
         }
         Step {
             pair: Some(pair),
-            clock: Some(buffer[0].sent + track.progress_s),
+            clock: Some(buffer[0].sent + entity.progress_s),
             rate: Some(rate),
             buffered: None,
         }

@@ -7,7 +7,7 @@
 use super::{
     Engine, Kind, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
-    drawer::timed,
+    pose_engine::timed,
     timing::{Arrival, FrameTime, Pair, Step, Timing},
 };
 
@@ -109,7 +109,7 @@ struct Timeline {
 }
 
 impl Timing for Timeline {
-    type Track = ();
+    type PerEntity = ();
 
     // Mirror keeps most settings, and the frame time, in single precision.
     fn configure(&mut self, settings: &Settings) {

@@ -4,7 +4,6 @@
 //! uses any of them through an [`Interpolator`].
 
 mod buffer;
-pub(crate) mod drawer;
 mod ease;
 pub(crate) mod fixed;
 mod geckos;
@@ -14,6 +13,7 @@ mod mirror_classic;
 mod mirror_timeline;
 mod overlay;
 mod plasma;
+pub(crate) mod pose_engine;
 mod reckoning;
 mod settings;
 mod spec;
@@ -24,8 +24,8 @@ pub(crate) mod timing;
 mod vkm;
 
 pub use self::{
-    drawer::{Drawn, Rollback},
     interpolator::Interpolator,
+    pose_engine::{Drawn, Rollback},
     settings::{SettingError, Settings},
     spec::{Kind, Role, SettingSpec, Unit},
 };
@@ -57,7 +57,7 @@ pub struct Engine {
     /// How it works, in a sentence.
     pub summary: &'static str,
     settings: &'static [SettingSpec],
-    build: fn() -> Box<dyn drawer::Drawer>,
+    build: fn() -> Box<dyn pose_engine::PoseEngine>,
 }
 
 impl Engine {

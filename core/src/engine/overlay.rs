@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use glam::DVec3;
 
 use super::{
-    Drawn, Settings, drawer::Drawer, ease::Ease, lance::Lance, switching::Switching,
+    Drawn, Settings, ease::Ease, lance::Lance, pose_engine::PoseEngine, switching::Switching,
     timing::FrameTime,
 };
 use crate::{

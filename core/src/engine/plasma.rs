@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::{
     Engine, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
-    drawer::timed,
+    pose_engine::timed,
     spec::DROP_STALE,
     timing::{Arrival, FrameTime, Step, Timing},
 };
@@ -72,7 +72,7 @@ struct Plasma {
 }
 
 #[derive(Clone, Default)]
-struct Track {
+struct PerEntity {
     clock: Option<f64>,
     /// The playback rate less one.
     drift: f64,
@@ -81,7 +81,7 @@ struct Track {
 }
 
 impl Timing for Plasma {
-    type Track = Track;
+    type PerEntity = PerEntity;
 
     fn configure(&mut self, settings: &Settings) {
         *self = Self {
@@ -96,7 +96,7 @@ impl Timing for Plasma {
 
     fn insert<P>(
         &mut self,
-        track: &mut Track,
+        entity: &mut PerEntity,
         buffer: &mut Buffer<P>,
         arrival: &Arrival,
         payload: P,
@@ -110,25 +110,25 @@ impl Timing for Plasma {
         }
         buffer.push_back(Sample::new(arrival, payload));
         let transit_s = arrival.at - arrival.sent;
-        track.jitter_s =
-            track.last_transit_s.replace(transit_s).map_or(0.0, |last| (transit_s - last).abs());
+        entity.jitter_s =
+            entity.last_transit_s.replace(transit_s).map_or(0.0, |last| (transit_s - last).abs());
     }
 
     #[inline(always)]
-    fn step<P>(&self, track: &mut Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
+    fn step<P>(&self, entity: &mut PerEntity, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
         if buffer.len() < 2 {
-            return Step { rate: Some(1.0 + track.drift), ..Step::default() };
+            return Step { rate: Some(1.0 + entity.drift), ..Step::default() };
         }
         let last = buffer.len() - 1;
-        let clock = track.clock.get_or_insert(buffer[0].sent);
+        let clock = entity.clock.get_or_insert(buffer[0].sent);
         let error_s = buffer[last].sent - *clock - self.delay_s;
         if error_s > RESYNC_S {
             // The error is not worked out again, so the rate still rises.
-            (*clock, track.drift) = (buffer[last].sent - self.delay_s, 0.0);
+            (*clock, entity.drift) = (buffer[last].sent - self.delay_s, 0.0);
         }
         let wanted_drift = (self.adapt_per_s * error_s).clamp(-self.max_drift, self.max_drift);
-        track.drift += (wanted_drift - track.drift) * (RATE_EASING_PER_S * frame.dt).min(1.0);
-        *clock = (*clock + frame.dt * (1.0 + track.drift)).min(buffer[last].sent);
+        entity.drift += (wanted_drift - entity.drift) * (RATE_EASING_PER_S * frame.dt).min(1.0);
+        *clock = (*clock + frame.dt * (1.0 + entity.drift)).min(buffer[last].sent);
 
         let later = if self.drops_stale {
             buffer.count_up_to(*clock)
@@ -142,7 +142,7 @@ impl Timing for Plasma {
         Step {
             pair: Some(pair),
             clock: Some(*clock),
-            rate: Some(1.0 + track.drift),
+            rate: Some(1.0 + entity.drift),
             buffered: None,
         }
     }
@@ -151,7 +151,7 @@ impl Timing for Plasma {
         self.teleport_distance
     }
 
-    fn jitter_s(&self, track: &Track) -> Option<f64> {
-        Some(track.jitter_s)
+    fn jitter_s(&self, entity: &PerEntity) -> Option<f64> {
+        Some(entity.jitter_s)
     }
 }

@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use super::drawer::Received;
+use super::pose_engine::Received;
 use crate::{Pose, pose::turn_between, predict::Body};
 
 /// An entity that is left out for this many of its usual intervals has stopped.

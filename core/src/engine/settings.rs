@@ -184,10 +184,10 @@ impl Settings {
     }
 
     /// A fresh engine with these settings.
-    pub(crate) fn build(&self) -> Box<dyn super::drawer::Drawer> {
-        let mut drawer = (self.engine.build)();
-        drawer.configure(self);
-        drawer
+    pub(crate) fn build(&self) -> Box<dyn super::pose_engine::PoseEngine> {
+        let mut engine = (self.engine.build)();
+        engine.configure(self);
+        engine
     }
 }
 

@@ -5,7 +5,7 @@
 
 use std::ops::Index;
 
-use super::drawer::Received;
+use super::pose_engine::Received;
 
 /// Fewer places than this are not worth a sweep.
 const LEAST_PLACES: usize = 64;

@@ -62,7 +62,7 @@ pub(crate) struct Step {
 /// snapshot, `advance`, and a `step` for each entity.
 pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
     /// What it keeps for each entity, beside the buffer.
-    type Track: Clone + Default + Send + Sync;
+    type PerEntity: Clone + Default + Send + Sync;
 
     /// Takes new settings, before the first snapshot or between frames.
     fn configure(&mut self, settings: &Settings);
@@ -75,7 +75,7 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
 
     fn insert<P>(
         &mut self,
-        track: &mut Self::Track,
+        entity: &mut Self::PerEntity,
         buffer: &mut Buffer<P>,
         arrival: &Arrival,
         payload: P,
@@ -83,7 +83,12 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
 
     fn advance(&mut self, _frame: FrameTime) {}
 
-    fn step<P>(&self, track: &mut Self::Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step;
+    fn step<P>(
+        &self,
+        entity: &mut Self::PerEntity,
+        buffer: &mut Buffer<P>,
+        frame: FrameTime,
+    ) -> Step;
 
     /// Two samples further apart than this are not blended: the later one is shown at once.
     fn snap_distance(&self) -> f64 {
@@ -91,7 +96,7 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
     }
 
     /// The jitter that the engine itself reports.
-    fn jitter_s(&self, _track: &Self::Track) -> Option<f64> {
+    fn jitter_s(&self, _track: &Self::PerEntity) -> Option<f64> {
         None
     }
 
@@ -101,10 +106,18 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
     }
 }
 
+/// Two samples by their payloads, and how far to blend from one to the other. In a replay the
+/// payloads are rows of the entity's samples.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Blend {
+    pub(crate) from: u32,
+    pub(crate) to: u32,
+    pub(crate) fraction: f64,
+}
+
 /// A [`Step`] with its samples looked up.
 pub(crate) struct Outcome {
-    /// The payloads of two samples, and how far to blend.
-    pub(crate) blend: Option<(u32, u32, f64)>,
+    pub(crate) blend: Option<Blend>,
     pub(crate) shown: Option<f64>,
     pub(crate) mode: Mode,
     pub(crate) clock: Option<f64>,
@@ -112,14 +125,14 @@ pub(crate) struct Outcome {
     pub(crate) buffered: usize,
 }
 
-/// A [`Timing`], with a track for each slot.
+/// A [`Timing`], with the state and the buffer of the entity in each slot.
 #[derive(Clone)]
-pub(crate) struct Tracks<T: Timing> {
+pub(crate) struct TimedEntities<T: Timing> {
     pub(super) timing: T,
-    pub(super) slots: Vec<(T::Track, Buffer<u32>)>,
+    pub(super) slots: Vec<(T::PerEntity, Buffer<u32>)>,
 }
 
-impl<T: Timing> Tracks<T> {
+impl<T: Timing> TimedEntities<T> {
     pub(super) fn new(timing: T) -> Self {
         Self { timing, slots: Vec::new() }
     }
@@ -134,21 +147,25 @@ impl<T: Timing> Tracks<T> {
     #[inline]
     pub(super) fn insert_payload(&mut self, slot: usize, arrival: &Arrival, payload: u32) {
         self.make_room(slot);
-        let (track, buffer) = &mut self.slots[slot];
-        self.timing.insert(track, buffer, arrival, payload);
+        let (entity, buffer) = &mut self.slots[slot];
+        self.timing.insert(entity, buffer, arrival, payload);
     }
 
     #[inline(always)]
     pub(super) fn outcome(&mut self, slot: usize, frame: FrameTime) -> Outcome {
         self.make_room(slot);
-        let (track, buffer) = &mut self.slots[slot];
-        let step = self.timing.step(track, buffer, frame);
+        let (entity, buffer) = &mut self.slots[slot];
+        let step = self.timing.step(entity, buffer, frame);
         let blend = step.pair.map(|pair| (&buffer[pair.from], &buffer[pair.to], pair.fraction));
         let is_between = |pair: Pair| {
             pair.from != pair.to && (pair.fraction < 1.0 || pair.to + 1 < buffer.len())
         };
         Outcome {
-            blend: blend.map(|(from, to, fraction)| (from.payload, to.payload, fraction)),
+            blend: blend.map(|(from, to, fraction)| Blend {
+                from: from.payload,
+                to: to.payload,
+                fraction,
+            }),
             shown: blend
                 .map(|(from, to, _)| step.clock.unwrap_or(from.sent).max(from.sent).min(to.sent)),
             mode: if step.pair.is_some_and(is_between) { Mode::Interpolated } else { Mode::Held },
@@ -161,7 +178,7 @@ impl<T: Timing> Tracks<T> {
 
 /// Any engine's timing over row numbers, for the replay.
 #[cfg(feature = "analysis")]
-pub(crate) trait Clocks: Send + Sync {
+pub(crate) trait DynTiming: Send + Sync {
     fn configure(&mut self, settings: &Settings);
     fn resume(&mut self, first_offset_s: f64);
     fn receive(&mut self, arrival: &Arrival);
@@ -170,11 +187,11 @@ pub(crate) trait Clocks: Send + Sync {
     fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome;
     fn snap_distance(&self) -> f64;
     /// A copy in which each slot continues the given slot of this one, or starts afresh.
-    fn forked(&self, sources: &[Option<usize>]) -> Box<dyn Clocks>;
+    fn forked(&self, sources: &[Option<usize>]) -> Box<dyn DynTiming>;
 }
 
 #[cfg(feature = "analysis")]
-impl<T: Timing> Clocks for Tracks<T> {
+impl<T: Timing> DynTiming for TimedEntities<T> {
     fn configure(&mut self, settings: &Settings) {
         self.timing.configure(settings);
     }
@@ -203,7 +220,7 @@ impl<T: Timing> Clocks for Tracks<T> {
         self.timing.snap_distance()
     }
 
-    fn forked(&self, sources: &[Option<usize>]) -> Box<dyn Clocks> {
+    fn forked(&self, sources: &[Option<usize>]) -> Box<dyn DynTiming> {
         let copy = |source: &Option<usize>| {
             source.and_then(|slot| self.slots.get(slot)).cloned().unwrap_or_default()
         };

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use super::{
     Engine, Role, SettingSpec, Settings,
     buffer::{Buffer, Ordered, Sample},
-    drawer::timed,
+    pose_engine::timed,
     spec::DROP_STALE,
     timing::{Arrival, FrameTime, Step, Timing},
 };
@@ -58,7 +58,7 @@ struct Vkm {
 }
 
 impl Timing for Vkm {
-    type Track = ();
+    type PerEntity = ();
 
     fn configure(&mut self, settings: &Settings) {
         self.tick_rate = settings.number("tick_rate");

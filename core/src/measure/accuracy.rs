@@ -66,7 +66,8 @@ fn tally(playback: &Playback, subject: Subject, spans: &[Range<usize>]) -> Optio
                 continue;
             };
             // The clock may pass a teleport a frame sooner or later than real time would.
-            if path.knots_in(shown - 2.0 * step_s..shown + step_s).any(|it| path.is_teleport(it)) {
+            if path.samples_in(shown - 2.0 * step_s..shown + step_s).any(|it| path.is_teleport(it))
+            {
                 continue;
             }
             let (error, true_step) = (pos.distance(true_pos), true_pos - true_before);

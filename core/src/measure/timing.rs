@@ -1,4 +1,5 @@
-//! The figures that need only the clock. Subjects that share a reel are measured once, and weighed.
+//! The figures that need only the clock. Subjects that share a frame series are measured once, and
+//! weighed.
 
 use std::{collections::BTreeMap, ops::Range};
 
@@ -6,7 +7,7 @@ use rayon::prelude::*;
 
 use super::{Measures, stutter_s};
 use crate::{
-    playback::{Basis, Playback, Reel},
+    playback::{Basis, FrameSeries, Playback},
     stats::median,
     timeline::{Subject, Timeline},
 };
@@ -38,14 +39,14 @@ pub(super) fn measure(
     spans: &[(Subject, Vec<Range<usize>>)],
     measures: &mut Measures,
 ) {
-    let mut spans_of_reel = BTreeMap::<usize, Vec<Range<usize>>>::new();
+    let mut spans_of_series = BTreeMap::<usize, Vec<Range<usize>>>::new();
     for (subject, spans) in spans {
-        if let Some(reel) = playback.reel_index(*subject) {
-            spans_of_reel.entry(reel).or_default().extend_from_slice(spans);
+        if let Some(index) = playback.series_index_of(*subject) {
+            spans_of_series.entry(index).or_default().extend_from_slice(spans);
         }
     }
-    let tallies: Vec<_> = (spans_of_reel.par_iter())
-        .map(|(&reel, spans)| tally(playback.timeline(), &playback.reels[reel], spans))
+    let tallies: Vec<_> = (spans_of_series.par_iter())
+        .map(|(&index, spans)| tally(playback.timeline(), &playback.series[index], spans))
         .collect();
     let sum = |part: fn(&Tally) -> f64| tallies.iter().map(part).sum::<f64>();
     let scored_s = sum(|tally| tally.scored_s);
@@ -66,19 +67,19 @@ pub(super) fn measure(
         freezes: Some(freezes.len() as u64),
         longest_freeze_ms: Some(freezes.iter().map(|it| it.1 * 1e3).fold(0.0, f64::max)),
         long_frames: (playback.basis() != Basis::Replayed)
-            .then(|| long_frames(playback.timeline(), spans_of_reel.into_values().flatten())),
+            .then(|| long_frames(playback.timeline(), spans_of_series.into_values().flatten())),
         scored_s,
         ..measures.clone()
     };
 }
 
-fn tally(timeline: &Timeline, reel: &Reel, spans: &[Range<usize>]) -> Tally {
+fn tally(timeline: &Timeline, series: &FrameSeries, spans: &[Range<usize>]) -> Tally {
     let mut total = Tally::default();
     for (frames, subjects) in layered(spans) {
         let floor = timeline.run_of_frame(frames.start).floor;
         let with_before = frames.start - 1..frames.end;
         let mut steps =
-            timeline.frames()[with_before.clone()].iter().zip(reel.moments(with_before));
+            timeline.frames()[with_before.clone()].iter().zip(series.moments(with_before));
         let Some(mut before) = steps.next() else { continue };
         let mut least_margin_s = f32::INFINITY;
         for (frame, now) in frames.zip(steps) {

@@ -39,9 +39,9 @@ pub(crate) fn shown(
     let behind_s = if expected.is_some() { BEHIND_S } else { FIRST_BEHIND_S };
     let guess = expected.unwrap_or(newest_sent - FIRST_GUESS_S).min(newest_sent + REACH_S);
     let pass = |to: usize| closest_pass(path, to, pos, guess, newest_sent);
-    let within = |knot: usize| knot.min(path.knot_count() - 1).max(1);
-    if path.knot_count() < 2 {
-        return (path.knot_count() == 1).then(|| path.sent(0));
+    let within = |sample: usize| sample.min(path.sample_count() - 1).max(1);
+    if path.sample_count() < 2 {
+        return (path.sample_count() == 1).then(|| path.sent(0));
     }
 
     let near = pass(within(path.count_up_to(guess)));
@@ -51,9 +51,9 @@ pub(crate) fn shown(
         return Some(near.shown);
     }
     let segments = |sents: Range<f64>| {
-        let knots = path.knots_in(sents);
-        let last = within(knots.end);
-        within(knots.start).max(last.saturating_sub(MAX_SEGMENTS))..last + 1
+        let samples = path.samples_in(sents);
+        let last = within(samples.end);
+        within(samples.start).max(last.saturating_sub(MAX_SEGMENTS))..last + 1
     };
     let around = segments(guess - REACH_S..(guess + REACH_S).min(newest_sent + REACH_S));
     let recent = segments(newest_sent - behind_s..newest_sent + REACH_S);
@@ -71,7 +71,7 @@ pub(crate) fn shown(
     passes.min_by(cheaper).map(|pass| pass.shown)
 }
 
-/// Where the segment that ends at knot `to` comes closest to `pos`.
+/// Where the segment that ends at sample `to` comes closest to `pos`.
 #[inline]
 fn closest_pass(
     path: &Path<'_>,
@@ -96,8 +96,8 @@ fn closest_pass(
         let shown = guess.min(path.sent(to)).min(newest_sent).max(from_sent);
         return Some(Pass { shown, distance: pos.distance(from_pos), speed: 0.0 });
     }
-    // An extrapolated entity may be past the last knot that there is.
-    let most = if to + 1 == path.knot_count() { 1.0 + REACH_S / span_s } else { 1.0 };
+    // An extrapolated entity may be past the last sample that there is.
+    let most = if to + 1 == path.sample_count() { 1.0 + REACH_S / span_s } else { 1.0 };
     let fraction = ((pos - from_pos).dot(step) / step.length_squared()).max(0.0).min(most);
     Some(Pass {
         shown: if fraction == 1.0 { path.sent(to) } else { from_sent + fraction * span_s },

@@ -16,7 +16,10 @@ pub use self::{moment::Moment, prediction::Corrected};
 use crate::{
     Pose,
     capture::Column,
-    engine::drawer::{Received, blend},
+    engine::{
+        pose_engine::{Received, blend},
+        timing::Blend,
+    },
     event::Mode,
     timeline::{Subject, Timeline},
 };
@@ -59,24 +62,24 @@ impl Basis {
 pub struct Playback {
     pub(crate) timeline: Timeline,
     pub(crate) basis: Basis,
-    pub(crate) reels: Vec<Arc<Reel>>,
-    pub(crate) reel_of: ReelIndex,
-    /// From which frame on which snap distance holds, for [`Poses::Picks`].
+    pub(crate) series: Vec<Arc<FrameSeries>>,
+    pub(crate) series_index: FrameSeriesIndex,
+    /// From which frame on which snap distance holds, for [`Poses::Blends`].
     pub(crate) snap_distances: Vec<(usize, f64)>,
 }
 
-/// Which reel is whose.
+/// Which frame series belongs to which subject.
 #[derive(Clone, Debug)]
-pub(crate) enum ReelIndex {
-    /// Each lane has the reel with its index.
-    ByLane,
+pub(crate) enum FrameSeriesIndex {
+    /// Each arrival group has the series with its own index.
+    ByGroup,
     /// By entity, and by run for streams.
     BySubject { entities: Vec<Option<usize>>, streams: Vec<Option<usize>> },
 }
 
 /// Frames in a row, for all the subjects that have the same timing.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Reel {
+pub(crate) struct FrameSeries {
     pub(crate) first_frame: usize,
     pub(crate) moments: Column<Moment>,
     pub(crate) poses: Poses,
@@ -88,19 +91,11 @@ pub(crate) enum Poses {
     #[default]
     Recorded,
     /// They are blended from the samples when asked for.
-    Picks(Column<Option<Pick>>),
+    Blends(Column<Option<Blend>>),
     Stored(Column<Option<Stored>>),
 }
 
-/// Two rows of an entity's samples, and how far to blend.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Pick {
-    pub(crate) from: u32,
-    pub(crate) to: u32,
-    pub(crate) fraction: f64,
-}
-
-impl Reel {
+impl FrameSeries {
     pub(crate) fn frames(&self) -> Range<usize> {
         self.first_frame..self.first_frame + self.moments.len()
     }
@@ -124,10 +119,10 @@ impl Playback {
 
     /// The frames in which a subject has a [`Moment`].
     pub fn frames(&self, subject: Subject) -> Range<usize> {
-        let Some((reel, life)) = self.reel(subject).zip(self.timeline.life(subject)) else {
+        let Some((series, life)) = self.series_of(subject).zip(self.timeline.life(subject)) else {
             return 0..0;
         };
-        let mut frames = overlap(reel.frames(), life.frames.clone());
+        let mut frames = overlap(series.frames(), life.frames.clone());
         if self.basis != Basis::Replayed
             && let Some(drawn) = self.timeline.entity(subject).map(|entity| entity.drawn.frames())
             && let Some((&first, &last)) = drawn.get(0).zip(drawn.last())
@@ -140,9 +135,9 @@ impl Playback {
     /// A subject's timing in one frame.
     #[inline]
     pub fn moment(&self, subject: Subject, frame: usize) -> Option<Moment> {
-        let reel = self.reel(subject)?;
+        let series = self.series_of(subject)?;
         self.timeline.life(subject)?.frames.contains(&frame).then_some(())?;
-        reel.moments.get(frame.checked_sub(reel.first_frame)?).copied()
+        series.moments.get(frame.checked_sub(series.first_frame)?).copied()
     }
 
     /// Each of a subject's moments within `frames`, with its frame.
@@ -152,8 +147,10 @@ impl Playback {
         frames: Range<usize>,
     ) -> impl Iterator<Item = (usize, Moment)> + Clone {
         let frames = overlap(frames, self.frames(subject));
-        let reel = self.reel(subject).filter(|_| !frames.is_empty());
-        frames.clone().zip(reel.into_iter().flat_map(move |it| it.moments(frames.clone()).copied()))
+        let series = self.series_of(subject).filter(|_| !frames.is_empty());
+        frames
+            .clone()
+            .zip(series.into_iter().flat_map(move |it| it.moments(frames.clone()).copied()))
     }
 
     /// The frames that count for a subject and that it has moments in, each with one before it.
@@ -198,8 +195,11 @@ impl Playback {
         if self.basis != Basis::Replayed {
             return self.timeline.entity(subject).is_some_and(|it| it.drawn.ever_runs_ahead());
         }
-        let reel = self.reel(subject).filter(|reel| matches!(reel.poses, Poses::Stored(_)));
-        reel.is_some_and(|reel| reel.moments.iter().any(|it| it.mode.is_some_and(Mode::runs_ahead)))
+        let series =
+            self.series_of(subject).filter(|series| matches!(series.poses, Poses::Stored(_)));
+        series.is_some_and(|series| {
+            series.moments.iter().any(|it| it.mode.is_some_and(Mode::runs_ahead))
+        })
     }
 
     #[inline(always)]
@@ -213,20 +213,19 @@ impl Playback {
         if self.is_as_recorded(entity) {
             return Some(entity.drawn.pose(entity.drawn.row_of(frame)?));
         }
-        let reel = self.reel(subject)?;
+        let series = self.series_of(subject)?;
         self.timeline.life(subject)?.frames.contains(&frame).then_some(())?;
-        // A reel stops some time after the last sample, where the entity then stays.
-        let has_stopped = self
-            .timeline
-            .lane_of(subject)
-            .is_some_and(|lane| frame >= lane.frames.end && reel.frames().end >= lane.frames.end);
-        let frame = if has_stopped { reel.frames().last()? } else { frame };
-        let row = frame.checked_sub(reel.first_frame)?;
-        match &reel.poses {
+        // A series stops some time after the last sample, where the entity then stays.
+        let has_stopped = self.timeline.group_of(subject).is_some_and(|group| {
+            frame >= group.frames.end && series.frames().end >= group.frames.end
+        });
+        let frame = if has_stopped { series.frames().last()? } else { frame };
+        let row = frame.checked_sub(series.first_frame)?;
+        match &series.poses {
             Poses::Recorded => None,
             Poses::Stored(poses) => poses.get(row)?.as_ref().map(Stored::pose),
-            Poses::Picks(picks) => {
-                let Pick { from, to, fraction } = (*picks.get(row)?)?;
+            Poses::Blends(blends) => {
+                let Blend { from, to, fraction } = (*blends.get(row)?)?;
                 let samples =
                     Some(&entity.samples).filter(|it| it.has_positions() || it.has_rotations())?;
                 let to = to as usize;
@@ -239,19 +238,21 @@ impl Playback {
     }
 
     #[inline]
-    pub(crate) fn reel_index(&self, subject: Subject) -> Option<usize> {
-        match (&self.reel_of, subject) {
-            (ReelIndex::ByLane, _) => self.timeline.life(subject)?.lane,
-            (ReelIndex::BySubject { entities, .. }, Subject::Entity(index)) => {
+    pub(crate) fn series_index_of(&self, subject: Subject) -> Option<usize> {
+        match (&self.series_index, subject) {
+            (FrameSeriesIndex::ByGroup, _) => self.timeline.life(subject)?.group,
+            (FrameSeriesIndex::BySubject { entities, .. }, Subject::Entity(index)) => {
                 *entities.get(index)?
             }
-            (ReelIndex::BySubject { streams, .. }, Subject::Stream(run)) => *streams.get(run)?,
+            (FrameSeriesIndex::BySubject { streams, .. }, Subject::Stream(run)) => {
+                *streams.get(run)?
+            }
         }
     }
 
     #[inline]
-    pub(crate) fn reel(&self, subject: Subject) -> Option<&Reel> {
-        self.reels.get(self.reel_index(subject)?).map(Arc::as_ref)
+    pub(crate) fn series_of(&self, subject: Subject) -> Option<&FrameSeries> {
+        self.series.get(self.series_index_of(subject)?).map(Arc::as_ref)
     }
 }
 

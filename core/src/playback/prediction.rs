@@ -140,8 +140,8 @@ impl Playback {
     }
 
     fn stored(&self, subject: Subject, frame: usize) -> Option<Stored> {
-        let reel = self.reel(subject)?;
-        let Poses::Stored(poses) = &reel.poses else { return None };
-        *poses.get(frame.checked_sub(reel.first_frame)?)?
+        let series = self.series_of(subject)?;
+        let Poses::Stored(poses) = &series.poses else { return None };
+        *poses.get(frame.checked_sub(series.first_frame)?)?
     }
 }

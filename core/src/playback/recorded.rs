@@ -5,7 +5,7 @@ use std::{collections::HashMap, sync::Arc};
 use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Basis, Moment, Playback, Reel, ReelIndex, estimate, overlap};
+use super::{Basis, FrameSeries, FrameSeriesIndex, Moment, Playback, estimate, overlap};
 use crate::{
     capture::DrawnPoses,
     event::Mode,
@@ -20,11 +20,11 @@ const MAX_EASE_S: f64 = 3.0;
 /// It is back when it is off its path by less than this share of a frame's step.
 const EASED_IN_SHARE: f64 = 0.01;
 
-/// How a subject's reel is made.
+/// How a subject's frame series is made.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Source {
-    /// From the frames' clock alone, so it serves a whole lane.
-    Shared { lane: usize },
+    /// From the frames' clock alone, so it serves a whole arrival group.
+    Shared { group: usize },
     /// From the clocks and modes recorded for this entity.
     Own(Subject),
     /// From this entity's drawn positions.
@@ -49,32 +49,32 @@ impl Playback {
         let older_sources = older.map(|older| (older, Sources::of(&older.timeline)));
         let mut entities = vec![None; timeline.capture().entities().len()];
         let mut streams = vec![None; timeline.runs().len()];
-        let (mut reel_of_source, mut jobs) = (HashMap::new(), Vec::new());
+        let (mut series_of_source, mut jobs) = (HashMap::new(), Vec::new());
         for subject in timeline.subjects() {
             let Some(source) = sources.for_subject(subject) else { continue };
-            let reel = *reel_of_source.entry(source).or_insert_with(|| {
+            let series_index = *series_of_source.entry(source).or_insert_with(|| {
                 jobs.push((subject, source));
                 jobs.len() - 1
             });
             match subject {
-                Subject::Entity(index) => entities[index] = Some(reel),
-                Subject::Stream(run) => streams[run] = Some(reel),
+                Subject::Entity(index) => entities[index] = Some(series_index),
+                Subject::Stream(run) => streams[run] = Some(series_index),
             }
         }
         let begun = |subject: Subject, source: Source| {
             let (older, sources) = older_sources.as_ref()?;
             let kind = std::mem::discriminant(&sources.for_subject(subject)?);
-            older.reel(subject).filter(|_| kind == std::mem::discriminant(&source)).cloned()
+            older.series_of(subject).filter(|_| kind == std::mem::discriminant(&source)).cloned()
         };
-        let reel = |&(subject, source): &(Subject, Source)| {
-            Arc::new(wind(begun(subject, source), timeline, subject, source))
+        let build = |&(subject, source): &(Subject, Source)| {
+            Arc::new(extend(begun(subject, source), timeline, subject, source))
         };
         let is_estimated = jobs.iter().any(|(_, source)| matches!(source, Source::Estimated(_)));
         (!jobs.is_empty()).then(|| Self {
             timeline: timeline.clone(),
             basis: if is_estimated { Basis::Estimated } else { Basis::Recorded },
-            reels: jobs.par_iter().map(reel).collect(),
-            reel_of: ReelIndex::BySubject { entities, streams },
+            series: jobs.par_iter().map(build).collect(),
+            series_index: FrameSeriesIndex::BySubject { entities, streams },
             snap_distances: Vec::new(),
         })
     }
@@ -105,10 +105,10 @@ impl<'a> Sources<'a> {
 
     fn for_subject(&self, subject: Subject) -> Option<Source> {
         let life = self.timeline.life(subject)?;
-        let (lane, has_stamps) = (life.lane?, self.timeline.runs()[life.run].has_stamps);
+        let (group, has_stamps) = (life.group?, self.timeline.runs()[life.run].has_stamps);
         let Some(entity) = self.timeline.entity(subject).filter(|_| self.frames_list_entities)
         else {
-            return (self.frames_have_clock && has_stamps).then_some(Source::Shared { lane });
+            return (self.frames_have_clock && has_stamps).then_some(Source::Shared { group });
         };
         let drawn = &entity.drawn;
         let (first, last) = (drawn.frames().get(0)?, drawn.frames().last()?);
@@ -118,16 +118,22 @@ impl<'a> Sources<'a> {
         }
         let is_always_drawn = (last - first) as usize + 1 == drawn.len();
         let is_plain = is_always_drawn && !drawn.has_clocks() && !drawn.ever_runs_ahead();
-        Some(if is_plain { Source::Shared { lane } } else { Source::Own(subject) })
+        Some(if is_plain { Source::Shared { group } } else { Source::Own(subject) })
     }
 }
 
 /// Adds the frames that `begun` lacks.
-fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Source) -> Reel {
-    let Some(lane) = timeline.lane_of(subject) else { return Reel::default() };
-    let mut reel = begun.filter(|reel| reel.first_frame == lane.frames.start).unwrap_or_default();
-    reel.first_frame = lane.frames.start;
-    let frames = overlap(reel.frames().end..usize::MAX, lane.frames.clone());
+fn extend(
+    begun: Option<FrameSeries>,
+    timeline: &Timeline,
+    subject: Subject,
+    source: Source,
+) -> FrameSeries {
+    let Some(group) = timeline.group_of(subject) else { return FrameSeries::default() };
+    let mut series =
+        begun.filter(|series| series.first_frame == group.frames.start).unwrap_or_default();
+    series.first_frame = group.frames.start;
+    let frames = overlap(series.frames().end..usize::MAX, group.frames.clone());
     let is_shared = matches!(source, Source::Shared { .. });
     let drawn = timeline.entity(subject).filter(|_| !is_shared).map(|entity| &entity.drawn);
     let path = timeline.entity(subject).filter(|_| !is_shared).and_then(|_| timeline.path(subject));
@@ -135,7 +141,7 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
 
     let recorded = timeline.capture().frames().range(frames.clone());
     let newest_sents = timeline.newest_stamps(subject, frames.start);
-    let mut before = reel.moments.last().copied().unwrap_or(Moment::BLANK);
+    let mut before = series.moments.last().copied().unwrap_or(Moment::BLANK);
     for ((index, frame), newest_sent) in frames.zip(recorded).zip(newest_sents) {
         let row = drawn.and_then(|drawn| Some((drawn, drawn.row_of(index)?)));
         let own_clock = row.and_then(|(drawn, row)| drawn.clock(row));
@@ -168,7 +174,7 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
             }
             Source::Estimated(_) => estimated(),
             _ if is_off_clock => estimated(),
-            _ => clock.zip(limit).map(|(clock, limit)| clock.max(lane.oldest_sent).min(limit)),
+            _ => clock.zip(limit).map(|(clock, limit)| clock.max(group.oldest_sent).min(limit)),
         };
         before = Moment {
             rate: frame.rate.unwrap_or(f64::NAN),
@@ -176,9 +182,9 @@ fn wind(begun: Option<Reel>, timeline: &Timeline, subject: Subject, source: Sour
             is_off_clock,
             ..Moment::after(&before, clock, shown.filter(|_| has_output), newest_sent)
         };
-        reel.moments.push(before);
+        series.moments.push(before);
     }
-    reel
+    series
 }
 
 /// Whether an entity that was predicted a moment ago is still on its way to `on_path`.

@@ -1,7 +1,7 @@
 //! Runs an engine on a capture's arrivals. The same input always gives the same output.
 //!
 //! Most engines need no poses to decide their timing, and take the `timed` path, which runs once for
-//! each lane. The others take the `posed` path, through an `Interpolator` as in a game.
+//! each arrival group. The others take the `posed` path, through an `Interpolator` as in a game.
 
 mod fidelity;
 mod posed;
@@ -16,7 +16,7 @@ use crate::{
     capture::Logged,
     engine::Settings,
     event::Event,
-    playback::{Basis, Playback, ReelIndex},
+    playback::{Basis, FrameSeriesIndex, Playback},
     timeline::{Delivery, Run, Timeline},
 };
 
@@ -92,8 +92,8 @@ impl Replay {
             playback: Playback {
                 timeline: timeline.clone(),
                 basis: Basis::Replayed,
-                reels: Vec::new(),
-                reel_of: ReelIndex::ByLane,
+                series: Vec::new(),
+                series_index: FrameSeriesIndex::ByGroup,
                 snap_distances: Vec::new(),
             },
             first_frame,
@@ -189,7 +189,7 @@ impl Replay {
     /// The rate that the engine reports for an entity before its first sample.
     pub fn idle_rate(&self) -> Option<f64> {
         let idle = crate::engine::timing::FrameTime { at: 0.0, dt: 0.0 };
-        self.settings_at(0).build().clocks()?.step(0, idle).rate
+        self.settings_at(0).build().dyn_timing()?.step(0, idle).rate
     }
 
     fn run(&mut self, timeline: &Timeline, stretch: &Stretch<'_>) {
@@ -199,8 +199,8 @@ impl Replay {
             let is_clip = run.index == 0 && timeline.capture().header().first_offset.is_some();
             let resumes = is_clip || stretch.frames.start > run.frames.start;
             let first_offset_s = timeline.first_offset_s(run).filter(|_| resumes);
-            let runner = match stretch.settings.build().clocks().filter(|_| !self.needs_poses) {
-                Some(clocks) => Runner::Timed(timed::Runner::new(clocks, first_offset_s)),
+            let runner = match stretch.settings.build().dyn_timing().filter(|_| !self.needs_poses) {
+                Some(timing) => Runner::Timed(timed::Runner::new(timing, first_offset_s)),
                 None => {
                     Runner::Posed(Box::new(posed::Runner::new(&stretch.settings, first_offset_s)))
                 }
@@ -225,7 +225,8 @@ fn needs_poses(timeline: &Timeline, given: &Settings) -> bool {
         capture.entities().iter().any(|it| it.is_owned() && it.samples.has_positions());
     let by_settings = |frame| {
         let settings = timeline.settings_at(engine, frame).overlaid(given);
-        settings.build().clocks().is_none() || (can_switch && settings.prediction_radii().is_some())
+        settings.build().dyn_timing().is_none()
+            || (can_switch && settings.prediction_radii().is_some())
     };
     // An owned entity is shown as the game drew it. Failing that it has to be predicted.
     (can_switch && capture.entities().iter().all(|entity| entity.drawn.is_empty()))

@@ -8,7 +8,7 @@ use crate::{
     capture::{Column, Logged},
     engine::{Drawn, Interpolator, Settings},
     event::{Event, Id, Mode, Snapshot},
-    playback::{Moment, Playback, Poses, Reel, ReelIndex, Stored, estimate},
+    playback::{FrameSeries, FrameSeriesIndex, Moment, Playback, Poses, Stored, estimate},
     timeline::{Delivery, Path, Subject, Timeline},
 };
 
@@ -48,9 +48,9 @@ impl Runner {
         let entity_count = timeline.capture().entities().len();
         self.engine.configure(&stretch.settings);
         self.newest_sents.resize(entity_count, None);
-        playback.reels.resize_with(entity_count, Arc::default);
+        playback.series.resize_with(entity_count, Arc::default);
         let entities = (0..entity_count).map(Some).collect();
-        playback.reel_of = ReelIndex::BySubject { entities, streams: Vec::new() };
+        playback.series_index = FrameSeriesIndex::BySubject { entities, streams: Vec::new() };
         let mut paths = vec![None; entity_count];
 
         for (frame, deliveries) in stretch.steps() {
@@ -69,10 +69,10 @@ impl Runner {
             for drawn in self.engine.entities() {
                 let Some(&index) = self.entity_of.get(&drawn.id) else { continue };
                 let subject = Subject::Entity(index);
-                if timeline.lane_of(subject).is_none_or(|lane| frame < lane.frames.end) {
+                if timeline.group_of(subject).is_none_or(|group| frame < group.frames.end) {
                     let path = paths[index].get_or_insert_with(|| timeline.path(subject)).as_ref();
-                    let reel = Arc::make_mut(&mut playback.reels[index]);
-                    record(reel, frame, step_s, drawn, path, self.newest_sents[index]);
+                    let series = Arc::make_mut(&mut playback.series[index]);
+                    record(series, frame, step_s, drawn, path, self.newest_sents[index]);
                 }
             }
         }
@@ -143,29 +143,29 @@ impl Runner {
 }
 
 fn record(
-    reel: &mut Reel,
+    series: &mut FrameSeries,
     frame: usize,
     step_s: f64,
     drawn: &Drawn,
     path: Option<&Path<'_>>,
     newest_sent: Option<f64>,
 ) {
-    if reel.moments.is_empty() {
-        (reel.first_frame, reel.poses) = (frame, Poses::Stored(Column::default()));
+    if series.moments.is_empty() {
+        (series.first_frame, series.poses) = (frame, Poses::Stored(Column::default()));
     }
-    let Poses::Stored(poses) = &mut reel.poses else { return };
-    let before = reel.moments.last().copied().unwrap_or(Moment::BLANK);
+    let Poses::Stored(poses) = &mut series.poses else { return };
+    let before = series.moments.last().copied().unwrap_or(Moment::BLANK);
     // An engine that bends its poses cannot say which moment they show.
     let estimated = || {
         let expected = before.shown().map(|shown| shown + step_s);
         estimate::shown(path?, drawn.pose?.pos, expected, newest_sent?)
     };
     let shown = if drawn.is_fresh { drawn.shown.or_else(estimated) } else { None };
-    while reel.first_frame + reel.moments.len() < frame {
-        reel.moments.push(Moment::after(&before, None, None, newest_sent));
+    while series.first_frame + series.moments.len() < frame {
+        series.moments.push(Moment::after(&before, None, None, newest_sent));
         poses.push(poses.last().copied().flatten().map(Stored::repeated));
     }
-    reel.moments.push(Moment {
+    series.moments.push(Moment {
         rate: drawn.rate.unwrap_or(f64::NAN),
         buffered: drawn.buffered,
         mode: Some(drawn.mode),

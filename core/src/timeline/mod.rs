@@ -3,9 +3,9 @@
 //! Beside the capture's two clocks there is *session time*, called `time`: seconds from the first
 //! event, running on through restarts and never backwards. It is what the window and reports show.
 
+mod arrival_groups;
 mod floor;
 mod frames;
-mod lanes;
 mod path;
 mod runs;
 mod scored;
@@ -13,7 +13,7 @@ mod settings;
 
 use std::{ops::Range, sync::Arc};
 
-pub(crate) use self::lanes::{Delivery, Lane};
+pub(crate) use self::arrival_groups::{ArrivalGroup, Delivery};
 pub use self::{floor::Floor, frames::FrameTimes, path::Path, runs::Run};
 use crate::{
     capture::{Capture, Entity},
@@ -44,7 +44,8 @@ pub struct Life {
     /// The frames that count, in order. Left out are the warm-up, the recorder's own drops, and
     /// where it is owned, held, resting or unfocused. A run's first frame never counts.
     pub scored: Vec<Range<usize>>,
-    pub(crate) lane: Option<usize>,
+    /// An index into [`Timeline::arrival_groups`], if it has any sample.
+    pub(crate) group: Option<usize>,
 }
 
 /// Why a capture cannot be laid out.
@@ -65,7 +66,7 @@ pub enum TimelineError {
     #[error(
         "its entities add up to more than {} million frames to replay; record a Despawn for each \
          one that goes, or trim it with `snapscope convert --from S --to S`",
-        lanes::MAX_LANE_FRAMES / 1_000_000
+        arrival_groups::MAX_GROUP_FRAMES / 1_000_000
     )]
     TooCrowded,
 }
@@ -90,7 +91,7 @@ struct Layout {
     runs: Vec<Run>,
     frames: Vec<FrameTimes>,
     link: Link,
-    routing: lanes::Routing,
+    routing: arrival_groups::Routing,
     entity_lives: Vec<Life>,
     stream_lives: Vec<Option<Life>>,
     changes: Vec<settings::Change>,
@@ -126,7 +127,7 @@ impl Timeline {
         let frames = frames::of(&capture, &mut runs, fps)?;
         let (link, routing) = rayon::join(
             || Link::of(&capture, &runs),
-            || lanes::Routing::of(&capture, &runs, &frames),
+            || arrival_groups::Routing::of(&capture, &runs, &frames),
         );
         let (entity_lives, stream_lives) = scored::lives(&capture, &runs, &frames, &routing);
         let changes = settings::changes(&capture, &runs, &frames);
@@ -263,8 +264,8 @@ impl Timeline {
     /// Where an entity truly went, if snapshots gave its position.
     pub fn path(&self, subject: Subject) -> Option<Path<'_>> {
         let samples = &self.entity(subject)?.samples;
-        let knots = self.lane_of(subject)?.knots(self.capture());
-        samples.has_positions().then(|| Path::new(samples, knots))
+        let path_samples = self.group_of(subject)?.path_samples(self.capture());
+        samples.has_positions().then(|| Path::new(samples, path_samples))
     }
 
     /// For each frame from `first_frame` to the end of its run, the newest stamp that the subject
@@ -284,15 +285,15 @@ impl Timeline {
 
     /// Each frame that brings a subject a stamp newer than any before, and that stamp.
     pub(crate) fn news_of(&self, subject: Subject) -> &[(u32, f64)] {
-        self.lane_of(subject).map_or(&[], |lane| &lane.news)
+        self.group_of(subject).map_or(&[], |group| &group.news)
     }
 
-    pub(crate) fn lanes(&self) -> &[Lane] {
-        &self.0.routing.lanes
+    pub(crate) fn arrival_groups(&self) -> &[ArrivalGroup] {
+        &self.0.routing.groups
     }
 
-    pub(crate) fn lane_of(&self, subject: Subject) -> Option<&Lane> {
-        Some(&self.lanes()[self.life(subject)?.lane?])
+    pub(crate) fn group_of(&self, subject: Subject) -> Option<&ArrivalGroup> {
+        Some(&self.arrival_groups()[self.life(subject)?.group?])
     }
 
     /// The snapshots in the order in which engines get them.
@@ -307,7 +308,7 @@ impl Timeline {
         before_clip.or(first.map(|first| first.at - first.sent))
     }
 
-    /// The lanes that a delivery has a sample for, each with the sample's row.
+    /// The arrival groups that a delivery has a sample for, each with the sample's row.
     #[inline]
     pub(crate) fn samples_of(&self, delivery: &Delivery) -> &[(u32, u32)] {
         &self.0.routing.samples[delivery.samples.start as usize..delivery.samples.end as usize]

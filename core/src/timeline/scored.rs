@@ -3,7 +3,7 @@
 
 use std::{collections::HashMap, ops::Range};
 
-use super::{FrameTimes, Life, Run, Subject, frames::first_from, lanes::Routing};
+use super::{FrameTimes, Life, Run, Subject, arrival_groups::Routing, frames::first_from};
 use crate::{
     capture::{Capture, Entity},
     event::Event,
@@ -46,8 +46,8 @@ pub(super) fn lives(
     judge.find_pauses();
     let entities = capture.entities().iter().enumerate();
     let stream_life = |run: &Run| {
-        let lane = *routing.lane_of.get(&Subject::Stream(run.index))?;
-        Some(judge.life(run, run.frames.clone(), Some(lane), Vec::new()))
+        let group = *routing.group_of.get(&Subject::Stream(run.index))?;
+        Some(judge.life(run, run.frames.clone(), Some(group), Vec::new()))
     };
     (
         entities.map(|(index, entity)| judge.entity_life(index, entity)).collect(),
@@ -95,17 +95,17 @@ impl Judge<'_> {
 
     fn entity_life(&self, index: usize, entity: &Entity) -> Life {
         let run = &self.runs[entity.run];
-        let lane = self.routing.lane_of.get(&Subject::Entity(index)).copied();
+        let group = self.routing.group_of.get(&Subject::Entity(index)).copied();
         let frame_of = |at: f64| first_from(self.frames, run, at);
         let mentions = [
-            lane.map(|lane| self.routing.lanes[lane].frames.start),
+            group.map(|group| self.routing.groups[group].frames.start),
             entity.drawn.frames().get(0).map(|&frame| frame as usize),
             entity.spawn.as_ref().map(|spawn| frame_of(spawn.at)),
         ];
         let start = mentions.into_iter().flatten().min().unwrap_or(run.frames.end);
         let frames = start..entity.ended_at.map_or(run.frames.end, frame_of).max(start);
         if entity.is_owned() {
-            return Life { run: run.index, frames, scored: Vec::new(), lane };
+            return Life { run: run.index, frames, scored: Vec::new(), group };
         }
         let rest = |(from, to): (usize, usize)| match to {
             usize::MAX => self.routing.before_frame(from)..usize::MAX,
@@ -113,17 +113,17 @@ impl Judge<'_> {
         };
         let mut pauses = self.holds.get(&index).cloned().unwrap_or_default();
         pauses.extend(entity.rests.all(self.newest_sents[run.index]).map(rest));
-        self.life(run, frames, lane, pauses)
+        self.life(run, frames, group, pauses)
     }
 
     fn life(
         &self,
         run: &Run,
         frames: Range<usize>,
-        lane: Option<usize>,
+        group: Option<usize>,
         mut pauses: Vec<Range<usize>>,
     ) -> Life {
-        let fed = lane.map_or(0..0, |lane| self.routing.lanes[lane].frames.clone());
+        let fed = group.map_or(0..0, |group| self.routing.groups[group].frames.clone());
         let warm = first_from(self.frames, run, run.scored_from_at);
         let mut from = warm.max(self.settled(run, fed.start));
         let end = fed.end.min(frames.end);
@@ -136,7 +136,7 @@ impl Judge<'_> {
             scored.extend((from < pause.start).then_some(from..pause.start));
             from = from.max(pause.end);
         }
-        Life { run: run.index, frames, scored, lane }
+        Life { run: run.index, frames, scored, group }
     }
 
     /// The first frame that is clear of whatever ended at `frame`.

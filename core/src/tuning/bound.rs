@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use super::hindsight::{Terms, cheapest_lags};
 use crate::{
     measure::{FREE_DRIFT, Measures, Scoring, layered},
-    playback::{Basis, Moment, Playback, Reel, ReelIndex},
-    timeline::{Lane, Timeline},
+    playback::{Basis, FrameSeries, FrameSeriesIndex, Moment, Playback},
+    timeline::{ArrivalGroup, Timeline},
 };
 
 const CURVE_SMOOTHNESSES: [f64; 14] =
@@ -30,18 +30,20 @@ const CURVE_SMOOTHNESSES: [f64; 14] =
 /// # Ok::<(), snapscope_core::timeline::TimelineError>(())
 /// ```
 pub fn bound(timeline: &Timeline, smoothness: f64) -> Playback {
-    let mut spans_of_lane = vec![Vec::new(); timeline.lanes().len()];
+    let mut spans_of_group = vec![Vec::new(); timeline.arrival_groups().len()];
     for life in timeline.subjects().filter_map(|subject| timeline.life(subject)) {
-        if let Some(lane) = life.lane {
-            spans_of_lane[lane].extend_from_slice(&life.scored);
+        if let Some(group) = life.group {
+            spans_of_group[group].extend_from_slice(&life.scored);
         }
     }
-    let wind = |(lane, spans): (&Lane, Vec<_>)| Arc::new(reel(timeline, lane, &spans, smoothness));
+    let build = |(group, spans): (&ArrivalGroup, Vec<_>)| {
+        Arc::new(best_series(timeline, group, &spans, smoothness))
+    };
     Playback {
         timeline: timeline.clone(),
         basis: Basis::Replayed,
-        reels: timeline.lanes().par_iter().zip(spans_of_lane).map(wind).collect(),
-        reel_of: ReelIndex::ByLane,
+        series: timeline.arrival_groups().par_iter().zip(spans_of_group).map(build).collect(),
+        series_index: FrameSeriesIndex::ByGroup,
         snap_distances: Vec::new(),
     }
 }
@@ -61,12 +63,17 @@ pub(super) fn measures(timeline: &Timeline, smoothness: f64) -> Measures {
     bound(timeline, smoothness).measures_by(&Scoring::new().smoothness(smoothness))
 }
 
-fn reel(timeline: &Timeline, lane: &Lane, spans: &[Range<usize>], smoothness: f64) -> Reel {
-    let (frames, first) = (timeline.frames(), lane.frames.start);
+fn best_series(
+    timeline: &Timeline,
+    group: &ArrivalGroup,
+    spans: &[Range<usize>],
+    smoothness: f64,
+) -> FrameSeries {
+    let (frames, first) = (timeline.frames(), group.frames.start);
     if spans.is_empty() {
-        return Reel::default();
+        return FrameSeries::default();
     }
-    let newest = timeline.newest_stamps(lane.lead, first).take(lane.frames.len());
+    let newest = timeline.newest_stamps(group.lead, first).take(group.frames.len());
     let newest: Vec<_> = newest.map(|sent| sent.unwrap_or(f64::NAN)).collect();
     let mut moments = vec![Moment::BLANK; newest.len()];
 
@@ -93,5 +100,9 @@ fn reel(timeline: &Timeline, lane: &Lane, spans: &[Range<usize>], smoothness: f6
             moments[frame - first] = Moment::after(&Moment::BLANK, clock, clock, Some(newest));
         }
     }
-    Reel { first_frame: first, moments: moments.into_iter().collect(), ..Reel::default() }
+    FrameSeries {
+        first_frame: first,
+        moments: moments.into_iter().collect(),
+        ..FrameSeries::default()
+    }
 }

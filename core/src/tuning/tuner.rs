@@ -190,7 +190,7 @@ impl Tuner {
     }
 
     fn dials(&self, start: &Settings) -> Vec<Dial> {
-        let needs_poses = |settings: &Settings| settings.build().clocks().is_none();
+        let needs_poses = |settings: &Settings| settings.build().dyn_timing().is_none();
         let starts_extrapolating = |dial: &Dial| {
             let turned = start.clone().with(dial.0.key, dial.value(1.0));
             !needs_poses(start) && turned.is_ok_and(|turned| needs_poses(&turned))

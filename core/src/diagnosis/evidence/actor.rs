@@ -180,8 +180,8 @@ impl<'a> Actor<'a> {
         // Samples may be in the parent's space.
         if let Some((parent, path)) = parent_of(scene, entity) {
             let carried = |row: usize, _, stamp: f64| {
-                let knot = path.count_up_to(stamp).saturating_sub(1);
-                let rot = parent.samples.pose(path.row(knot)).rot;
+                let sample = path.count_up_to(stamp).saturating_sub(1);
+                let rot = parent.samples.pose(path.row(sample)).rot;
                 let is_aboard = entity.samples.parent(row).is_some();
                 Some((stamp, if is_aboard { path.at(stamp)? + rot * pos(row)? } else { pos(row)? }))
             };

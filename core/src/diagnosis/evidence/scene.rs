@@ -88,8 +88,8 @@ impl<'a> Scene<'a> {
         scene.find_pauses();
         scene.is_polled = timeline.simulated_fps().is_none() && scene.arrivals_keep_to_frames();
         let intervals_s = scene.subjects.iter().filter_map(|&subject| {
-            let path = timeline.path(subject).filter(|path| path.knot_count() > 10)?;
-            median_of((1..path.knot_count().min(200)).map(|to| path.sent(to) - path.sent(to - 1)))
+            let path = timeline.path(subject).filter(|path| path.sample_count() > 10)?;
+            median_of((1..path.sample_count().min(200)).map(|to| path.sent(to) - path.sent(to - 1)))
         });
         [scene.briskest_s, scene.slowest_s] =
             quantiles_of(intervals_s, [0.0, 1.0]).unwrap_or([f64::INFINITY, 0.0]);

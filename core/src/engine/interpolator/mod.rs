@@ -5,8 +5,8 @@ use std::collections::HashMap;
 
 use super::{
     Drawn, SettingError, Settings,
-    drawer::{Drawer, Received},
     overlay::Overlay,
+    pose_engine::{PoseEngine, Received},
     timing::{Arrival, FrameTime, StreamOrder},
 };
 use crate::{
@@ -35,7 +35,7 @@ const REMEMBER_DESPAWNS_S: f64 = 30.0;
 #[derive(Clone)]
 pub struct Interpolator {
     settings: Settings,
-    drawer: Box<dyn Drawer>,
+    engine: Box<dyn PoseEngine>,
     slot_of: HashMap<Id, usize>,
     /// What the engine draws, by slot.
     tracked: Vec<Option<Drawn>>,
@@ -74,7 +74,7 @@ impl Interpolator {
     /// An engine that has heard nothing yet.
     pub fn new(settings: Settings) -> Self {
         Self {
-            drawer: settings.build(),
+            engine: settings.build(),
             settings,
             slot_of: HashMap::new(),
             tracked: Vec::new(),
@@ -164,12 +164,12 @@ impl Interpolator {
         let is_owned = |slot: usize| {
             owned.iter().any(|id| self.tracked[slot].as_ref().is_some_and(|it| it.id == *id))
         };
-        hand_over(&self.waiting, at, &mut *self.drawer, is_owned);
+        hand_over(&self.waiting, at, &mut *self.engine, is_owned);
         if let Some(predictor) = predictor {
             hand_over(&self.waiting, at, predictor, is_owned);
         }
         self.waiting.clear();
-        self.drawer.draw(self.frame, &mut self.tracked);
+        self.engine.draw(self.frame, &mut self.tracked);
         if let Some(overlay) = &mut self.overlay {
             overlay.draw(self.frame, &self.tracked, centre, |slot| self.confirmed[slot].pose);
         }
@@ -189,7 +189,7 @@ impl Interpolator {
     /// How far the render clock is behind the newest tick. It is zero before anything arrives, and
     /// in engines that do not count ticks.
     pub fn ticks_behind(&self) -> f64 {
-        self.drawer.ticks_behind()
+        self.engine.ticks_behind()
     }
 
     #[cfg(feature = "analysis")]
@@ -200,11 +200,11 @@ impl Interpolator {
 
     #[cfg(feature = "analysis")]
     pub(crate) fn resume(&mut self, first_offset_s: f64) {
-        self.drawer.resume(first_offset_s);
+        self.engine.resume(first_offset_s);
     }
 
     fn reconfigure(&mut self) {
-        self.drawer.configure(&self.settings);
+        self.engine.configure(&self.settings);
         self.overlay.iter_mut().for_each(|overlay| overlay.configure(&self.settings));
     }
 
@@ -261,23 +261,23 @@ impl Interpolator {
 fn hand_over(
     waiting: &[Waiting],
     frame_at: f64,
-    drawer: &mut dyn Drawer,
+    engine: &mut dyn PoseEngine,
     is_owned: impl Fn(usize) -> bool,
 ) {
     let mut arrival = None;
     for waiting in waiting {
         match (waiting, &arrival) {
             (Waiting::Snapshot(next), _) => {
-                drawer.receive(arrival.insert(Arrival { frame_at, ..*next }))
+                engine.receive(arrival.insert(Arrival { frame_at, ..*next }))
             }
             (Waiting::Sample(slot, received), Some(arrival)) => {
-                drawer.insert(*slot, arrival, received);
+                engine.insert(*slot, arrival, received);
                 if is_owned(*slot) {
-                    drawer.own(*slot);
+                    engine.own(*slot);
                 }
             }
             (Waiting::Sample(..), None) => {}
-            (Waiting::Forget(slot), _) => drawer.forget(*slot),
+            (Waiting::Forget(slot), _) => engine.forget(*slot),
         }
     }
 }

@@ -11,7 +11,7 @@ use crate::{
     engine::{
         Drawn, Settings,
         buffer::{Buffer, Ordered},
-        drawer::{Blender, Drawer, Received, blend},
+        pose_engine::{Blender, PoseEngine, Received, blend},
         store::Store,
         timing::{Arrival, FrameTime},
     },
@@ -48,11 +48,11 @@ struct Bend {
 
 impl Bridge {
     fn extrapolates(&self) -> bool {
-        self.blender.tracks.timing.config.max_extrapolation_s > 0.0
+        self.blender.entities.timing.config.max_extrapolation_s > 0.0
     }
 }
 
-impl Drawer for Bridge {
+impl PoseEngine for Bridge {
     fn configure(&mut self, settings: &Settings) {
         self.blender.configure(settings);
         if !self.extrapolates() {
@@ -72,8 +72,8 @@ impl Drawer for Bridge {
         if slot >= self.bends.len() {
             self.bends.resize(slot + 1, None);
         }
-        let track = &self.blender.tracks.slots[slot].0;
-        let is_newest = track.heard.newest.is_some_and(|newest| newest.sent == arrival.sent);
+        let entity = &self.blender.entities.slots[slot].0;
+        let is_newest = entity.heard.newest.is_some_and(|newest| newest.sent == arrival.sent);
         match &mut self.bends[slot] {
             Some(bend) if !is_newest || arrival.sent == bend.course.sent => {}
             Some(bend) if arrival.sent > bend.course.sent && !received.teleport => {
@@ -91,29 +91,29 @@ impl Drawer for Bridge {
     }
 
     fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
-        for (bend, (track, buffer)) in self.bends.iter_mut().zip(&self.blender.tracks.slots) {
+        for (bend, (entity, buffer)) in self.bends.iter_mut().zip(&self.blender.entities.slots) {
             if let Some(bend) = bend {
-                bend.absorb(buffer, &self.blender.store, track.heard.usual_gap_s);
+                bend.absorb(buffer, &self.blender.store, entity.heard.usual_gap_s);
             }
         }
         self.blender.draw(frame, slots);
-        let reach_s = self.blender.tracks.timing.config.max_extrapolation_s;
-        for ((bend, drawn), (track, _)) in
-            self.bends.iter_mut().zip(slots).zip(&self.blender.tracks.slots)
+        let reach_s = self.blender.entities.timing.config.max_extrapolation_s;
+        for ((bend, drawn), (entity, _)) in
+            self.bends.iter_mut().zip(slots).zip(&self.blender.entities.slots)
         {
             if let (Some(bend), Some(drawn)) = (bend, drawn) {
-                bend.draw(drawn, frame.dt, if track.is_resting { 0.0 } else { reach_s });
+                bend.draw(drawn, frame.dt, if entity.is_resting { 0.0 } else { reach_s });
             }
         }
     }
 
-    fn boxed_clone(&self) -> Box<dyn Drawer> {
+    fn boxed_clone(&self) -> Box<dyn PoseEngine> {
         Box::new(self.clone())
     }
 
     #[cfg(feature = "analysis")]
-    fn clocks(&self) -> Option<Box<dyn crate::engine::timing::Clocks>> {
-        self.blender.clocks().filter(|_| !self.extrapolates())
+    fn dyn_timing(&self) -> Option<Box<dyn crate::engine::timing::DynTiming>> {
+        self.blender.dyn_timing().filter(|_| !self.extrapolates())
     }
 }
 

@@ -68,7 +68,7 @@ struct Steady {
 }
 
 #[derive(Clone, Default)]
-struct Track {
+struct PerEntity {
     heard: Heard,
     own: Option<Pacer>,
     clock: Option<f64>,
@@ -76,7 +76,7 @@ struct Track {
 }
 
 impl Timing for Steady {
-    type Track = Track;
+    type PerEntity = PerEntity;
 
     fn configure(&mut self, settings: &Settings) {
         self.config =
@@ -89,9 +89,15 @@ impl Timing for Steady {
         }
     }
 
-    fn insert<P>(&mut self, track: &mut Track, buffer: &mut Buffer<P>, new: &Arrival, payload: P) {
-        if track.heard.admit(new) == Order::Restarted {
-            (track.own, track.clock) = (None, None);
+    fn insert<P>(
+        &mut self,
+        entity: &mut PerEntity,
+        buffer: &mut Buffer<P>,
+        new: &Arrival,
+        payload: P,
+    ) {
+        if entity.heard.admit(new) == Order::Restarted {
+            (entity.own, entity.clock) = (None, None);
             buffer.clear();
         }
         buffer.insert_new(Sample::new(new, payload), MAX_SAMPLES);
@@ -103,26 +109,26 @@ impl Timing for Steady {
     }
 
     #[inline(always)]
-    fn step<P>(&self, track: &mut Track, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
-        let (Some(own), Some(all)) = (track.heard.newest, self.heard.newest) else {
+    fn step<P>(&self, entity: &mut PerEntity, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
+        let (Some(own), Some(all)) = (entity.heard.newest, self.heard.newest) else {
             return Step::default();
         };
-        track.is_resting = all.at - own.at > REST_S.max(REST_GAPS * track.heard.last_gap_s)
+        entity.is_resting = all.at - own.at > REST_S.max(REST_GAPS * entity.heard.last_gap_s)
             && (all.transit_s() - own.transit_s()).abs() < SAME_TIMELINE_S;
-        if track.is_resting {
-            track.own = None;
-        } else if track.own.is_none() && own.sent != all.sent {
-            track.own = Some(self.shared_before.parted(own));
+        if entity.is_resting {
+            entity.own = None;
+        } else if entity.own.is_none() && own.sent != all.sent {
+            entity.own = Some(self.shared_before.parted(own));
         }
-        let pacer = match &mut track.own {
+        let pacer = match &mut entity.own {
             Some(pacer) => {
-                pacer.advance(frame.at, &track.heard, &self.config);
+                pacer.advance(frame.at, &entity.heard, &self.config);
                 pacer
             }
             None => &self.shared,
         };
-        let clock = track.clock.map_or(pacer.clock, |before| before.max(pacer.clock));
-        track.clock = Some(clock);
+        let clock = entity.clock.map_or(pacer.clock, |before| before.max(pacer.clock));
+        entity.clock = Some(clock);
         Step {
             pair: buffer.consume_to(clock),
             clock: Some(clock),

@@ -1,19 +1,19 @@
 //! Which sample reaches whom before which frame.
 //!
-//! Entities that came in the same snapshots have the same timing under every engine. They share a
-//! *lane*, and a replay runs each lane once.
+//! Entities that came in the same snapshots have the same timing under every engine. They form an
+//! *arrival group*, and a replay runs each group once.
 
 use std::{collections::HashMap, ops::Range, sync::OnceLock};
 
-use super::{FrameTimes, Run, Subject, frames::first_from, path::Knot};
+use super::{FrameTimes, Run, Subject, frames::first_from, path::PathSample};
 use crate::{
     capture::{Capture, Column},
     engine::timing::{Arrival, StreamOrder},
 };
 
 /// An hour of 460 entities that are each sent at other times.
-pub(super) const MAX_LANE_FRAMES: usize = 100_000_000;
-/// A lane is replayed for this long after its last sample. Games often record no `Despawn`.
+pub(super) const MAX_GROUP_FRAMES: usize = 100_000_000;
+/// A group is replayed for this long after its last sample. Games often record no `Despawn`.
 const LINGER_S: f64 = 30.0;
 
 /// A snapshot on its way into an engine.
@@ -33,8 +33,9 @@ impl Delivery {
     }
 }
 
+/// Entities that came in the same snapshots.
 #[derive(Debug)]
-pub(crate) struct Lane {
+pub(crate) struct ArrivalGroup {
     /// The first of its subjects.
     pub(crate) lead: Subject,
     /// From its first sample until nothing more can happen.
@@ -43,23 +44,23 @@ pub(crate) struct Lane {
     pub(crate) oldest_sent: f64,
     /// Each frame that brings it a stamp newer than any before, and that stamp.
     pub(super) news: Vec<(u32, f64)>,
-    knots: OnceLock<Vec<Knot>>,
+    path_samples: OnceLock<Vec<PathSample>>,
 }
 
-impl Lane {
+impl ArrivalGroup {
     /// Its samples in order of stamp, without repeats.
-    pub(super) fn knots(&self, capture: &Capture) -> &[Knot] {
-        self.knots.get_or_init(|| {
+    pub(super) fn path_samples(&self, capture: &Capture) -> &[PathSample] {
+        self.path_samples.get_or_init(|| {
             let Subject::Entity(lead) = self.lead else { return Vec::new() };
             let snapshots = capture.entities()[lead].samples.snapshots().iter();
-            let knot = |(row, &snapshot): (usize, &u32)| {
+            let sample = |(row, &snapshot): (usize, &u32)| {
                 let snapshot = &capture.snapshots()[snapshot as usize];
-                Knot { sent: capture.stamp_of(snapshot).unwrap_or(snapshot.at), row }
+                PathSample { sent: capture.stamp_of(snapshot).unwrap_or(snapshot.at), row }
             };
-            let mut knots: Vec<_> = snapshots.enumerate().map(knot).collect();
-            knots.sort_by(|a, b| a.sent.total_cmp(&b.sent));
-            knots.dedup_by_key(|knot| knot.sent);
-            knots
+            let mut path_samples: Vec<_> = snapshots.enumerate().map(sample).collect();
+            path_samples.sort_by(|a, b| a.sent.total_cmp(&b.sent));
+            path_samples.dedup_by_key(|sample| sample.sent);
+            path_samples
         })
     }
 }
@@ -69,14 +70,14 @@ pub(super) struct Routing {
     pub(super) deliveries: Vec<Delivery>,
     /// For each snapshot, its place among the deliveries.
     pub(super) delivery_of: Vec<u32>,
-    /// A lane and a row for each sample, delivery by delivery.
+    /// A group and a row for each sample, delivery by delivery.
     pub(super) samples: Vec<(u32, u32)>,
-    pub(super) lanes: Vec<Lane>,
-    pub(super) lane_of: HashMap<Subject, usize>,
+    pub(super) groups: Vec<ArrivalGroup>,
+    pub(super) group_of: HashMap<Subject, usize>,
 }
 
-/// A lane in the making.
-struct Group<'a> {
+/// An arrival group whose frames are not worked out yet.
+struct PendingGroup<'a> {
     lead: Subject,
     run: &'a Run,
     snapshots: std::borrow::Cow<'a, Column<u32>>,
@@ -90,14 +91,14 @@ impl Routing {
         for run in runs {
             routing.deliver(capture, run, frames);
         }
-        let groups = routing.group(capture, runs);
-        routing.sort_samples(&groups);
-        routing.open_lanes(&groups, frames);
+        let pending = routing.find_groups(capture, runs);
+        routing.sort_samples(&pending);
+        routing.open_groups(&pending, frames);
         routing
     }
 
     pub(super) fn is_too_crowded(&self) -> bool {
-        self.lanes.iter().map(|lane| lane.frames.len()).sum::<usize>() > MAX_LANE_FRAMES
+        self.groups.iter().map(|group| group.frames.len()).sum::<usize>() > MAX_GROUP_FRAMES
     }
 
     /// The frame that a snapshot comes before, or its run's end.
@@ -134,10 +135,10 @@ impl Routing {
         }
     }
 
-    fn group<'a>(&mut self, capture: &'a Capture, runs: &'a [Run]) -> Vec<Group<'a>> {
+    fn find_groups<'a>(&mut self, capture: &'a Capture, runs: &'a [Run]) -> Vec<PendingGroup<'a>> {
         use std::borrow::Cow::{Borrowed, Owned};
-        let mut groups = Vec::<Group<'a>>::new();
-        let mut lane_of_arrivals = HashMap::new();
+        let mut pending = Vec::<PendingGroup<'a>>::new();
+        let mut group_of_arrivals = HashMap::new();
         let mut has_entities = vec![false; runs.len()];
         for (index, entity) in capture.entities().iter().enumerate() {
             let (lead, samples) = (Subject::Entity(index), &entity.samples);
@@ -145,30 +146,35 @@ impl Routing {
                 continue;
             }
             let ended_at = entity.ended_at.unwrap_or(f64::INFINITY);
-            let lane = *lane_of_arrivals
+            let group = *group_of_arrivals
                 .entry((samples.arrivals_hash, samples.len()))
                 .or_insert_with(|| {
                     let snapshots = Borrowed(samples.snapshots());
-                    groups.push(Group { lead, run: &runs[entity.run], snapshots, ended_at });
-                    groups.len() - 1
+                    pending.push(PendingGroup {
+                        lead,
+                        run: &runs[entity.run],
+                        snapshots,
+                        ended_at,
+                    });
+                    pending.len() - 1
                 });
-            groups[lane].ended_at = groups[lane].ended_at.max(ended_at);
+            pending[group].ended_at = pending[group].ended_at.max(ended_at);
             has_entities[entity.run] = true;
-            self.lane_of.insert(lead, lane);
+            self.group_of.insert(lead, group);
         }
         for run in runs.iter().filter(|run| !has_entities[run.index] && !run.snapshots.is_empty()) {
             let lead = Subject::Stream(run.index);
             let snapshots = Owned(run.snapshots.clone().map(|index| index as u32).collect());
-            self.lane_of.insert(lead, groups.len());
-            groups.push(Group { lead, run, snapshots, ended_at: f64::INFINITY });
+            self.group_of.insert(lead, pending.len());
+            pending.push(PendingGroup { lead, run, snapshots, ended_at: f64::INFINITY });
         }
-        groups
+        pending
     }
 
-    /// A counting sort of all lanes' samples by delivery.
-    fn sort_samples(&mut self, groups: &[Group<'_>]) {
+    /// A counting sort of all groups' samples by delivery.
+    fn sort_samples(&mut self, pending: &[PendingGroup<'_>]) {
         let place = |snapshot: &u32| self.delivery_of[*snapshot as usize] as usize;
-        for snapshot in groups.iter().flat_map(|group| group.snapshots.iter()) {
+        for snapshot in pending.iter().flat_map(|group| group.snapshots.iter()) {
             self.deliveries[place(snapshot)].samples.end += 1;
         }
         let mut total = 0;
@@ -176,43 +182,43 @@ impl Routing {
             total += std::mem::replace(&mut delivery.samples, total..total).end;
         }
         self.samples = vec![(0, 0); total as usize];
-        for (lane, group) in groups.iter().enumerate() {
-            for (row, snapshot) in group.snapshots.iter().enumerate() {
+        for (group, pending) in pending.iter().enumerate() {
+            for (row, snapshot) in pending.snapshots.iter().enumerate() {
                 let end = &mut self.deliveries[place(snapshot)].samples.end;
-                self.samples[*end as usize] = (lane as u32, row as u32);
+                self.samples[*end as usize] = (group as u32, row as u32);
                 *end += 1;
             }
         }
     }
 
-    fn open_lanes(&mut self, groups: &[Group<'_>], frames: &[FrameTimes]) {
-        let unopened = |group: &Group<'_>| Lane {
+    fn open_groups(&mut self, pending: &[PendingGroup<'_>], frames: &[FrameTimes]) {
+        let unopened = |group: &PendingGroup<'_>| ArrivalGroup {
             lead: group.lead,
             frames: group.run.frames.end..group.run.frames.end,
             oldest_sent: f64::INFINITY,
             news: Vec::new(),
-            knots: OnceLock::new(),
+            path_samples: OnceLock::new(),
         };
-        self.lanes = groups.iter().map(unopened).collect();
-        let mut last_ats = vec![f64::NEG_INFINITY; groups.len()];
+        self.groups = pending.iter().map(unopened).collect();
+        let mut last_ats = vec![f64::NEG_INFINITY; pending.len()];
         for delivery in self.deliveries.iter().filter(|delivery| delivery.is_handed) {
             let (frame, sent) = (delivery.before_frame, delivery.arrival.sent);
             for index in delivery.samples.clone() {
                 let index = self.samples[index as usize].0 as usize;
-                let lane = &mut self.lanes[index];
-                lane.frames.start = lane.frames.start.min(frame as usize);
-                lane.oldest_sent = lane.oldest_sent.min(sent);
+                let group = &mut self.groups[index];
+                group.frames.start = group.frames.start.min(frame as usize);
+                group.oldest_sent = group.oldest_sent.min(sent);
                 last_ats[index] = delivery.arrival.frame_at;
-                match lane.news.last_mut() {
+                match group.news.last_mut() {
                     Some((_, newest)) if sent <= *newest => {}
                     Some((last_frame, newest)) if *last_frame == frame => *newest = sent,
-                    _ => lane.news.push((frame, sent)),
+                    _ => group.news.push((frame, sent)),
                 }
             }
         }
-        for ((lane, group), last_at) in self.lanes.iter_mut().zip(groups).zip(last_ats) {
-            let end = first_from(frames, group.run, group.ended_at.min(last_at + LINGER_S));
-            lane.frames.end = end.max(lane.frames.start);
+        for ((group, pending), last_at) in self.groups.iter_mut().zip(pending).zip(last_ats) {
+            let end = first_from(frames, pending.run, pending.ended_at.min(last_at + LINGER_S));
+            group.frames.end = end.max(group.frames.start);
         }
     }
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{
     Settings,
     store::Store,
-    timing::{Arrival, FrameTime, Timing, Tracks},
+    timing::{Arrival, Blend, FrameTime, TimedEntities, Timing},
 };
 use crate::{
     Pose,
@@ -85,7 +85,7 @@ pub(crate) struct Received {
 }
 
 /// Entities are slots, small numbers that are used again after `forget`.
-pub(crate) trait Drawer: Send + Sync {
+pub(crate) trait PoseEngine: Send + Sync {
     fn configure(&mut self, settings: &Settings);
 
     /// See [`Timing::resume`].
@@ -109,11 +109,11 @@ pub(crate) trait Drawer: Send + Sync {
         0.0
     }
 
-    fn boxed_clone(&self) -> Box<dyn Drawer>;
+    fn boxed_clone(&self) -> Box<dyn PoseEngine>;
 
     /// A fresh engine's timing alone, unless with these settings it needs poses.
     #[cfg(feature = "analysis")]
-    fn clocks(&self) -> Option<Box<dyn super::timing::Clocks>> {
+    fn dyn_timing(&self) -> Option<Box<dyn super::timing::DynTiming>> {
         None
     }
 }
@@ -121,17 +121,17 @@ pub(crate) trait Drawer: Send + Sync {
 /// The engine that blends poses as `T` says.
 #[derive(Clone)]
 pub(super) struct Blender<T: Timing> {
-    pub(super) tracks: Tracks<T>,
+    pub(super) entities: TimedEntities<T>,
     pub(super) store: Store,
 }
 
 impl<T: Timing> Default for Blender<T> {
     fn default() -> Self {
-        Self { tracks: Tracks::new(T::default()), store: Store::default() }
+        Self { entities: TimedEntities::new(T::default()), store: Store::default() }
     }
 }
 
-pub(super) fn timed<T: Timing>() -> Box<dyn Drawer> {
+pub(super) fn timed<T: Timing>() -> Box<dyn PoseEngine> {
     Box::new(Blender::<T>::default())
 }
 
@@ -147,40 +147,40 @@ pub(crate) fn blend(from: &Pose, to: &Received, fraction: f64, snap_distance: f6
     }
 }
 
-impl<T: Timing> Drawer for Blender<T> {
+impl<T: Timing> PoseEngine for Blender<T> {
     fn configure(&mut self, settings: &Settings) {
-        self.tracks.timing.configure(settings);
+        self.entities.timing.configure(settings);
     }
 
     #[cfg(feature = "analysis")]
     fn resume(&mut self, first_offset_s: f64) {
-        self.tracks.timing.resume(first_offset_s);
+        self.entities.timing.resume(first_offset_s);
     }
 
     fn receive(&mut self, arrival: &Arrival) {
-        self.tracks.timing.receive(arrival);
+        self.entities.timing.receive(arrival);
     }
 
     fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received) {
-        let samples = self.tracks.slots.iter().flat_map(|(_, buffer)| buffer);
+        let samples = self.entities.slots.iter().flat_map(|(_, buffer)| buffer);
         let place = self.store.keep(received, samples.map(|sample| sample.payload));
-        self.tracks.insert_payload(slot, arrival, place);
+        self.entities.insert_payload(slot, arrival, place);
     }
 
     fn forget(&mut self, slot: usize) {
-        if let Some((track, buffer)) = self.tracks.slots.get_mut(slot) {
-            *track = Default::default();
+        if let Some((entity, buffer)) = self.entities.slots.get_mut(slot) {
+            *entity = Default::default();
             buffer.clear();
         }
     }
 
     fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
-        self.tracks.timing.advance(frame);
-        let snap_distance = self.tracks.timing.snap_distance();
+        self.entities.timing.advance(frame);
+        let snap_distance = self.entities.timing.snap_distance();
         for (slot, drawn) in slots.iter_mut().enumerate() {
             let Some(drawn) = drawn else { continue };
-            let outcome = self.tracks.outcome(slot, frame);
-            if let Some((from, to, fraction)) = outcome.blend {
+            let outcome = self.entities.outcome(slot, frame);
+            if let Some(Blend { from, to, fraction }) = outcome.blend {
                 let (from, to) = (&self.store[from].pose, &self.store[to]);
                 drawn.pose = Some(blend(from, to, fraction, snap_distance));
                 drawn.shown = outcome.shown;
@@ -188,28 +188,28 @@ impl<T: Timing> Drawer for Blender<T> {
             (drawn.is_fresh, drawn.mode) = (outcome.blend.is_some(), outcome.mode);
             (drawn.clock, drawn.rate, drawn.buffered) =
                 (outcome.clock, outcome.rate, outcome.buffered as u32);
-            let (track, buffer) = &self.tracks.slots[slot];
+            let (entity, buffer) = &self.entities.slots[slot];
             drawn.delay_s =
                 buffer.back().zip(drawn.clock).map(|(newest, clock)| newest.sent - clock);
-            drawn.jitter_s = self.tracks.timing.jitter_s(track);
+            drawn.jitter_s = self.entities.timing.jitter_s(entity);
         }
     }
 
     fn ticks_behind(&self) -> f64 {
-        self.tracks.timing.ticks_behind()
+        self.entities.timing.ticks_behind()
     }
 
-    fn boxed_clone(&self) -> Box<dyn Drawer> {
+    fn boxed_clone(&self) -> Box<dyn PoseEngine> {
         Box::new(self.clone())
     }
 
     #[cfg(feature = "analysis")]
-    fn clocks(&self) -> Option<Box<dyn super::timing::Clocks>> {
-        Some(Box::new(Tracks::new(self.tracks.timing.clone())))
+    fn dyn_timing(&self) -> Option<Box<dyn super::timing::DynTiming>> {
+        Some(Box::new(TimedEntities::new(self.entities.timing.clone())))
     }
 }
 
-impl Clone for Box<dyn Drawer> {
+impl Clone for Box<dyn PoseEngine> {
     fn clone(&self) -> Self {
         self.boxed_clone()
     }
