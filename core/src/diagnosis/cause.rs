@@ -3,6 +3,7 @@
 use serde::{Serialize, Serializer};
 
 use super::{causes, docket::Docket, evidence::Actor};
+use crate::tracks::TrackId;
 
 /// One reason for which entities are drawn badly. It serializes as its name.
 ///
@@ -25,7 +26,7 @@ pub struct Cause {
     /// What to do about it, in a sentence.
     pub fix: &'static str,
     /// The track on which it shows best.
-    pub evidence: Evidence,
+    pub evidence: TrackId,
     /// Takes the blame for what it explains of one entity's troubles.
     pub(super) detect: fn(&Actor<'_>, &mut Docket<'_>),
 }
@@ -87,27 +88,6 @@ impl Owner {
             Self::Unknown => "unknown",
         }
     }
-}
-
-/// The track that shows why an incident happened.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
-#[serde(rename_all = "kebab-case")]
-#[non_exhaustive]
-pub enum Evidence {
-    /// Each packet's transit time, and the packets that never came.
-    Arrivals,
-    /// The newest stamp less the render clock.
-    Margin,
-    /// Snapshots in the buffer.
-    Buffer,
-    /// The spread of transit times.
-    Jitter,
-    /// The speed of the render clock.
-    Rate,
-    /// The drawn speed.
-    Speed,
-    /// The time between frames.
-    FrameTime,
 }
 
 /// What a player sees.

@@ -18,13 +18,16 @@ mod words;
 use rayon::prelude::*;
 
 pub use self::{
-    cause::{Cause, Evidence, Owner, Symptom},
+    cause::{Cause, Owner, Symptom},
     result::{Check, Diagnosis, Doubt, Finding, Incident, Severity},
 };
 use self::{
     docket::{Claim, Docket},
     evidence::{Actor, Scene},
 };
+/// The name under which [`TrackId`](crate::tracks::TrackId) was released.
+#[doc(hidden)]
+pub use crate::tracks::TrackId as Evidence;
 use crate::{
     engine::Settings,
     playback::Playback,

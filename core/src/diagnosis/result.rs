@@ -2,8 +2,8 @@
 
 use serde::Serialize;
 
-use super::{Cause, Evidence, Owner, Symptom};
-use crate::{event::Id, playback::Basis};
+use super::{Cause, Owner, Symptom};
+use crate::{event::Id, playback::Basis, tracks::TrackId};
 
 /// Players press the button some seconds after they saw something.
 const REACTION_S: f64 = 10.0;
@@ -139,7 +139,7 @@ pub struct Incident {
     /// Who was hit and the numbers that name the cause, in a sentence or two.
     pub evidence: String,
     /// The track that shows it.
-    pub track: Evidence,
+    pub track: TrackId,
     /// What to do about it.
     pub fix: &'static str,
     /// What else it could be, where the data leaves that open.

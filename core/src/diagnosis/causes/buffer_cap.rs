@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::Docket,
         evidence::{Actor, INSTANT_S, Shot},
         words::{percent, time},
     },
     stats::{median_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Settings,
     summary: "The buffer is too small for the delay, so snapshots are thrown away unplayed.",
     fix: "Size the buffer in time: the delay plus the longest burst.",
-    evidence: Evidence::Buffer,
+    evidence: TrackId::Buffer,
     detect,
 };
 

@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::Docket,
         evidence::{Actor, Culprit, Drought},
         words::time,
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "Packets were held up and then arrived together.",
     fix: "Send on an unreliable channel, turn off Nagle's algorithm and flush every tick.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

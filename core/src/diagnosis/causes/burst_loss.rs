@@ -1,10 +1,13 @@
 //! Packets are lost in runs that chance alone would not make.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::{Docket, Note},
-    evidence::{Actor, Culprit},
-    words::{percent, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::{Docket, Note},
+        evidence::{Actor, Culprit},
+        words::{percent, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "Several packets in a row were lost.",
     fix: "Extrapolate for a capped time, and blend back when packets return.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

@@ -4,12 +4,13 @@ use glam::DVec3;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::{Actor, Shot},
         words::percent,
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -18,7 +19,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Game,
     summary: "Entities move smoothly, but the camera does not.",
     fix: "Update camera and entities on one clock, the camera last.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

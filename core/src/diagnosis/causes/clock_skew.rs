@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::{Docket, Note},
         evidence::{Actor, Shot},
         words::time,
     },
     stats::{median_of, quantiles_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "The game's idea of the sender's clock is off, and nothing corrects it.",
     fix: "Keep estimating the offset from arrivals, on a monotonic clock.",
-    evidence: Evidence::Margin,
+    evidence: TrackId::Margin,
     detect,
 };
 

@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::{Docket, Note},
         evidence::{Actor, Shot},
         words::time,
     },
     stats::quantiles_of,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Settings,
     summary: "Entities are drawn much later than this link calls for.",
     fix: "Lower the delay slowly, and check it on worse links.",
-    evidence: Evidence::Margin,
+    evidence: TrackId::Margin,
     detect,
 };
 

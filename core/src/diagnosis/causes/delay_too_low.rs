@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::{Docket, Note},
         evidence::{Actor, Culprit},
         words::{percent, time},
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Settings,
     summary: "The delay does not cover the send interval and ordinary jitter.",
     fix: "Set the delay to the send interval × (1 + losses to survive) + jitter + one frame.",
-    evidence: Evidence::Margin,
+    evidence: TrackId::Margin,
     detect,
 };
 

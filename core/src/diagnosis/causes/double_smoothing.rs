@@ -1,6 +1,9 @@
 //! The drawn pose trails the interpolator's output and cuts its corners, as a filter's output does.
 
-use crate::diagnosis::{Cause, Evidence, Owner, docket::Docket, evidence::Actor, words::time};
+use crate::{
+    diagnosis::{Cause, Owner, docket::Docket, evidence::Actor, words::time},
+    tracks::TrackId,
+};
 
 pub(super) static CAUSE: Cause = Cause {
     name: "double-smoothing",
@@ -8,7 +11,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Game,
     summary: "A second filter smooths the interpolated pose, which adds lag and cuts corners.",
     fix: "Keep one smoother: draw the interpolator's output as it is.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

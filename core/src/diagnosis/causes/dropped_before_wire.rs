@@ -1,10 +1,13 @@
 //! Whole snapshots are missing by their ticks, yet the packets' numbers run on.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::Docket,
-    evidence::{Actor, Culprit},
-    words::{count, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::Docket,
+        evidence::{Actor, Culprit},
+        words::{count, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "The sender discarded snapshots before it numbered them; the network lost none.",
     fix: "Check the transport's throttle and bandwidth limits.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::{Actor, Shot},
         words::time,
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "Time is kept in a 32-bit float, which has grown too coarse.",
     fix: "Keep time in 64-bit floats or integers.",
-    evidence: Evidence::Rate,
+    evidence: TrackId::Rate,
     detect,
 };
 

@@ -1,6 +1,9 @@
 //! A frame far longer than its neighbours. What follows from it is not the network's doing.
 
-use crate::diagnosis::{Cause, Evidence, Owner, docket::Docket, evidence::Actor, words::time};
+use crate::{
+    diagnosis::{Cause, Owner, docket::Docket, evidence::Actor, words::time},
+    tracks::TrackId,
+};
 
 pub(super) static CAUSE: Cause = Cause {
     name: "frame-hitch",
@@ -8,7 +11,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "The game itself stalled for a frame; the network is not to blame.",
     fix: "Profile the long frames, and advance the render clock by real, unclamped time.",
-    evidence: Evidence::FrameTime,
+    evidence: TrackId::FrameTime,
     detect,
 };
 

@@ -1,10 +1,13 @@
 //! Packets wait for a frame, and the game starves in that wait or steers its clock by it.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner, Symptom,
-    docket::Docket,
-    evidence::{Actor, Culprit},
-    words::{number, percent, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner, Symptom,
+        docket::Docket,
+        evidence::{Actor, Culprit},
+        words::{number, percent, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "Packets wait for the next frame to be read, which the game takes for jitter.",
     fix: "Read and stamp packets at the socket before drawing, and allow one frame in the delay.",
-    evidence: Evidence::Jitter,
+    evidence: TrackId::Jitter,
     detect,
 };
 

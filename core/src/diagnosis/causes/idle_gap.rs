@@ -3,11 +3,14 @@
 
 use glam::DVec3;
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner, Symptom,
-    docket::Docket,
-    evidence::{Actor, Approach},
-    words::{number, percent, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner, Symptom,
+        docket::Docket,
+        evidence::{Actor, Approach},
+        words::{number, percent, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +19,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "Resting entities are left out of snapshots, and the game mishandles the gap.",
     fix: "Send a final state at rest, and insert a hold key one interval before the first new sample.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

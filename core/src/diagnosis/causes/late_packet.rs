@@ -1,10 +1,13 @@
 //! One packet's transit is a lone peak.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::Docket,
-    evidence::{Actor, Culprit},
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::Docket,
+        evidence::{Actor, Culprit},
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "Single packets came much later than the rest.",
     fix: "Set the delay from a high quantile of the jitter, not from its mean.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

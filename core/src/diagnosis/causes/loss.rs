@@ -1,10 +1,13 @@
 //! A packet never came, and the delay did not cover the gap.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::{Docket, Note},
-    evidence::{Actor, Culprit},
-    words::{count, percent, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::{Docket, Note},
+        evidence::{Actor, Culprit},
+        words::{count, percent, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "Packets were lost, one or two at a time, and the buffer ran dry.",
     fix: "Keep two send intervals plus jitter in the buffer, or repeat the previous state in each packet.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

@@ -4,12 +4,13 @@ use glam::DVec3;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::{Docket, Note},
         evidence::{Actor, INSTANT_S, Shot},
         words::{percent, time},
     },
     stats::{correlation, share, slope},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -18,7 +19,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Game,
     summary: "The game moves entities to, or towards, the newest snapshot as it arrives.",
     fix: "Buffer snapshots by stamp, and draw between two of them.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

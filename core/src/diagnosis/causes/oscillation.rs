@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::{Actor, Culprit, Shot},
         words::{percent, time},
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -18,7 +19,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Settings,
     summary: "The render clock overcorrects, running fast and slow by turns on a steady link.",
     fix: "Give the correction a dead band and a proportional rate, and filter by time.",
-    evidence: Evidence::Rate,
+    evidence: TrackId::Rate,
     detect,
 };
 

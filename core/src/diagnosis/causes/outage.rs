@@ -1,10 +1,13 @@
 //! A long silence while frames run, after which the numbering jumps.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner, Symptom,
-    docket::{Docket, Note},
-    evidence::{Actor, Culprit},
-    words::{count, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner, Symptom,
+        docket::{Docket, Note},
+        evidence::{Actor, Culprit},
+        words::{count, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "The link went dead, and what was sent meanwhile was lost.",
     fix: "Hold the last pose, tell the player, and snap once when packets return.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

@@ -2,13 +2,14 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::Docket,
         evidence::{Actor, Shot},
         words::{number, time},
     },
     event::Mode,
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -17,7 +18,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Settings,
     summary: "Extrapolation ran on past the true path and was pulled back.",
     fix: "Cap the extrapolation, and let its error decay.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

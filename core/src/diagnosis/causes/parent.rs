@@ -3,12 +3,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::Actor,
         words::{percent, time},
     },
     stats::{correlation, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -17,7 +18,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Game,
     summary: "A rider and what it rides on are drawn at different moments or in different spaces.",
     fix: "Interpolate in the parent's space, on the parent's timeline.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

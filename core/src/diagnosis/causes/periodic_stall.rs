@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::Docket,
         evidence::{Actor, Culprit, Drought},
         words::time,
     },
     stats::{median_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "The link stalls at regular intervals, which is consistent with Wi-Fi scanning or satellite handovers.",
     fix: "Use a cable or turn off background scans; ride the stalls out without raising the delay.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

@@ -6,12 +6,13 @@ use glam::DVec3;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::{Actor, Rough, Trail, Wobble},
         words::number,
     },
     stats::{median_of, quantiles_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -20,7 +21,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "Positions are rounded too coarsely for the speed at which things move.",
     fix: "Use a finer grid or a local origin, and add hysteresis so that rest stays at rest.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::Docket,
         evidence::{Actor, Glitch, Shot},
         words::{count, time},
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "Packets came out of order or twice, and the game played them as they came.",
     fix: "Insert snapshots by stamp, and drop duplicates.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

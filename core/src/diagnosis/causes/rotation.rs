@@ -6,12 +6,13 @@ use glam::DQuat;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::{Actor, Shot},
         words::time,
     },
     timeline::Subject,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -20,7 +21,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Game,
     summary: "Rotations are not drawn the way that they turned.",
     fix: "Blend along the shortest arc with aligned quaternion signs; for fast spin, use angular velocity.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

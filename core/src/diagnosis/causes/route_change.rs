@@ -1,10 +1,13 @@
 //! The fastest transit moves, at once or along a ramp, and stays.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::Docket,
-    evidence::{Actor, Culprit, Drought, Glitch},
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::Docket,
+        evidence::{Actor, Culprit, Drought, Glitch},
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Network,
     summary: "The path's latency shifted and stayed there, as after a route change or while a queue fills.",
     fix: "Re-anchor the clock on recent arrivals and slew to it; if it is a queue, send less.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

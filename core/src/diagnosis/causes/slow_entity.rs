@@ -1,10 +1,13 @@
 //! Packets flow, but one entity is in too few of them.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::Docket,
-    evidence::{Actor, Culprit},
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::Docket,
+        evidence::{Actor, Culprit},
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "Some entities are sent too seldom for the delay that they are drawn with.",
     fix: "Give each class of entity its own delay, or raise its send priority.",
-    evidence: Evidence::Margin,
+    evidence: TrackId::Margin,
     detect,
 };
 

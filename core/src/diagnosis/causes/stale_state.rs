@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::{Docket, Note},
         evidence::{Actor, Approach, Trail},
         words::{count, percent, time},
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -18,7 +19,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "The sender repeated old states under new stamps.",
     fix: "Forward the stamp of whoever sampled the state, and send no faster than you simulate.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::{Docket, Note},
         evidence::Actor,
         words::{number, time},
     },
     stats::{quantiles_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "The render clock moves in steps although snapshots are at hand.",
     fix: "Take tick and fraction from one clock, and advance it every frame.",
-    evidence: Evidence::Rate,
+    evidence: TrackId::Rate,
     detect,
 };
 

@@ -1,10 +1,13 @@
 //! No frames, or about one a second, for over a second; or the game said that it lost focus.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::{Docket, Note},
-    evidence::Actor,
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::{Docket, Note},
+        evidence::Actor,
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "The game stopped drawing, as in a background tab, while snapshots piled up.",
     fix: "On return, drop the backlog and reset the clock and its filters.",
-    evidence: Evidence::FrameTime,
+    evidence: TrackId::FrameTime,
     detect,
 };
 

@@ -6,12 +6,13 @@ use glam::DVec3;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner, Symptom,
+        Cause, Owner, Symptom,
         docket::Docket,
         evidence::{Actor, Approach, INSTANT_S},
         words::{count, number},
     },
     stats::quantiles_of,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -20,7 +21,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Settings,
     summary: "Teleports and ordinary movement are mistaken for each other.",
     fix: "Flag teleports in the snapshot and apply them on the timeline; test speed, not distance.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

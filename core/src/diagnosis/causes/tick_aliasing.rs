@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::{Docket, Note},
         evidence::{Actor, Rough, Trail},
         words::{number, time},
     },
     stats::{correlation, median_of, quantiles_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "Snapshots hold a varying number of simulation ticks under even stamps, so speed pulses.",
     fix: "Stamp each state with its simulation tick, or send at a divisor of the tick rate.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::Docket,
         evidence::{Actor, Shot},
         words::{number, time},
     },
     stats::{median_of, share},
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -18,7 +19,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "Playback and the sender run at different speeds.",
     fix: "Use the same unscaled time on both sides.",
-    evidence: Evidence::Rate,
+    evidence: TrackId::Rate,
     detect,
 };
 

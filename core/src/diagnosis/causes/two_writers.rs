@@ -2,12 +2,13 @@
 
 use crate::{
     diagnosis::{
-        Cause, Evidence, Owner,
+        Cause, Owner,
         docket::{Docket, Note},
         evidence::{Actor, Glitch, Shot},
         words::{number, percent},
     },
     stats::share,
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -16,7 +17,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Game,
     summary: "Something other than the interpolator also moves the entity.",
     fix: "Give the transform one owner, and make remote bodies kinematic.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

@@ -1,10 +1,13 @@
 //! Stamps are further apart than they should be, though no packet is missing.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::{Docket, Note},
-    evidence::{Actor, Culprit},
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::{Docket, Note},
+        evidence::{Actor, Culprit},
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "The sender sent late or too seldom; the network delivered what it was given.",
     fix: "Send on absolute deadlines, so that work time does not add to the interval.",
-    evidence: Evidence::Arrivals,
+    evidence: TrackId::Arrivals,
     detect,
 };
 

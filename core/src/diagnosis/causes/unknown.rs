@@ -1,10 +1,13 @@
 //! Whatever no cause has taken, with the candidates and the field that would decide.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::{Docket, Note},
-    evidence::Actor,
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::{Docket, Note},
+        evidence::Actor,
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(in crate::diagnosis) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(in crate::diagnosis) static CAUSE: Cause = Cause {
     owner: Owner::Unknown,
     summary: "The capture does not hold enough to name the cause.",
     fix: "Record the field that would decide, and capture again.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

@@ -1,10 +1,13 @@
 //! Samples are off along the path, each in its own way; or the game times them by their arrival.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::Docket,
-    evidence::Actor,
-    words::{percent, time},
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::Docket,
+        evidence::Actor,
+        words::{percent, time},
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Sender,
     summary: "Stamps do not say when the poses were sampled, so speed wobbles.",
     fix: "Stamp a state when it is sampled, not when it is sent or received, and interpolate by that stamp.",
-    evidence: Evidence::Speed,
+    evidence: TrackId::Speed,
     detect,
 };
 

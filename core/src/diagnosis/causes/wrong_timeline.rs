@@ -1,10 +1,13 @@
 //! The render clock is ahead of even the fastest packets, or keeps time with another stream.
 
-use crate::diagnosis::{
-    Cause, Evidence, Owner,
-    docket::Docket,
-    evidence::{Actor, Culprit},
-    words::time,
+use crate::{
+    diagnosis::{
+        Cause, Owner,
+        docket::Docket,
+        evidence::{Actor, Culprit},
+        words::time,
+    },
+    tracks::TrackId,
 };
 
 pub(super) static CAUSE: Cause = Cause {
@@ -13,7 +16,7 @@ pub(super) static CAUSE: Cause = Cause {
     owner: Owner::Receiver,
     summary: "The render clock follows another timeline than the snapshots that it plays.",
     fix: "Drive the render clock from the stream that it plays.",
-    evidence: Evidence::Margin,
+    evidence: TrackId::Margin,
     detect,
 };
 

@@ -13,12 +13,12 @@ const STRAY_SHARE: f64 = 0.015;
 /// The space in which a capture plays.
 ///
 #[doc = include_str!("../example.md")]
-/// let stage = Stage::of(timeline.capture()).unwrap();
-/// assert!(stage.up == 1 && stage.max.x > 9.0);
+/// let bounds = Bounds::of(timeline.capture()).unwrap();
+/// assert!(bounds.up == 1 && bounds.max.x > 9.0);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Stage {
+pub struct Bounds {
     /// The axis that points up, from 0 to 2: as the header says, or else the one with least movement.
     pub up: usize,
     /// The lower corner of a box around nearly all positions.
@@ -27,7 +27,7 @@ pub struct Stage {
     pub max: DVec3,
 }
 
-impl Stage {
+impl Bounds {
     /// `None` if the capture has no positions.
     pub fn of(capture: &Capture) -> Option<Self> {
         let entities = capture.entities().iter().map(|entity| &**entity);
