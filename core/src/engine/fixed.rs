@@ -3,9 +3,10 @@
 //! It never adapts, so a slow first packet or a clock skew stays with it for good.
 
 use super::{
-    Engine, Role, SettingSpec, Settings, Unit,
+    Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
+    statement,
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
@@ -17,6 +18,9 @@ pub(crate) static ENGINE: Engine = Engine {
         .role(Role::Main)
         .described("Delay", "delay", "How far behind the first snapshot's timeline to draw.")],
     build: timed::<Fixed>,
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement: statement::set_call,
 };
 
 /// Bounds the memory when the clock is hopelessly far behind.

@@ -7,11 +7,13 @@
 use std::collections::VecDeque;
 
 use super::{
-    Engine, Role, SettingSpec, Settings, Unit,
+    Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
+    statement,
     timing::{Arrival, FrameTime, Pair, Step, Timing},
 };
+use crate::event::Value;
 
 pub(super) static ENGINE: Engine = Engine {
     name: "geckos",
@@ -47,7 +49,20 @@ pub(super) static ENGINE: Engine = Engine {
         ),
     ],
     build: timed::<Geckos>,
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement,
 };
+
+fn write_statement(spec: &SettingSpec, value: &Value) -> String {
+    let name = spec.native_name;
+    match spec.key {
+        "interpolation_buffer_ms" => format!("{name}.set({value});"),
+        "vault_size" => format!("{name}({value});"),
+        "server_fps" => statement::comment(spec, value),
+        _ => statement::assignment(spec, value),
+    }
+}
 
 const RETAKE_OFFSET_MS: f64 = 50.0;
 /// The library's "not set", which a true offset of -1 ms is mistaken for.

@@ -1,9 +1,10 @@
 //! Lance 4's two sync strategies: a [`Predictor`] whose objects only coast.
 
 use super::{
-    Drawn, Engine, Role, SettingSpec, Settings, Unit,
+    Drawn, Engine, Method, Role, SettingSpec, Settings, Unit,
     pose_engine::{PoseEngine, Received},
     reckoning::Reckoning,
+    statement,
     timing::{Arrival, FrameTime},
 };
 use crate::{
@@ -32,6 +33,9 @@ pub(super) static EXTRAPOLATE: Engine = Engine {
         STEP_RATE,
     ],
     build: || Box::new(Lance::new(extrapolating)),
+    method: Method::SimulateAhead,
+    implied_options: &[("sync", "extrapolate")],
+    write_statement: statement::assignment,
 };
 
 pub(super) static INTERPOLATE: Engine = Engine {
@@ -45,6 +49,9 @@ pub(super) static INTERPOLATE: Engine = Engine {
         STEP_RATE,
     ],
     build: || Box::new(Lance::new(interpolating)),
+    method: Method::SimulateBehind,
+    implied_options: &[("sync", "interpolate")],
+    write_statement: statement::assignment,
 };
 
 const MAX_STEPS: f64 = 600.0;

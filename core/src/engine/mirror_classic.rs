@@ -4,9 +4,10 @@
 //! spent starved is forgotten, so every stall adds delay that only catch-up wins back.
 
 use super::{
-    Engine, Role, SettingSpec, Settings, Unit,
+    Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
+    statement,
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
@@ -57,6 +58,9 @@ pub(super) static ENGINE: Engine = Engine {
             ),
     ],
     build: timed::<Classic>,
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement: statement::float_assignment,
 };
 
 #[derive(Clone, Default)]

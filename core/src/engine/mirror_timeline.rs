@@ -5,9 +5,10 @@
 //! very late packet drags the clock backwards.
 
 use super::{
-    Engine, Kind, Role, SettingSpec, Settings, Unit,
+    Engine, Kind, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
+    statement,
     timing::{Arrival, FrameTime, Pair, Step, Timing},
 };
 
@@ -82,6 +83,9 @@ pub(super) static ENGINE: Engine = Engine {
             .described("Send rate", "sendRate", "Snapshots a second that the game is set to."),
     ],
     build: timed::<Timeline>,
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement: statement::float_assignment,
 };
 
 #[derive(Clone, Default)]

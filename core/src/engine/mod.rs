@@ -17,6 +17,7 @@ pub(crate) mod pose_engine;
 mod reckoning;
 mod settings;
 mod spec;
+mod statement;
 mod steady;
 mod store;
 mod switching;
@@ -58,6 +59,23 @@ pub struct Engine {
     pub summary: &'static str,
     settings: &'static [SettingSpec],
     build: fn() -> Box<dyn pose_engine::PoseEngine>,
+    method: Method,
+    /// Options of the real engine that choosing this one has already decided, each with its value.
+    /// A game may record them among its settings.
+    implied_options: &'static [(&'static str, &'static str)],
+    #[cfg_attr(not(feature = "analysis"), expect(dead_code))]
+    write_statement: statement::WriteStatement,
+}
+
+/// How an engine makes its poses.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Method {
+    /// It blends the samples on either side of a render clock.
+    Blend,
+    /// It simulates, and bends towards each snapshot as that is.
+    SimulateBehind,
+    /// It simulates, and bends towards where each snapshot says things are by now.
+    SimulateAhead,
 }
 
 impl Engine {
@@ -75,7 +93,25 @@ impl Engine {
 
     /// Whether it draws everything ahead of the newest snapshot, which buys delay with error.
     pub fn extrapolates(&self) -> bool {
-        *self == lance::EXTRAPOLATE
+        self.method == Method::SimulateAhead
+    }
+
+    /// Whether its poses come from a simulation. Its clock is then the simulation's, and does not
+    /// say which moment a pose shows.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn simulates(&self) -> bool {
+        self.method != Method::Blend
+    }
+
+    /// The statement that gives one of its settings a value, in the real engine's language.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn statement(&self, spec: &SettingSpec, value: &crate::event::Value) -> String {
+        // A name of several words describes a feature, such as a transport, and is not a variable.
+        if spec.native_name.contains(' ') {
+            statement::comment(spec, value)
+        } else {
+            (self.write_statement)(spec, value)
+        }
     }
 
     /// Its settings: its own, then those of prediction switching unless it extrapolates.

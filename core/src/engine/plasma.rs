@@ -6,12 +6,14 @@
 use std::cmp::Ordering;
 
 use super::{
-    Engine, Role, SettingSpec, Settings, Unit,
+    Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
     spec::DROP_STALE,
+    statement,
     timing::{Arrival, FrameTime, Step, Timing},
 };
+use crate::event::Value;
 
 pub(super) static ENGINE: Engine = Engine {
     name: "plasma",
@@ -55,7 +57,22 @@ pub(super) static ENGINE: Engine = Engine {
         DROP_STALE,
     ],
     build: timed::<Plasma>,
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement,
 };
+
+fn write_statement(spec: &SettingSpec, value: &Value) -> String {
+    match (spec.key, value) {
+        ("interpolation_delay", Value::Number(seconds)) => {
+            // Rounding to nanoseconds drops the stray digits that changing the unit can leave.
+            let ms = (seconds * 1e9).round() / 1e6;
+            format!("{} = plTime::MakeFromMilliseconds({ms:?});", spec.native_name)
+        }
+        ("buffer_size", _) => statement::comment(spec, value),
+        _ => statement::float_assignment(spec, value),
+    }
+}
 
 const RESYNC_S: f64 = 0.5;
 const RATE_EASING_PER_S: f64 = 5.0;

@@ -88,7 +88,7 @@ impl Settings {
             }
             Ok(spec) if value == Value::Unset => self.given.remove(spec.key),
             Ok(spec) => self.given.insert(spec.key, value),
-            Err(_) if value == Value::Unset || self.restates_engine(key, &value) => None,
+            Err(_) if value == Value::Unset || self.is_implied(key, &value) => None,
             Err(error) => return Err(error),
         };
         Ok(())
@@ -173,10 +173,9 @@ impl Settings {
         })
     }
 
-    /// Lance's options name its strategy, which here is part of the engine's name.
-    fn restates_engine(&self, key: &str, value: &Value) -> bool {
-        let strategy = self.engine.name.strip_prefix("lance-");
-        key == "sync" && strategy.is_some() && strategy == value.as_text()
+    /// Whether this only repeats what choosing the engine has decided, as Lance's `sync` does.
+    fn is_implied(&self, key: &str, value: &Value) -> bool {
+        value.as_text().is_some_and(|text| self.engine.implied_options.contains(&(key, text)))
     }
 
     fn spec(&self, key: &str) -> Result<&'static SettingSpec, SettingError> {

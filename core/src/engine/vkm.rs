@@ -6,10 +6,11 @@
 use std::cmp::Ordering;
 
 use super::{
-    Engine, Role, SettingSpec, Settings,
+    Engine, Method, Role, SettingSpec, Settings,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
     spec::DROP_STALE,
+    statement,
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
@@ -33,6 +34,9 @@ pub(super) static ENGINE: Engine = Engine {
         DROP_STALE,
     ],
     build: timed::<Vkm>,
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement: statement::float_assignment,
 };
 
 const SAMPLES: usize = 8;

@@ -163,7 +163,7 @@ impl Replay {
         let settings = self.settings_at(self.next_frame.saturating_sub(1));
         let switches =
             settings.prediction_radii().is_some() && entities.iter().any(|it| it.is_owned());
-        let simulates = switches || settings.engine().name.starts_with("lance");
+        let simulates = switches || settings.engine().simulates();
         let any_moves = |has_velocity: bool| {
             let mut samples = entities.iter().map(|it| &it.samples).filter(|it| it.has_positions());
             simulates && samples.any(|it| it.pose(it.len() - 1).vel.is_some() == has_velocity)

@@ -1,7 +1,4 @@
-use crate::{
-    engine::{Kind, SettingSpec, Settings},
-    event::Value,
-};
+use crate::engine::Settings;
 
 /// The settings that were given, one statement a line, in the real engine's names and language.
 ///
@@ -12,27 +9,12 @@ use crate::{
 /// # Ok::<(), snapscope_core::engine::SettingError>(())
 /// ```
 pub fn as_code(settings: &Settings) -> String {
-    let is_given = |(spec, _): &(&SettingSpec, _)| settings.given().any(|it| it.0 == spec.key);
-    let line = |(spec, value)| statement(settings.engine().name, spec, &value) + "\n";
-    settings.values().filter(is_given).map(line).collect()
-}
-
-fn statement(engine: &str, spec: &SettingSpec, value: &Value) -> String {
-    let name = spec.native_name;
-    let number = value.as_number().filter(|_| spec.kind == Kind::Number);
-    match (engine, name, number) {
-        // What cannot be assigned is a transport, a template or a constructor's argument.
-        _ if name.contains(' ') => format!("// {name}: {value}"),
-        (_, "BufferSize" | "serverFPS", _) => format!("// {name}: {value}"),
-        ("fixed" | "steady", _, Some(number)) => format!("settings.set({name:?}, {number:?})?;"),
-        ("plasma", "m_InterpolationDelay", Some(seconds)) => {
-            format!("{name} = plTime::MakeFromMilliseconds({:?});", (seconds * 1e9).round() / 1e6)
+    let mut code = String::new();
+    for (spec, value) in settings.values() {
+        if settings.given().any(|(key, _)| key == spec.key) {
+            code += &settings.engine().statement(spec, &value);
+            code.push('\n');
         }
-        ("geckos", "interpolationBuffer", _) => format!("{name}.set({value});"),
-        ("geckos", "vault.setMaxSize", _) => format!("{name}({value});"),
-        ("plasma" | "vkm" | "mirror-classic" | "mirror-timeline", _, Some(number)) => {
-            format!("{name} = {number:?}f;")
-        }
-        _ => format!("{name} = {value};"),
     }
+    code
 }

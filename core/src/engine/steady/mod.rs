@@ -21,8 +21,9 @@ use self::{
     pacer::{Config, Pacer},
 };
 use super::{
-    Engine, Role, SettingSpec, Settings, Unit,
+    Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
+    statement,
     timing::{Arrival, FrameTime, Step, Timing},
 };
 
@@ -48,6 +49,9 @@ pub(super) static ENGINE: Engine = Engine {
             ),
     ],
     build: || Box::new(bridge::Bridge::default()),
+    method: Method::Blend,
+    implied_options: &[],
+    write_statement: statement::set_call,
 };
 
 /// Bounds the memory when stamps come far faster than time passes.
