@@ -50,20 +50,40 @@ jobs:
           path: snapscope-*.tar.gz
           if-no-files-found: error
 
-  lint:
+  # The lints, and the tests that need Node, Mono, Chromium or Xvfb.
+  checks:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    # `.ci/packages` installs Debian's packages. Ubuntu has Chromium only as a snap.
+    container:
+      image: rust:1.95-bookworm
+      options: --init
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 20
+      # The checkout belongs to the runner's user, and the container's is root.
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --component rustfmt,clippy --no-self-update
-      - run: cargo fmt --all --check
-      - run: cargo clippy --locked --workspace --all-targets -- -D warnings
+      - run: .ci/run
       - run: cargo check --manifest-path fuzz/Cargo.toml
       - run: cargo package --locked --workspace --no-verify
 
+  semver:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          # The released commit is the baseline.
+          fetch-depth: 0
+      - run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --no-self-update
+      - run: .ci/semver
+
   release:
     if: github.ref_type == 'tag'
-    needs: [build, lint]
+    needs: [build, checks, semver]
     runs-on: ubuntu-24.04
     permissions:
       contents: write

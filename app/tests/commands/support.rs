@@ -72,6 +72,11 @@ pub fn refusal<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
     String::from_utf8(output.stderr).unwrap()
 }
 
+/// The example capture called `name`.
+pub fn example(name: &str) -> String {
+    format!("{}/../captures/{name}.ron.zst", env!("CARGO_MANIFEST_DIR"))
+}
+
 /// A file of the real data that lies beside the checkout.
 pub fn shared(name: &str) -> String {
     format!("{}/../../shared/{name}", env!("CARGO_MANIFEST_DIR"))

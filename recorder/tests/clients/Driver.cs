@@ -1,4 +1,5 @@
 // Plays the scripts of main.rs with the C# recorder.
+// FROZEN: it is written against the release. Test new calls in a new driver.
 
 using System;
 using System.IO;

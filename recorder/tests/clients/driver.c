@@ -1,4 +1,5 @@
-/* Plays the scripts of main.rs with the C recorder. It is compiled as C and as C++. */
+/* Plays the scripts of main.rs with the C recorder. It is compiled as C and as C++.
+ * FROZEN: it is written against the release. Test new calls in a new driver. */
 #define SNAPSCOPE_IMPLEMENTATION
 #define SNAPSCOPE_TCP
 #include "snapscope.h"
@@ -130,15 +131,20 @@ static void live(uint16_t port) {
     snapscope_mark(r, 10000, "end");
     puts("flooded");
     fflush(stdout);
-    while (snapscope_tcp_flush(r, &tcp), tcp.connected) poll(NULL, 0, 1);
+    while (snapscope_tcp_flush(r, &tcp), !strchr(tcp.reply, '\n')) poll(NULL, 0, 1);
+    snapscope_tcp_close(&tcp);
     printf("%" PRIu64 " %s", snapscope_dropped(r), tcp.reply);
 }
 
 /* A recorder that was never started ignores every call. */
 static void switched_off(void) {
+    const snapscope_write write_file = snapscope_write_file;
+    const snapscope_mode modes[] = {SNAPSCOPE_INTERPOLATED, SNAPSCOPE_HELD, SNAPSCOPE_PREDICTED};
+    if (SNAPSCOPE_PORT != 7467 || snapscope_init(r, memory, SNAPSCOPE_MIN_MEMORY - 1, NULL)) abort();
     snapshot(0, 3);
+    snapscope_drawn_as(r, modes[0]);
     snapscope_mark(r, 0, "unheard");
-    snapscope_flush(r, snapscope_write_file, stdout);
+    snapscope_flush(r, write_file, stdout);
     snapscope_save(r, snapscope_write_file, stdout);
 }
 

@@ -1,4 +1,5 @@
 // Plays the scripts of main.rs with the JavaScript recorder.
+// FROZEN: it is written against the release. Test new calls in a new driver.
 
 import { readFileSync } from "node:fs";
 import { connect } from "node:net";
@@ -83,7 +84,7 @@ function snapshot(r, seq, length) {
 
 function clip() {
   const r = new Recorder({ memoryBytes: 64 << 10, clock: () => 0 });
-  r.event("Spawn", { id: 3 });
+  r.guard(() => r.event("Spawn", { at: r.now(), id: 3 }));
   r.setting("delay", 0.1);
   r.snapshot({ sent: 99 });
   r.event("Restart", {});
@@ -137,6 +138,7 @@ async function live() {
   r.mark("end", 10000);
   console.log("flooded");
   while (!r.lastError.includes("refused")) await sleep(1);
+  r.close();
   return `${r.dropped} ${r.lastError.replace("Error: ", "")}`;
 }
 
