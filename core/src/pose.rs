@@ -50,6 +50,7 @@ impl Pose {
     }
 
     pub(crate) fn is_finite(&self) -> bool {
+        // A sum is finite only if all its terms are.
         let vectors =
             self.pos + self.scale + self.vel.unwrap_or_default() + self.spin.unwrap_or_default();
         vectors.is_finite() && self.rot.is_finite()
@@ -68,11 +69,13 @@ impl Pose {
     }
 }
 
-/// Games send rounded quaternions, and now and then an empty one.
+/// A rotation at unit length. Games send rounded quaternions, and now and then one of all zeros.
 #[inline]
 pub(crate) fn unit(rot: DQuat) -> DQuat {
+    /// A shorter quaternion has no direction to keep.
+    const LEAST_LENGTH: f64 = 1e-12;
     let length = rot.length();
-    if length > 1e-12 { rot * length.recip() } else { DQuat::IDENTITY }
+    if length > LEAST_LENGTH { rot * length.recip() } else { DQuat::IDENTITY }
 }
 
 /// While the square of half a turn's angle is below this, power series are good to 1e-11, and several
@@ -89,6 +92,7 @@ pub(crate) fn turn_between(from: DQuat, to: DQuat) -> DVec3 {
     let tangent = turn.xyz() * turn.w.recip();
     let square = tangent.length_squared();
     if square < SERIES_MAX_SQUARE {
+        // The series of atan(x) / x, by Horner's rule.
         let terms = [1.0 / 9.0, 1.0 / 7.0, 1.0 / 5.0, 1.0 / 3.0, 1.0];
         return tangent * 2.0 * terms.iter().fold(0.0, |rest, term| term - square * rest);
     }
@@ -102,6 +106,7 @@ pub(crate) fn rotation_of(turn: DVec3) -> DQuat {
     if square >= SERIES_MAX_SQUARE {
         return DQuat::from_scaled_axis(turn);
     }
+    // The series of sin(x) / 2x and of cos(x), where x is half the angle.
     let series = |terms: [f64; 4]| terms.iter().fold(0.0, |rest, term| term - square * rest);
     let axis = turn * series([1.0 / 10080.0, 1.0 / 240.0, 1.0 / 12.0, 0.5]);
     DQuat::from_xyzw(axis.x, axis.y, axis.z, series([1.0 / 720.0, 1.0 / 24.0, 0.5, 1.0]))
@@ -111,9 +116,12 @@ pub(crate) fn rotation_of(turn: DVec3) -> DQuat {
 /// `cos θ - 1` is good to 1e-9 and several times quicker than the trigonometry.
 #[inline(always)]
 fn slerp(from: DQuat, to: DQuat, fraction: f64) -> DQuat {
+    /// Rotations up to about 36° apart.
     const SERIES_MIN_COS: f64 = 0.95;
     let dot = from.dot(to);
-    let (to, cos) = if dot < 0.0 { (-to, -dot) } else { (to, dot) };
+    // A quaternion and its negative are the same rotation. The nearer one gives the shorter arc.
+    let to = if dot < 0.0 { -to } else { to };
+    let cos = dot.abs();
     if cos < SERIES_MIN_COS {
         return wide_slerp(from, to, fraction);
     }
@@ -135,7 +143,8 @@ mod tests {
 
     #[test]
     fn small_and_large_turns_agree_with_the_trigonometry() {
-        let (from, axis) = (DQuat::from_rotation_x(2.0), DVec3::new(2.0, -3.0, 6.0) / 7.0);
+        let from = DQuat::from_rotation_x(2.0);
+        let axis = DVec3::new(2.0, -3.0, 6.0) / 7.0;
         for angle in [1e-9, 1e-3, 0.19, 0.199, 0.201, 1.0, 3.1] {
             let expected = DQuat::from_axis_angle(axis, angle);
             assert!(rotation_of(axis * angle).abs_diff_eq(expected, 1e-11), "{angle}");

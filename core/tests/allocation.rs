@@ -32,7 +32,7 @@ static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn no_engine_allocates_once_it_is_warm() {
-    // One entity is in every other snapshot, and a stall holds five packets every four seconds.
+    // One entity is in every other snapshot, and a stall delays five packets every four seconds.
     let snapshot = |seq: u32| {
         let sent = f64::from(seq) / 20.0;
         let states = (0..=seq % 2).map(|id| EntityState::new(id).pos([sent.sin(), 0.0, 0.0]));
@@ -40,12 +40,12 @@ fn no_engine_allocates_once_it_is_warm() {
         Snapshot::new(at).sent(sent).entities(Vec::from_iter(states))
     };
     let snapshots = Vec::from_iter((0..2400).map(snapshot));
-    let bridging = Settings::new("steady").unwrap().with("max_extrapolation", 0.1).unwrap();
-    for settings in Engine::all().map(Settings::from).chain([bridging]) {
+    let extrapolating = Settings::new("steady").unwrap().with("max_extrapolation", 0.1).unwrap();
+    for settings in Engine::all().map(Settings::from).chain([extrapolating]) {
         let name = settings.engine().name;
         let mut engine = Interpolator::new(settings.with_rates(Some(20.0), None));
         let mut snapshots = snapshots.iter().peekable();
-        let counts = [0..1800, 1800..7200].map(|frames| {
+        let [warming_up, warm] = [0..1800, 1800..7200].map(|frames| {
             let before = ALLOCATIONS.get();
             for at in frames.map(|frame| f64::from(frame) / 60.0) {
                 while let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at) {
@@ -55,6 +55,6 @@ fn no_engine_allocates_once_it_is_warm() {
             }
             ALLOCATIONS.get() - before
         });
-        assert!(counts[0] > 0 && counts[1] == 0, "{name}: {counts:?}");
+        assert!(warming_up > 0 && warm == 0, "{name}: {warming_up}, then {warm}");
     }
 }

@@ -1,10 +1,11 @@
-//! The samples that an engine holds for one entity.
+//! The samples that an engine has buffered for one entity.
 
 use std::collections::VecDeque;
 
-use super::timing::{Arrival, Pair};
+use super::timing::{Arrival, SamplePair};
 
-/// `P` says where the pose is: in a game's store, or in a capture's rows.
+/// One received state of an entity. Its `payload` says where the pose is kept: at a place in a
+/// game's pose store, or in a row of a capture.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample<P> {
     pub(crate) sent: f64,
@@ -21,7 +22,8 @@ impl<P> Sample<P> {
 
 pub(crate) type Buffer<P> = VecDeque<Sample<P>>;
 
-/// For buffers that are in order of `sent`. Searches start at the new end, where the answer is.
+/// For buffers that are in order of `sent`. Searches start at the new end, where the answer
+/// nearly always is.
 pub(super) trait Ordered<P> {
     /// How many samples are stamped `sent` or earlier.
     fn count_up_to(&self, sent: f64) -> usize;
@@ -29,22 +31,23 @@ pub(super) trait Ordered<P> {
     /// The index of the sample stamped `sent`, or else where it would go.
     fn find(&self, sent: f64) -> Result<usize, usize>;
 
-    /// The samples on either side of `clock`; outside them all, the nearest twice.
-    fn around(&self, clock: f64) -> Option<Pair>;
+    /// The samples on either side of `clock`; if it is outside them all, the nearest twice.
+    fn around(&self, clock: f64) -> Option<SamplePair>;
 
     /// Samples `from` and `to`, and how far between them `clock` is.
-    fn pair(&self, from: usize, to: usize, clock: f64) -> Pair;
+    fn pair(&self, from: usize, to: usize, clock: f64) -> SamplePair;
 
     /// Inserts a sample unless its stamp is there already, and keeps the newest `limit`.
     fn insert_new(&mut self, sample: Sample<P>, limit: usize);
 
     /// As [`around`](Self::around), first dropping the samples that `clock` has left behind.
-    fn consume_to(&mut self, clock: f64) -> Option<Pair>;
+    fn consume_to(&mut self, clock: f64) -> Option<SamplePair>;
 }
 
 impl<P> Ordered<P> for Buffer<P> {
     #[inline]
     fn count_up_to(&self, sent: f64) -> usize {
+        /// This many samples are scanned before a binary search. A usual delay spans fewer.
         const NEAR_THE_END: usize = 8;
         let mut near = self.len().saturating_sub(NEAR_THE_END)..self.len();
         match near.rfind(|&index| self[index].sent <= sent) {
@@ -56,21 +59,22 @@ impl<P> Ordered<P> for Buffer<P> {
     #[inline]
     fn find(&self, sent: f64) -> Result<usize, usize> {
         let count = self.count_up_to(sent);
-        count.checked_sub(1).filter(|&index| self[index].sent == sent).ok_or(count)
+        if count > 0 && self[count - 1].sent == sent { Ok(count - 1) } else { Err(count) }
     }
 
     #[inline]
-    fn around(&self, clock: f64) -> Option<Pair> {
-        let (last, count) = (self.len().checked_sub(1)?, self.count_up_to(clock));
+    fn around(&self, clock: f64) -> Option<SamplePair> {
+        let last = self.len().checked_sub(1)?;
+        let count = self.count_up_to(clock);
         Some(self.pair(count.saturating_sub(1), count.min(last), clock))
     }
 
     #[inline]
-    fn pair(&self, from: usize, to: usize, clock: f64) -> Pair {
+    fn pair(&self, from: usize, to: usize, clock: f64) -> SamplePair {
         let span_s = self[to].sent - self[from].sent;
         let fraction =
             if span_s > 0.0 { ((clock - self[from].sent) / span_s).clamp(0.0, 1.0) } else { 0.0 };
-        Pair { from, to, fraction }
+        SamplePair { from, to, fraction }
     }
 
     #[inline]
@@ -86,7 +90,7 @@ impl<P> Ordered<P> for Buffer<P> {
     }
 
     #[inline]
-    fn consume_to(&mut self, clock: f64) -> Option<Pair> {
+    fn consume_to(&mut self, clock: f64) -> Option<SamplePair> {
         while self.get(1).is_some_and(|next| next.sent <= clock) {
             self.pop_front();
         }

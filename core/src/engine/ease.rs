@@ -1,10 +1,12 @@
-//! Hides the jump between two timelines, as Unity's Netcode for Entities does.
+//! Hides the jump between an interpolated pose and a predicted one, as Unity's Netcode for
+//! Entities does.
 
 use glam::{DQuat, DVec3};
 
 use crate::{Pose, pose::turn_between};
 
-/// A fixed offset that shrinks evenly. It is not a cross-fade of two paths.
+/// An offset that is measured once, at the jump, and then shrinks evenly. It is not a cross-fade
+/// of two paths.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Ease {
     jump: DVec3,

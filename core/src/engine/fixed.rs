@@ -7,7 +7,7 @@ use super::{
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
     statement,
-    timing::{Arrival, FrameTime, Step, Timing},
+    timing::{Arrival, FrameTime, Timing, TimingStep},
 };
 
 pub(crate) static ENGINE: Engine = Engine {
@@ -52,9 +52,14 @@ impl Timing for Fixed {
     }
 
     #[inline(always)]
-    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
-        let Some(offset_s) = self.first_offset_s else { return Step::default() };
+    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, frame: FrameTime) -> TimingStep {
+        let Some(offset_s) = self.first_offset_s else { return TimingStep::default() };
         let clock = frame.at - offset_s - self.delay_s;
-        Step { pair: buffer.consume_to(clock), clock: Some(clock), rate: Some(1.0), buffered: None }
+        TimingStep {
+            pair: buffer.consume_to(clock),
+            clock: Some(clock),
+            rate: Some(1.0),
+            buffered: None,
+        }
     }
 }

@@ -11,7 +11,7 @@ use super::{
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
     statement,
-    timing::{Arrival, FrameTime, Pair, Step, Timing},
+    timing::{Arrival, FrameTime, SamplePair, Timing, TimingStep},
 };
 use crate::event::Value;
 
@@ -64,8 +64,9 @@ fn write_statement(spec: &SettingSpec, value: &Value) -> String {
     }
 }
 
+/// A packet whose offset is further than this from the one in use replaces it.
 const RETAKE_OFFSET_MS: f64 = 50.0;
-/// The library's "not set", which a true offset of -1 ms is mistaken for.
+/// The library marks an offset that is not set with this value, and so mistakes a true -1 ms for it.
 const UNSET_OFFSET_MS: f64 = -1.0;
 
 fn whole_ms(seconds: f64) -> f64 {
@@ -78,11 +79,18 @@ struct Geckos {
     corrects_offset: bool,
     vault_size: usize,
     offset_ms: Option<f64>,
-    /// The stamps in the vault, in order and with repeats.
+    /// The stamps in the library's buffer, which it calls the vault: in order, and with repeats.
     vault: VecDeque<f64>,
     clock: Option<f64>,
-    /// The stamps on either side of the clock, and how far between them it is.
-    bracket: Option<(f64, f64, f64)>,
+    bracket: Option<Bracket>,
+}
+
+/// The stamps on either side of the clock, and how far between them it is.
+#[derive(Clone, Copy)]
+struct Bracket {
+    from_sent: f64,
+    to_sent: f64,
+    fraction: f64,
 }
 
 impl Timing for Geckos {
@@ -124,22 +132,25 @@ impl Timing for Geckos {
         let clock_ms = whole_ms(frame.at) - offset_ms - self.buffer_ms;
         let later = self.vault.iter().rev().take_while(|&&sent| whole_ms(sent) > clock_ms).count();
         self.clock = Some(clock_ms / 1e3);
-        self.bracket = (1..self.vault.len()).contains(&later).then(|| {
-            let (from, to) =
-                (self.vault[self.vault.len() - later - 1], self.vault[self.vault.len() - later]);
-            (from, to, (clock_ms - whole_ms(from)) / (whole_ms(to) - whole_ms(from)))
+        let earlier = self.vault.len() - later;
+        self.bracket = (earlier > 0 && later > 0).then(|| {
+            let from_sent = self.vault[earlier - 1];
+            let to_sent = self.vault[earlier];
+            let from_ms = whole_ms(from_sent);
+            let fraction = (clock_ms - from_ms) / (whole_ms(to_sent) - from_ms);
+            Bracket { from_sent, to_sent, fraction }
         });
     }
 
     // The library copies the later snapshot and blends in the earlier: an entity that is missing from
     // the later one gets nothing, and one that is missing from the earlier is not blended.
     #[inline(always)]
-    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
-        let pair = self.bracket.and_then(|(from_sent, to_sent, fraction)| {
+    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> TimingStep {
+        let pair = self.bracket.and_then(|Bracket { from_sent, to_sent, fraction }| {
             let to = buffer.find(to_sent).ok()?;
-            let from = to.checked_sub(1).filter(|&from| buffer[from].sent == from_sent);
-            Some(Pair { from: from.unwrap_or(to), to, fraction })
+            let is_in_both = to > 0 && buffer[to - 1].sent == from_sent;
+            Some(SamplePair { from: if is_in_both { to - 1 } else { to }, to, fraction })
         });
-        Step { pair, clock: self.clock, rate: None, buffered: Some(self.vault.len()) }
+        TimingStep { pair, clock: self.clock, rate: None, buffered: Some(self.vault.len()) }
     }
 }

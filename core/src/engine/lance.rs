@@ -1,16 +1,18 @@
 //! Lance 4's two sync strategies: a [`Predictor`] whose objects only coast.
+//!
+//! Lance calls a snapshot a *sync*.
 
 use super::{
     Drawn, Engine, Method, Role, SettingSpec, Settings, Unit,
     pose_engine::{PoseEngine, Received},
-    reckoning::Reckoning,
+    reckoning::DeadReckoning,
     statement,
     timing::{Arrival, FrameTime},
 };
 use crate::{
     Pose,
     event::Mode,
-    predict::{Notice, Object, Predictor, Strategy, Tuning},
+    predict::{Notice, Object, Predictor, PredictorConfig, Strategy},
 };
 
 pub(super) static EXTRAPOLATE: Engine = Engine {
@@ -19,9 +21,9 @@ pub(super) static EXTRAPOLATE: Engine = Engine {
     summary: "Simulates on from the newest sync, and bends what it shows towards each new one.",
     settings: &[
         STEPS_AHEAD.role(Role::Main),
-        remote_bending(&Tuning::extrapolate()),
-        local_bending(&Tuning::extrapolate()),
-        increments(&Tuning::extrapolate()),
+        remote_bending(&PredictorConfig::extrapolate()),
+        local_bending(&PredictorConfig::extrapolate()),
+        increments(&PredictorConfig::extrapolate()),
         SettingSpec::integer("max_re_enact_steps", 60.0, 0.0..=120.0, Unit::Steps)
             .limits(0.0..=MAX_STEPS)
             .role(Role::Fixed)
@@ -43,9 +45,9 @@ pub(super) static INTERPOLATE: Engine = Engine {
     title: "Lance, interpolating",
     summary: "Keeps no buffer, and bends what it shows straight towards each sync.",
     settings: &[
-        increments(&Tuning::interpolate()).role(Role::Main),
-        remote_bending(&Tuning::interpolate()),
-        local_bending(&Tuning::interpolate()),
+        increments(&PredictorConfig::interpolate()).role(Role::Main),
+        remote_bending(&PredictorConfig::interpolate()),
+        local_bending(&PredictorConfig::interpolate()),
         STEP_RATE,
     ],
     build: || Box::new(Lance::new(interpolating)),
@@ -54,11 +56,17 @@ pub(super) static INTERPOLATE: Engine = Engine {
     write_statement: statement::assignment,
 };
 
+/// The limit of every setting that counts steps: ten seconds at Lance's rate. It bounds a frame's work.
 const MAX_STEPS: f64 = 600.0;
 
+/// Lance's own step rate, and the rates that can be simulated in its place.
+pub(super) const DEFAULT_STEP_HZ: f64 = PredictorConfig::extrapolate().step_rate;
+pub(super) const LEAST_STEP_HZ: f64 = 1.0;
+pub(super) const MOST_STEP_HZ: f64 = 1000.0;
+
 const STEP_RATE: SettingSpec =
-    SettingSpec::rate("step_rate", |settings| settings.tick_rate.unwrap_or(60.0))
-        .limits(1.0..=1000.0)
+    SettingSpec::rate("step_rate", |settings| settings.tick_rate.unwrap_or(DEFAULT_STEP_HZ))
+        .limits(LEAST_STEP_HZ..=MOST_STEP_HZ)
         .described("Step rate", "stepRate", "Simulation steps a second.");
 
 pub(super) const STEPS_AHEAD: SettingSpec =
@@ -70,16 +78,16 @@ pub(super) const STEPS_AHEAD: SettingSpec =
             "How far ahead of the newest sync to simulate.",
         );
 
-pub(super) const fn remote_bending(tuning: &Tuning) -> SettingSpec {
-    bending("remote_obj_bending", tuning.remote_bending).described(
+pub(super) const fn remote_bending(config: &PredictorConfig) -> SettingSpec {
+    bending("remote_obj_bending", config.remote_bending).described(
         "Remote bending",
         "remoteObjBending",
         "The share of a remote object's error that each sync corrects.",
     )
 }
 
-pub(super) const fn local_bending(tuning: &Tuning) -> SettingSpec {
-    bending("local_obj_bending", tuning.local_bending).role(Role::Fixed).described(
+pub(super) const fn local_bending(config: &PredictorConfig) -> SettingSpec {
+    bending("local_obj_bending", config.local_bending).role(Role::Fixed).described(
         "Local bending",
         "localObjBending",
         "The share of an owned object's error that each sync corrects.",
@@ -90,8 +98,8 @@ const fn bending(key: &'static str, default: f64) -> SettingSpec {
     SettingSpec::number(key, default, 0.0..=1.0, Unit::Share).limits(0.0..=1.0)
 }
 
-pub(super) const fn increments(tuning: &Tuning) -> SettingSpec {
-    let default = tuning.bending_increments as f64;
+pub(super) const fn increments(config: &PredictorConfig) -> SettingSpec {
+    let default = config.bending_increments as f64;
     SettingSpec::integer("bending_increments", default, 1.0..=30.0, Unit::Steps)
         .limits(1.0..=MAX_STEPS)
         .described(
@@ -101,20 +109,20 @@ pub(super) const fn increments(tuning: &Tuning) -> SettingSpec {
         )
 }
 
-pub(super) fn extrapolating(settings: &Settings) -> Tuning {
-    Tuning {
+pub(super) fn extrapolating(settings: &Settings) -> PredictorConfig {
+    PredictorConfig {
         steps_ahead: settings.number("steps_ahead") as u32,
         max_reenacted_steps: settings.number("max_re_enact_steps") as u32,
-        ..bent(Tuning::extrapolate(), settings)
+        ..with_bending(PredictorConfig::extrapolate(), settings)
     }
 }
 
-fn interpolating(settings: &Settings) -> Tuning {
-    bent(Tuning::interpolate(), settings)
+fn interpolating(settings: &Settings) -> PredictorConfig {
+    with_bending(PredictorConfig::interpolate(), settings)
 }
 
-fn bent(defaults: Tuning, settings: &Settings) -> Tuning {
-    Tuning {
+fn with_bending(defaults: PredictorConfig, settings: &Settings) -> PredictorConfig {
+    PredictorConfig {
         step_rate: settings.number("step_rate"),
         local_bending: settings.number("local_obj_bending"),
         remote_bending: settings.number("remote_obj_bending"),
@@ -123,52 +131,57 @@ fn bent(defaults: Tuning, settings: &Settings) -> Tuning {
     }
 }
 
-/// An object's id is its slot.
+/// Either strategy. An entity's slot serves as its object's id in the predictor.
 #[derive(Clone)]
 pub(super) struct Lance {
-    tuning_of: fn(&Settings) -> Tuning,
+    config_of: fn(&Settings) -> PredictorConfig,
     predictor: Predictor,
-    slots: Vec<Option<Slot>>,
+    /// By slot.
+    entities: Vec<Option<SimulatedEntity>>,
     /// The step of the snapshots that are being gathered into one sync.
     gathering: Option<f64>,
-    /// Added to steps, for a sender whose stamps start below zero.
+    /// Added to every step, since the predictor's are unsigned and stamps may start below zero.
     step_offset: Option<f64>,
 }
 
 #[derive(Clone)]
-struct Slot {
-    reckoning: Reckoning,
+struct SimulatedEntity {
+    reckoning: DeadReckoning,
     is_owned: bool,
-    /// Its sample in the sync that is being gathered.
+    /// Its stamp and pose in the sync that is being gathered.
     gathered: Option<(f64, Pose)>,
 }
 
 impl Lance {
-    pub(super) fn new(tuning_of: fn(&Settings) -> Tuning) -> Self {
-        let predictor = Predictor::new(Tuning::extrapolate());
-        Self { tuning_of, predictor, slots: Vec::new(), gathering: None, step_offset: None }
+    pub(super) fn new(config_of: fn(&Settings) -> PredictorConfig) -> Self {
+        let predictor = Predictor::new(PredictorConfig::extrapolate());
+        Self { config_of, predictor, entities: Vec::new(), gathering: None, step_offset: None }
     }
 
     fn step_of(&self, arrival: &Arrival) -> f64 {
         (arrival.sent * self.predictor.tuning.step_rate).round()
     }
 
+    /// Gives the predictor the sync that has been gathered.
+    ///
     /// Lance sends every moving object in every sync, and on a step. Other games do neither, so
     /// each entity's newest sample is brought to the step.
     fn deliver(&mut self) {
         let Some(step) = self.gathering.take() else { return };
-        let Tuning { step_rate, strategy, .. } = self.predictor.tuning;
+        let PredictorConfig { step_rate, strategy, .. } = self.predictor.tuning;
         let time = step / step_rate;
-        let objects = self.slots.iter_mut().enumerate().filter_map(|(index, slot)| {
-            let Slot { reckoning, is_owned, gathered } = slot.as_mut()?;
+        let objects = self.entities.iter_mut().enumerate().filter_map(|(slot, entity)| {
+            let SimulatedEntity { reckoning, is_owned, gathered } = entity.as_mut()?;
             let given =
                 gathered.take().and_then(|(sent, pose)| reckoning.project(sent, &pose, time));
             let body =
                 given.unwrap_or_else(|| reckoning.guess(time, strategy == Strategy::Extrapolate));
-            let mut object = Object::new(index, body, ());
-            (object.is_local, object.teleports) = (*is_owned, reckoning.teleports);
+            let mut object = Object::new(slot, body, ());
+            object.is_local = *is_owned;
+            object.teleports = reckoning.teleports;
             Some(object)
         });
+        // Twice what the first step needs leaves room for an earlier packet that comes late.
         let offset = *self.step_offset.get_or_insert((-2.0 * step).max(0.0));
         self.predictor.receive((step + offset) as u64, objects);
     }
@@ -184,11 +197,12 @@ impl Lance {
 
 impl PoseEngine for Lance {
     fn configure(&mut self, settings: &Settings) {
-        let tuning = (self.tuning_of)(settings);
-        if tuning.step_rate != self.predictor.tuning.step_rate {
-            (self.predictor, self.step_offset) = (Predictor::new(tuning), None);
+        let config = (self.config_of)(settings);
+        if config.step_rate != self.predictor.tuning.step_rate {
+            self.predictor = Predictor::new(config);
+            self.step_offset = None;
         }
-        self.predictor.tuning = tuning;
+        self.predictor.tuning = config;
     }
 
     fn receive(&mut self, arrival: &Arrival) {
@@ -199,59 +213,66 @@ impl PoseEngine for Lance {
         self.gathering = step;
     }
 
-    fn insert(&mut self, index: usize, arrival: &Arrival, received: &Received) {
-        if index >= self.slots.len() {
-            self.slots.resize(index + 1, None);
+    fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received) {
+        if slot >= self.entities.len() {
+            self.entities.resize(slot + 1, None);
         }
-        if self.slots[index].as_ref().is_some_and(|slot| slot.gathered.is_some()) {
+        if self.entities[slot].as_ref().is_some_and(|entity| entity.gathered.is_some()) {
             self.deliver();
             self.gathering = Some(self.step_of(arrival));
         }
-        let slot = self.slots[index].get_or_insert_with(|| {
-            let reckoning = Reckoning::new(arrival.sent, received.pose);
-            Slot { reckoning, is_owned: false, gathered: None }
+        let entity = self.entities[slot].get_or_insert_with(|| {
+            let reckoning = DeadReckoning::new(arrival.sent, received.pose);
+            SimulatedEntity { reckoning, is_owned: false, gathered: None }
         });
-        slot.reckoning.observe(arrival.sent, *received);
-        slot.gathered = Some((arrival.sent, received.pose));
+        entity.reckoning.observe(arrival.sent, *received);
+        entity.gathered = Some((arrival.sent, received.pose));
     }
 
-    fn own(&mut self, index: usize) {
-        if let Some(Some(slot)) = self.slots.get_mut(index) {
-            slot.is_owned = true;
+    fn own(&mut self, slot: usize) {
+        if let Some(Some(entity)) = self.entities.get_mut(slot) {
+            entity.is_owned = true;
         }
     }
 
-    fn forget(&mut self, index: usize) {
-        if self.slots.get_mut(index).and_then(Option::take).is_some() {
-            self.predictor.remove(index);
+    fn forget(&mut self, slot: usize) {
+        if self.entities.get_mut(slot).and_then(Option::take).is_some() {
+            self.predictor.remove(slot);
         }
     }
 
     fn draw(&mut self, frame: FrameTime, slots: &mut [Option<Drawn>]) {
         self.deliver();
         self.predictor.advance(frame.at, |step, _, objects| {
-            objects.iter_mut().for_each(|object| object.body.coast(step.dt_s));
+            for object in objects.iter_mut() {
+                object.body.coast(step.dt_s);
+            }
         });
         let predictor = &self.predictor;
         let clock = (predictor.step() as f64 - self.step_offset.unwrap_or(0.0))
             / predictor.tuning.step_rate;
-        for (index, (drawn, slot)) in slots.iter_mut().zip(&self.slots).enumerate() {
-            let (Some(drawn), Some(slot)) = (drawn, slot) else { continue };
-            (drawn.buffered, drawn.rollback) = (predictor.waiting_syncs() as u32, None);
-            let Some(object) = predictor.objects().get(index) else { continue };
+        for (slot, (drawn, entity)) in slots.iter_mut().zip(&self.entities).enumerate() {
+            let (Some(drawn), Some(entity)) = (drawn, entity) else { continue };
+            drawn.buffered = predictor.waiting_syncs() as u32;
+            drawn.rollback = None;
+            let Some(object) = predictor.objects().get(slot) else { continue };
             let body = object.body;
             drawn.pose = Some(Pose {
                 pos: body.pos,
                 rot: body.rot,
                 vel: Some(body.vel),
-                ..slot.reckoning.newest
+                ..entity.reckoning.newest
             });
-            (drawn.is_fresh, drawn.mode, drawn.clock) = (true, self.mode_of(object), Some(clock));
-            (drawn.steps_ahead, drawn.unbent) = (predictor.steps_ahead(), object.unbent());
+            drawn.is_fresh = true;
+            drawn.mode = self.mode_of(object);
+            drawn.clock = Some(clock);
+            drawn.steps_ahead = predictor.steps_ahead();
+            drawn.unbent = object.unbent();
         }
         for notice in predictor.notices() {
             if let Notice::Corrected { id, depth, error } = notice
-                && let Some(Some(drawn)) = id.as_number().and_then(|it| slots.get_mut(it as usize))
+                && let Some(slot) = id.as_number()
+                && let Some(Some(drawn)) = slots.get_mut(slot as usize)
             {
                 drawn.rollback = Some(super::Rollback { depth: *depth, error: *error });
             }

@@ -1,14 +1,14 @@
 //! Mirror's first snapshot interpolation, as of v55.0.2.
 //!
-//! Each entity holds a snapshot back until it has aged locally, then walks from one to the next. Time
-//! spent starved is forgotten, so every stall adds delay that only catch-up wins back.
+//! Each entity waits until a snapshot has aged on the receiver's clock, then walks from one to the
+//! next. Time spent starved is forgotten, so every stall adds delay that only catch-up wins back.
 
 use super::{
     Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
     statement,
-    timing::{Arrival, FrameTime, Step, Timing},
+    timing::{Arrival, FrameTime, Timing, TimingStep},
 };
 
 pub(super) static ENGINE: Engine = Engine {
@@ -57,15 +57,16 @@ pub(super) static ENGINE: Engine = Engine {
                 "The time between snapshots that the game is set to.",
             ),
     ],
-    build: timed::<Classic>,
+    build: timed::<MirrorClassic>,
     method: Method::Blend,
     implied_options: &[],
     write_statement: statement::float_assignment,
 };
 
 #[derive(Clone, Default)]
-struct Classic {
-    hold_s: f64,
+struct MirrorClassic {
+    /// How long a sample waits in the buffer before it may be used.
+    min_age_s: f64,
     catchup_threshold: usize,
     catchup_share: f64,
     buffer_limit: usize,
@@ -78,20 +79,20 @@ struct PerEntity {
     progress_s: f64,
 }
 
-impl Timing for Classic {
+impl Timing for MirrorClassic {
     type PerEntity = PerEntity;
 
     // Mirror keeps these settings, and the frame time, in single precision.
     fn configure(&mut self, settings: &Settings) {
-        let single = |key| settings.number(key) as f32;
-        let interval_s = single("send_interval");
-        self.hold_s = (interval_s * single("buffer_time_multiplier")).into();
+        let as_f32 = |key| settings.number(key) as f32;
+        let interval_s = as_f32("send_interval");
+        self.min_age_s = (interval_s * as_f32("buffer_time_multiplier")).into();
         self.catchup_threshold = settings.number("catchup_threshold") as usize;
-        self.catchup_share = single("catchup_multiplier").into();
+        self.catchup_share = as_f32("catchup_multiplier").into();
         self.buffer_limit = settings.number("buffer_size_limit") as usize;
         let resets = settings.flag("only_sync_on_change");
         self.reset_gap_s = if resets {
-            (interval_s * single("buffer_reset_multiplier")).into()
+            (interval_s * as_f32("buffer_reset_multiplier")).into()
         } else {
             f64::INFINITY
         };
@@ -119,26 +120,31 @@ impl Timing for Classic {
     }
 
     #[inline(always)]
-    fn step<P>(&self, entity: &mut PerEntity, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
-        let is_ripe = |sample: Option<&Sample<P>>| {
-            sample.is_some_and(|sample| sample.seen_at <= frame.at - self.hold_s)
+    fn step<P>(
+        &self,
+        entity: &mut PerEntity,
+        buffer: &mut Buffer<P>,
+        frame: FrameTime,
+    ) -> TimingStep {
+        let is_old_enough = |sample: Option<&Sample<P>>| {
+            sample.is_some_and(|sample| sample.seen_at <= frame.at - self.min_age_s)
         };
         let span_s = |buffer: &Buffer<P>| buffer[1].sent - buffer[0].sent;
-        if !is_ripe(buffer.get(1)) {
-            return Step::default();
+        if !is_old_enough(buffer.get(1)) {
+            return TimingStep::default();
         }
         let rate =
             1.0 + buffer.len().saturating_sub(self.catchup_threshold) as f64 * self.catchup_share;
         entity.progress_s += f64::from(frame.dt as f32) * rate;
-        while entity.progress_s >= span_s(buffer) && is_ripe(buffer.get(2)) {
+        while entity.progress_s >= span_s(buffer) && is_old_enough(buffer.get(2)) {
             entity.progress_s -= span_s(buffer);
             buffer.pop_front();
         }
         let pair = buffer.pair(0, 1, buffer[0].sent + entity.progress_s);
-        if !is_ripe(buffer.get(2)) {
+        if !is_old_enough(buffer.get(2)) {
             entity.progress_s = entity.progress_s.min(span_s(buffer));
         }
-        Step {
+        TimingStep {
             pair: Some(pair),
             clock: Some(buffer[0].sent + entity.progress_s),
             rate: Some(rate),

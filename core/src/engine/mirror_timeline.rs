@@ -9,7 +9,7 @@ use super::{
     buffer::{Buffer, Ordered, Sample},
     pose_engine::timed,
     statement,
-    timing::{Arrival, FrameTime, Pair, Step, Timing},
+    timing::{Arrival, FrameTime, SamplePair, Timing, TimingStep},
 };
 
 pub(super) static ENGINE: Engine = Engine {
@@ -82,66 +82,75 @@ pub(super) static ENGINE: Engine = Engine {
             .limits(1.0..=1e5)
             .described("Send rate", "sendRate", "Snapshots a second that the game is set to."),
     ],
-    build: timed::<Timeline>,
+    build: timed::<MirrorTimeline>,
     method: Method::Blend,
     implied_options: &[],
     write_statement: statement::float_assignment,
 };
 
 #[derive(Clone, Default)]
-struct Config {
+struct TimelineConfig {
     interval_s: f64,
     /// The delay in intervals, unless it is adjusted.
     multiplier: f64,
+    /// The intervals that dynamic adjustment adds, if it is on.
     tolerance: Option<f64>,
     buffer_limit: usize,
+    /// The clock slows down when its mean lag less the delay is under this, which is negative.
     too_close_s: f64,
+    /// It speeds up when that is over this.
     too_far_s: f64,
     slow_rate: f64,
     fast_rate: f64,
 }
 
 #[derive(Clone, Default)]
-struct Timeline {
-    config: Config,
+struct MirrorTimeline {
+    config: TimelineConfig,
     /// The connection's own buffer, which Mirror fills from its time messages.
     times: Buffer<()>,
     clock: f64,
     rate: f64,
-    lag: Average,
-    gap: Average,
+    /// How far the clock is behind each stamp as it arrives.
+    lag: MovingAverage,
+    /// The time between arrivals, whose spread is the jitter.
+    gap: MovingAverage,
 }
 
-impl Timing for Timeline {
+impl Timing for MirrorTimeline {
     type PerEntity = ();
 
     // Mirror keeps most settings, and the frame time, in single precision.
     fn configure(&mut self, settings: &Settings) {
-        let single = |key| settings.number(key) as f32;
+        let as_f32 = |key| settings.number(key) as f32;
         let send_rate = settings.number("send_rate");
         let interval_s = send_rate.recip() as f32;
-        self.config = Config {
+        self.config = TimelineConfig {
             interval_s: interval_s.into(),
             multiplier: settings.number("buffer_time_multiplier"),
             tolerance: settings
                 .flag("dynamic_adjustment")
-                .then(|| single("dynamic_adjustment_tolerance").into()),
+                .then(|| as_f32("dynamic_adjustment_tolerance").into()),
             buffer_limit: settings.number("buffer_limit") as usize,
-            too_close_s: (interval_s * single("catchup_negative_threshold")).into(),
-            too_far_s: (interval_s * single("catchup_positive_threshold")).into(),
-            slow_rate: 1.0 - f64::from(single("slowdown_speed")),
-            fast_rate: 1.0 + f64::from(single("catchup_speed")),
+            too_close_s: (interval_s * as_f32("catchup_negative_threshold")).into(),
+            too_far_s: (interval_s * as_f32("catchup_positive_threshold")).into(),
+            slow_rate: 1.0 - f64::from(as_f32("slowdown_speed")),
+            fast_rate: 1.0 + f64::from(as_f32("catchup_speed")),
         };
-        self.lag.weight = 2.0 / (send_rate * settings.number("drift_ema_duration") + 1.0);
-        self.gap.weight = 2.0 / (send_rate * settings.number("delivery_time_ema_duration") + 1.0);
+        self.lag.set_window(send_rate * settings.number("drift_ema_duration"));
+        self.gap.set_window(send_rate * settings.number("delivery_time_ema_duration"));
     }
 
     fn receive(&mut self, arrival: &Arrival) {
         let config = &self.config;
-        let adjusted = |tolerance| {
-            (config.interval_s + self.gap.variance.sqrt()) / config.interval_s + tolerance
+        let delay_intervals = match config.tolerance {
+            Some(tolerance) => {
+                let jitter_s = self.gap.variance.sqrt();
+                (config.interval_s + jitter_s) / config.interval_s + tolerance
+            }
+            None => config.multiplier,
         };
-        let delay_s = config.interval_s * config.tolerance.map_or(config.multiplier, adjusted);
+        let delay_s = config.interval_s * delay_intervals;
         let target = arrival.sent - delay_s;
         if self.times.is_empty() {
             self.clock = target;
@@ -170,9 +179,9 @@ impl Timing for Timeline {
     }
 
     #[inline(always)]
-    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
+    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> TimingStep {
         let pair = sample_and_prune(buffer, self.clock);
-        Step {
+        TimingStep {
             pair,
             clock: pair.map(|_| self.clock),
             rate: pair.map(|_| self.rate),
@@ -181,10 +190,13 @@ impl Timing for Timeline {
     }
 }
 
-/// Whether the stamp was new. A full buffer loses the newcomer, and a repeat replaces the first copy.
+/// Inserts as Mirror does, and says whether the buffer grew. A full buffer discards the sample, and
+/// a repeated stamp replaces the first copy.
 fn insert<P>(buffer: &mut Buffer<P>, sample: Sample<P>, limit: usize) -> bool {
+    if buffer.len() >= limit {
+        return false;
+    }
     match buffer.find(sample.sent) {
-        _ if buffer.len() >= limit => false,
         Ok(index) => {
             buffer[index] = sample;
             false
@@ -196,28 +208,36 @@ fn insert<P>(buffer: &mut Buffer<P>, sample: Sample<P>, limit: usize) -> bool {
     }
 }
 
+/// The samples on either side of `clock`, after dropping those before them.
 #[inline(always)]
-fn sample_and_prune<P>(buffer: &mut Buffer<P>, clock: f64) -> Option<Pair> {
+fn sample_and_prune<P>(buffer: &mut Buffer<P>, clock: f64) -> Option<SamplePair> {
     let mut pair = buffer.around(clock)?;
     // On a stamp exactly, Mirror takes the pair that ends there.
     if pair.from > 0 && buffer[pair.from].sent == clock {
-        pair = Pair { from: pair.from - 1, to: pair.from, fraction: 1.0 };
+        pair = SamplePair { from: pair.from - 1, to: pair.from, fraction: 1.0 };
     }
     // Mirror's loop compares with a shrinking count, so it never drops more than half.
     let dropped = pair.from.min(buffer.len().div_ceil(2));
-    (0..dropped).for_each(|_| drop(buffer.pop_front()));
-    Some(Pair { from: pair.from - dropped, to: pair.to - dropped, ..pair })
+    for _ in 0..dropped {
+        buffer.pop_front();
+    }
+    Some(SamplePair { from: pair.from - dropped, to: pair.to - dropped, ..pair })
 }
 
 /// An exponential moving average that weighs by sample, not by time.
 #[derive(Clone, Default)]
-struct Average {
+struct MovingAverage {
     weight: f64,
     mean: Option<f64>,
     variance: f64,
 }
 
-impl Average {
+impl MovingAverage {
+    /// Makes it average over about this many samples.
+    fn set_window(&mut self, samples: f64) {
+        self.weight = 2.0 / (samples + 1.0);
+    }
+
     /// Returns the new mean.
     fn add(&mut self, value: f64) -> f64 {
         let mean = self.mean.get_or_insert(value);

@@ -11,7 +11,7 @@ use super::{
     pose_engine::timed,
     spec::DROP_STALE,
     statement,
-    timing::{Arrival, FrameTime, Step, Timing},
+    timing::{Arrival, FrameTime, Timing, TimingStep},
 };
 use crate::event::Value;
 
@@ -74,8 +74,13 @@ fn write_statement(spec: &SettingSpec, value: &Value) -> String {
     }
 }
 
+// These are the real engine's own constants.
+
+/// A clock that is further than this behind its target jumps there.
 const RESYNC_S: f64 = 0.5;
+/// How quickly the rate moves towards the one that the error asks for.
 const RATE_EASING_PER_S: f64 = 5.0;
+/// Samples that are no further apart than this are not blended.
 const LEAST_SPAN_S: f64 = 1e-4;
 
 #[derive(Clone, Default)]
@@ -132,21 +137,28 @@ impl Timing for Plasma {
     }
 
     #[inline(always)]
-    fn step<P>(&self, entity: &mut PerEntity, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
+    fn step<P>(
+        &self,
+        entity: &mut PerEntity,
+        buffer: &mut Buffer<P>,
+        frame: FrameTime,
+    ) -> TimingStep {
         if buffer.len() < 2 {
-            return Step { rate: Some(1.0 + entity.drift), ..Step::default() };
+            return TimingStep { rate: Some(1.0 + entity.drift), ..TimingStep::default() };
         }
         let last = buffer.len() - 1;
         let clock = entity.clock.get_or_insert(buffer[0].sent);
         let error_s = buffer[last].sent - *clock - self.delay_s;
         if error_s > RESYNC_S {
             // The error is not worked out again, so the rate still rises.
-            (*clock, entity.drift) = (buffer[last].sent - self.delay_s, 0.0);
+            *clock = buffer[last].sent - self.delay_s;
+            entity.drift = 0.0;
         }
         let wanted_drift = (self.adapt_per_s * error_s).clamp(-self.max_drift, self.max_drift);
         entity.drift += (wanted_drift - entity.drift) * (RATE_EASING_PER_S * frame.dt).min(1.0);
         *clock = (*clock + frame.dt * (1.0 + entity.drift)).min(buffer[last].sent);
 
+        // The first sample that is later than the clock. Stale packets leave the buffer unsorted.
         let later = if self.drops_stale {
             buffer.count_up_to(*clock)
         } else {
@@ -156,7 +168,7 @@ impl Timing for Plasma {
         let can_blend =
             (1..=last).contains(&later) && buffer[to].sent - buffer[to - 1].sent > LEAST_SPAN_S;
         let pair = buffer.pair(to - usize::from(can_blend), to, *clock);
-        Step {
+        TimingStep {
             pair: Some(pair),
             clock: Some(*clock),
             rate: Some(1.0 + entity.drift),

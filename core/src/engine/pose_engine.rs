@@ -1,10 +1,10 @@
-//! An engine with poses, as an [`Interpolator`](super::Interpolator) drives it.
+//! An engine that works on poses, as an [`Interpolator`](super::Interpolator) drives it.
 
 use glam::DVec3;
 
 use super::{
     Settings,
-    store::Store,
+    store::PoseStore,
     timing::{Arrival, Blend, FrameTime, TimedEntities, Timing},
 };
 use crate::{
@@ -36,13 +36,14 @@ pub struct Drawn {
     pub delay_s: Option<f64>,
     /// The jitter that the engine itself reports, if it does.
     pub jitter_s: Option<f64>,
-    /// How far its simulation is ahead of the newest step heard, where it is simulated.
+    /// How far its simulation is ahead of the newest step received, where it is simulated.
     pub steps_ahead: Option<i64>,
     /// What a sync did to its simulation in this frame.
     pub rollback: Option<Rollback>,
     /// The part of a correction or a switch that is still to be bent or eased in.
     pub unbent: DVec3,
-    /// It is held or predicted in place of what its engine gives, or is being eased back.
+    /// Its pose is not the engine's own: the game holds it, it is predicted, or it is being eased
+    /// back from either.
     pub is_off_track: bool,
 }
 
@@ -84,7 +85,8 @@ pub(crate) struct Received {
     pub(crate) teleport: bool,
 }
 
-/// Entities are slots, small numbers that are used again after `forget`.
+/// Any engine, from received poses to drawn ones. It knows each entity by its *slot*, a small number
+/// that may go to another entity after `forget`.
 pub(crate) trait PoseEngine: Send + Sync {
     fn configure(&mut self, settings: &Settings);
 
@@ -94,10 +96,10 @@ pub(crate) trait PoseEngine: Send + Sync {
 
     fn receive(&mut self, arrival: &Arrival);
 
-    /// One entity of the snapshot last received.
+    /// Takes one entity of the snapshot that was last received.
     fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received);
 
-    /// The local player controls the slot that was just inserted into.
+    /// Says that the local player controls an entity. It follows each `insert` for that entity.
     fn own(&mut self, _slot: usize) {}
 
     fn forget(&mut self, slot: usize);
@@ -111,7 +113,7 @@ pub(crate) trait PoseEngine: Send + Sync {
 
     fn boxed_clone(&self) -> Box<dyn PoseEngine>;
 
-    /// A fresh engine's timing alone, unless with these settings it needs poses.
+    /// Its timing alone, with no entities yet. `None` if its settings make it depend on poses.
     #[cfg(feature = "analysis")]
     fn dyn_timing(&self) -> Option<Box<dyn super::timing::DynTiming>> {
         None
@@ -122,12 +124,12 @@ pub(crate) trait PoseEngine: Send + Sync {
 #[derive(Clone)]
 pub(super) struct Blender<T: Timing> {
     pub(super) entities: TimedEntities<T>,
-    pub(super) store: Store,
+    pub(super) store: PoseStore,
 }
 
 impl<T: Timing> Default for Blender<T> {
     fn default() -> Self {
-        Self { entities: TimedEntities::new(T::default()), store: Store::default() }
+        Self { entities: TimedEntities::new(T::default()), store: PoseStore::default() }
     }
 }
 
@@ -135,7 +137,8 @@ pub(super) fn timed<T: Timing>() -> Box<dyn PoseEngine> {
     Box::new(Blender::<T>::default())
 }
 
-/// Every engine honours a flagged teleport: it waits at the old place until the new one is due.
+/// The pose `fraction` of the way between two samples. An entity never slides across a flagged
+/// teleport: in every engine, it waits at the old place until the new one is due.
 #[inline(always)]
 pub(crate) fn blend(from: &Pose, to: &Received, fraction: f64, snap_distance: f64) -> Pose {
     if from.pos.distance_squared(to.pose.pos) > snap_distance * snap_distance || fraction >= 1.0 {
@@ -162,15 +165,15 @@ impl<T: Timing> PoseEngine for Blender<T> {
     }
 
     fn insert(&mut self, slot: usize, arrival: &Arrival, received: &Received) {
-        let samples = self.entities.slots.iter().flat_map(|(_, buffer)| buffer);
+        let samples = self.entities.slots.iter().flat_map(|entity| &entity.buffer);
         let place = self.store.keep(received, samples.map(|sample| sample.payload));
         self.entities.insert_payload(slot, arrival, place);
     }
 
     fn forget(&mut self, slot: usize) {
-        if let Some((entity, buffer)) = self.entities.slots.get_mut(slot) {
-            *entity = Default::default();
-            buffer.clear();
+        if let Some(entity) = self.entities.slots.get_mut(slot) {
+            entity.state = Default::default();
+            entity.buffer.clear();
         }
     }
 
@@ -179,19 +182,21 @@ impl<T: Timing> PoseEngine for Blender<T> {
         let snap_distance = self.entities.timing.snap_distance();
         for (slot, drawn) in slots.iter_mut().enumerate() {
             let Some(drawn) = drawn else { continue };
-            let outcome = self.entities.outcome(slot, frame);
-            if let Some(Blend { from, to, fraction }) = outcome.blend {
-                let (from, to) = (&self.store[from].pose, &self.store[to]);
-                drawn.pose = Some(blend(from, to, fraction, snap_distance));
-                drawn.shown = outcome.shown;
+            let step = self.entities.step_slot(slot, frame);
+            if let Some(Blend { from, to, fraction }) = step.blend {
+                let from = &self.store[from].pose;
+                drawn.pose = Some(blend(from, &self.store[to], fraction, snap_distance));
+                drawn.shown = step.shown;
             }
-            (drawn.is_fresh, drawn.mode) = (outcome.blend.is_some(), outcome.mode);
-            (drawn.clock, drawn.rate, drawn.buffered) =
-                (outcome.clock, outcome.rate, outcome.buffered as u32);
-            let (entity, buffer) = &self.entities.slots[slot];
+            drawn.is_fresh = step.blend.is_some();
+            drawn.mode = step.mode;
+            drawn.clock = step.clock;
+            drawn.rate = step.rate;
+            drawn.buffered = step.buffered as u32;
+            let entity = &self.entities.slots[slot];
             drawn.delay_s =
-                buffer.back().zip(drawn.clock).map(|(newest, clock)| newest.sent - clock);
-            drawn.jitter_s = self.entities.timing.jitter_s(entity);
+                entity.buffer.back().zip(drawn.clock).map(|(newest, clock)| newest.sent - clock);
+            drawn.jitter_s = self.entities.timing.jitter_s(&entity.state);
         }
     }
 

@@ -7,28 +7,32 @@ use crate::{Pose, pose::turn_between, predict::Body};
 
 /// An entity that is left out for this many of its usual intervals has stopped.
 const IDLE_INTERVALS: f64 = 3.0;
+/// The interval that is assumed until one has been measured.
 const FIRST_INTERVAL_S: f64 = 0.1;
+/// The share of the usual interval that each new gap replaces, so that it settles in a few samples.
 const INTERVAL_SMOOTHING: f64 = 0.25;
 
 /// An entity's newest sample, and the velocity that was sent or that its last two imply.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Reckoning {
+pub(super) struct DeadReckoning {
     pub(super) newest: Pose,
     pub(super) teleports: u32,
     sent: f64,
-    teleported_at: f64,
+    /// The stamp of its last teleport.
+    teleport_sent: f64,
+    /// The usual time between its samples.
     interval_s: f64,
     estimated_vel: DVec3,
     estimated_spin: DVec3,
 }
 
-impl Reckoning {
+impl DeadReckoning {
     pub(super) fn new(sent: f64, pose: Pose) -> Self {
         Self {
             newest: pose,
             teleports: 0,
             sent,
-            teleported_at: f64::NEG_INFINITY,
+            teleport_sent: f64::NEG_INFINITY,
             interval_s: FIRST_INTERVAL_S,
             estimated_vel: DVec3::ZERO,
             estimated_spin: DVec3::ZERO,
@@ -43,14 +47,18 @@ impl Reckoning {
         let vel = (pose.pos - self.newest.pos) / gap_s;
         let spin = turn_between(self.newest.rot, pose.rot) / gap_s;
         if teleport && gap_s > 0.0 {
-            (self.teleports, self.teleported_at) = (self.teleports.wrapping_add(1), sent);
-            (self.estimated_vel, self.estimated_spin) = (DVec3::ZERO, DVec3::ZERO);
+            self.teleports = self.teleports.wrapping_add(1);
+            self.teleport_sent = sent;
+            self.estimated_vel = DVec3::ZERO;
+            self.estimated_spin = DVec3::ZERO;
         } else if (vel + spin).is_finite() {
-            (self.estimated_vel, self.estimated_spin) = (vel, spin);
+            self.estimated_vel = vel;
+            self.estimated_spin = spin;
             let usual_s = gap_s.min(IDLE_INTERVALS * self.interval_s);
             self.interval_s += INTERVAL_SMOOTHING * (usual_s - self.interval_s);
         }
-        (self.sent, self.newest) = (sent, pose);
+        self.sent = sent;
+        self.newest = pose;
     }
 
     /// The body at `time` according to one sample, unless the entity has teleported since.
@@ -61,14 +69,16 @@ impl Reckoning {
             ..at_rest(pose)
         };
         body.coast(time - sent);
-        (sent >= self.teleported_at).then_some(body)
+        (sent >= self.teleport_sent).then_some(body)
     }
 
     /// The body at `time` of an entity that a snapshot left out.
     pub(super) fn guess(&self, time: f64, extrapolates: bool) -> Body {
         let is_moving = extrapolates && time - self.sent < IDLE_INTERVALS * self.interval_s;
-        let moved = self.project(self.sent, &self.newest, time).filter(|_| is_moving);
-        moved.unwrap_or_else(|| at_rest(&self.newest))
+        if is_moving && let Some(body) = self.project(self.sent, &self.newest, time) {
+            return body;
+        }
+        at_rest(&self.newest)
     }
 }
 

@@ -72,25 +72,27 @@ impl Settings {
 
     /// As [`set`](Self::set), for chaining.
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Result<Self, SettingError> {
-        self.set(key, value).map(|()| self)
+        self.set(key, value)?;
+        Ok(self)
     }
 
-    /// Gives a setting a value. [`Value::Unset`] takes it back.
+    /// Gives a setting a value. [`Value::Unset`] puts it back to its default.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), SettingError> {
         let value = value.into();
-        match self.spec(key) {
-            Ok(spec) if !spec.allows(&value) => {
-                return Err(SettingError::NotAllowed {
-                    key: spec.key,
-                    value,
-                    allowed: spec.allowed(),
-                });
+        let Some(spec) = self.engine.setting(key) else {
+            if value == Value::Unset || self.is_implied(key, &value) {
+                return Ok(());
             }
-            Ok(spec) if value == Value::Unset => self.given.remove(spec.key),
-            Ok(spec) => self.given.insert(spec.key, value),
-            Err(_) if value == Value::Unset || self.is_implied(key, &value) => None,
-            Err(error) => return Err(error),
+            return Err(SettingError::NoSuchSetting(self.engine, key.into()));
         };
+        if !spec.allows(&value) {
+            return Err(SettingError::NotAllowed { key: spec.key, value, allowed: spec.allowed() });
+        }
+        if value == Value::Unset {
+            self.given.remove(spec.key);
+        } else {
+            self.given.insert(spec.key, value);
+        }
         Ok(())
     }
 
@@ -138,7 +140,8 @@ impl Settings {
         self.engine.settings().map(|spec| (spec, self.get(spec.key)))
     }
 
-    /// A capture header that names this engine and these settings, so that a replay can prove itself.
+    /// A capture header that names this engine and these settings, so that a replay can be checked
+    /// against what the game drew.
     pub fn header(&self) -> Header {
         let settings = self.in_use().map(|(spec, value)| (spec.key.to_owned(), value)).collect();
         Header {
@@ -176,10 +179,6 @@ impl Settings {
     /// Whether this only repeats what choosing the engine has decided, as Lance's `sync` does.
     fn is_implied(&self, key: &str, value: &Value) -> bool {
         value.as_text().is_some_and(|text| self.engine.implied_options.contains(&(key, text)))
-    }
-
-    fn spec(&self, key: &str) -> Result<&'static SettingSpec, SettingError> {
-        self.engine.setting(key).ok_or_else(|| SettingError::NoSuchSetting(self.engine, key.into()))
     }
 
     /// A fresh engine with these settings.

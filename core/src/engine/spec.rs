@@ -26,13 +26,13 @@ pub struct SettingSpec {
     pub kind: Kind,
     /// The unit of its number.
     pub unit: Unit,
-    /// What it is to a tuner.
+    /// How a tuner treats it.
     pub role: Role,
     /// The numbers worth trying, which a slider spans.
     pub range: RangeInclusive<f64>,
     /// The numbers allowed.
     pub limits: RangeInclusive<f64>,
-    default: Fallback,
+    default: DefaultValue,
 }
 
 /// The type of a setting.
@@ -47,7 +47,7 @@ pub enum Kind {
     Flag,
 }
 
-/// What a setting is to a tuner.
+/// How a tuner treats a setting.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
@@ -109,10 +109,12 @@ impl Unit {
 }
 
 #[derive(Debug)]
-enum Fallback {
+enum DefaultValue {
     Number(f64),
     Flag(bool),
+    /// A number that follows from other settings, or from the game's rates.
     Derived(fn(&Settings) -> f64),
+    /// A flag that follows from other settings.
     OnWhen(fn(&Settings) -> bool),
 }
 
@@ -136,7 +138,7 @@ impl SettingSpec {
             role: Role::Timing,
             limits: if *range.start() < 0.0 { -NO_LIMIT } else { 0.0 }..=NO_LIMIT,
             range,
-            default: Fallback::Number(default),
+            default: DefaultValue::Number(default),
         }
     }
 
@@ -152,7 +154,7 @@ impl SettingSpec {
     pub(crate) const fn flag(key: &'static str, default: bool) -> Self {
         Self {
             kind: Kind::Flag,
-            default: Fallback::Flag(default),
+            default: DefaultValue::Flag(default),
             ..Self::number(key, 0.0, 0.0..=1.0, Unit::None)
         }
     }
@@ -187,11 +189,11 @@ impl SettingSpec {
     }
 
     pub(super) const fn derived(self, default: fn(&Settings) -> f64) -> Self {
-        Self { default: Fallback::Derived(default), ..self }
+        Self { default: DefaultValue::Derived(default), ..self }
     }
 
     pub(super) const fn on_when(self, default: fn(&Settings) -> bool) -> Self {
-        Self { default: Fallback::OnWhen(default), ..self }
+        Self { default: DefaultValue::OnWhen(default), ..self }
     }
 
     pub(super) const fn unlimited(self) -> Self {
@@ -204,21 +206,23 @@ impl SettingSpec {
     }
 
     /// Whether it belongs to prediction switching, and not to the engine beneath.
+    #[doc(hidden)]
     pub fn is_for_switching(&self) -> bool {
         super::switching::SETTINGS.iter().any(|spec| spec.key == self.key)
     }
 
     /// Whether its default follows the capture's rates.
+    #[doc(hidden)]
     pub fn follows_capture(&self) -> bool {
-        matches!(self.default, Fallback::Derived(_))
+        matches!(self.default, DefaultValue::Derived(_))
     }
 
     pub(super) fn default_in(&self, settings: &Settings) -> Value {
         match self.default {
-            Fallback::Number(number) => number.into(),
-            Fallback::Flag(flag) => flag.into(),
-            Fallback::OnWhen(is_on) => is_on(settings).into(),
-            Fallback::Derived(derive) => {
+            DefaultValue::Number(number) => number.into(),
+            DefaultValue::Flag(flag) => flag.into(),
+            DefaultValue::OnWhen(is_on) => is_on(settings).into(),
+            DefaultValue::Derived(derive) => {
                 derive(settings).clamp(*self.limits.start(), *self.limits.end()).into()
             }
         }
@@ -239,8 +243,8 @@ impl SettingSpec {
     #[cfg(feature = "analysis")]
     pub(crate) fn plain_default(&self) -> Value {
         match self.default {
-            Fallback::Number(number) => number.into(),
-            Fallback::Flag(flag) => flag.into(),
+            DefaultValue::Number(number) => number.into(),
+            DefaultValue::Flag(flag) => flag.into(),
             _ => Value::Unset,
         }
     }
@@ -249,6 +253,7 @@ impl SettingSpec {
     pub(crate) fn parse(spec: Option<&Self>, text: &str) -> Value {
         let text = text.trim();
         let is_flag = spec.is_some_and(|spec| spec.kind == Kind::Flag);
+        // Each suffix, and how many of it make one of the stored unit.
         let suffixes: &[_] = match spec.map(|spec| spec.unit) {
             Some(Unit::Seconds) => &[("ms", 1e3), ("s", 1.0)],
             Some(Unit::Millis) => &[("ms", 1.0), ("s", 1e-3)],

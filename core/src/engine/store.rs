@@ -1,7 +1,10 @@
 //! The poses that engines' buffers point to.
 //!
-//! Those of one snapshot lie side by side, in the order in which frames read them, and a buffer's
-//! search touches only stamps. Engines drop samples as they please, so free places are found by a sweep.
+//! Poses are kept apart from the buffers for speed. A search of a buffer touches only stamps, and the
+//! poses of one snapshot lie side by side, in the order in which a frame reads them.
+//!
+//! Engines drop samples without telling the store. So when it runs out of places it sweeps, as a
+//! garbage collector does: every place that no buffer points to is free again.
 
 use std::ops::Index;
 
@@ -11,19 +14,19 @@ use super::pose_engine::Received;
 const LEAST_PLACES: usize = 64;
 
 #[derive(Clone, Default)]
-pub(super) struct Store {
+pub(super) struct PoseStore {
     poses: Vec<Received>,
-    /// As of the last sweep.
+    /// Whether a buffer pointed to each place at the last sweep.
     is_used: Vec<bool>,
-    /// The free places before this one have been filled since.
+    /// Where to look for a free place. Those before it have all been filled since the last sweep.
     next: usize,
 }
 
-impl Store {
+impl PoseStore {
     /// Keeps a pose, and gives its place. `used` are the places that must not be given again.
     #[inline]
     pub(super) fn keep(&mut self, received: &Received, used: impl Iterator<Item = u32>) -> u32 {
-        if !self.finds_place() {
+        if !self.seek_free_place() {
             self.sweep(received, used);
         }
         self.poses[self.next] = *received;
@@ -31,8 +34,9 @@ impl Store {
         self.next as u32 - 1
     }
 
+    /// Moves `next` to a free place, and says whether there is one.
     #[inline]
-    fn finds_place(&mut self) -> bool {
+    fn seek_free_place(&mut self) -> bool {
         while self.is_used.get(self.next) == Some(&true) {
             self.next += 1;
         }
@@ -43,18 +47,22 @@ impl Store {
     #[cold]
     fn sweep(&mut self, filler: &Received, used: impl Iterator<Item = u32>) {
         self.is_used.fill(false);
-        let count = used.inspect(|&place| self.is_used[place as usize] = true).count();
-        if 3 * count >= 2 * self.poses.len() {
-            let len = LEAST_PLACES.max(2 * count);
+        let mut used_count = 0;
+        for place in used {
+            self.is_used[place as usize] = true;
+            used_count += 1;
+        }
+        if 3 * used_count >= 2 * self.poses.len() {
+            let len = LEAST_PLACES.max(2 * used_count);
             self.poses.resize(len, *filler);
             self.is_used.resize(len, false);
         }
         self.next = 0;
-        self.finds_place();
+        self.seek_free_place();
     }
 }
 
-impl Index<u32> for Store {
+impl Index<u32> for PoseStore {
     type Output = Received;
 
     #[inline]
@@ -72,10 +80,11 @@ mod tests {
 
     #[test]
     fn what_is_used_stays_and_the_rest_makes_room() {
-        let (mut store, mut kept) = (Store::default(), Vec::<(u32, Pose)>::new());
+        let mut store = PoseStore::default();
+        let mut kept = Vec::<(u32, Pose)>::new();
         for step in 0..5000 {
             let pose = Pose::at(DVec3::splat(step as f64));
-            let used = kept.iter().map(|it| it.0);
+            let used = kept.iter().map(|&(place, _)| place);
             kept.push((store.keep(&Received { pose, teleport: false }, used), pose));
             if kept.len() > 100 {
                 kept.remove(step * 7 % 100);

@@ -1,7 +1,8 @@
-//! An interpolating engine is only its timing: which two samples a frame blends, and how far.
+//! The timing of an interpolating engine: which two samples each frame blends, and how far.
 //!
-//! It never looks inside a pose, so a long replay runs it over row numbers, once for all entities
-//! that share their arrivals, and works out poses only for what is on screen.
+//! That is all that such an engine decides, and it never needs to look inside a pose to do so. A
+//! replay can therefore run it on row numbers in place of poses, once for each arrival group, and
+//! work out poses only for what is on screen.
 
 use std::cmp::Ordering;
 
@@ -11,11 +12,13 @@ use crate::event::{Id, Mode};
 /// A snapshot, as it is handed to an engine.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Arrival {
+    /// When it arrived, on the receiver's clock.
     pub(crate) at: f64,
-    /// The `at` of the frame that it is handed over before.
+    /// The `at` of the first frame that can use it.
     pub(crate) frame_at: f64,
+    /// Its stamp, on the sender's clock.
     pub(crate) sent: f64,
-    /// Its stamp against the newest that its stream had brought before.
+    /// How its stamp compares with the newest that its stream had brought before.
     pub(crate) order: Ordering,
 }
 
@@ -24,6 +27,7 @@ pub(crate) struct Arrival {
 pub(crate) struct StreamOrder(std::collections::BTreeMap<Option<Id>, f64>);
 
 impl StreamOrder {
+    /// Notes a stamp, and says how it compares with the newest before it.
     pub(crate) fn admit(&mut self, stream: &Option<Id>, sent: f64) -> Ordering {
         let newest = self.0.entry(stream.clone()).or_insert(f64::NEG_INFINITY);
         let order = sent.partial_cmp(newest).unwrap_or(Ordering::Less);
@@ -41,7 +45,7 @@ pub(crate) struct FrameTime {
 
 /// Two indices into a buffer, and how far to blend from one to the other.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Pair {
+pub(crate) struct SamplePair {
     pub(crate) from: usize,
     pub(crate) to: usize,
     pub(crate) fraction: f64,
@@ -49,17 +53,20 @@ pub(crate) struct Pair {
 
 /// What an engine does with one entity in one frame.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Step {
-    /// Indices into the buffer as the step leaves it. None where there is no output.
-    pub(crate) pair: Option<Pair>,
+pub(crate) struct TimingStep {
+    /// The samples to blend, as indices into the buffer after the step. `None` gives no output.
+    pub(crate) pair: Option<SamplePair>,
     pub(crate) clock: Option<f64>,
     pub(crate) rate: Option<f64>,
     /// What the engine counts as buffered, where that is not the entity's buffer.
     pub(crate) buffered: Option<usize>,
 }
 
-/// For each frame an engine gets, in this order: `receive` and then its `insert`s for each
-/// snapshot, `advance`, and a `step` for each entity.
+/// An interpolating engine. In each frame it is called in this order:
+///
+/// 1. For each new snapshot, `receive`, and then `insert` for each of the snapshot's entities.
+/// 2. `advance`, once.
+/// 3. `step`, for each entity.
 pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
     /// What it keeps for each entity, beside the buffer.
     type PerEntity: Clone + Default + Send + Sync;
@@ -67,12 +74,15 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
     /// Takes new settings, before the first snapshot or between frames.
     fn configure(&mut self, settings: &Settings);
 
-    /// A clip starts in the middle of a run whose first snapshot had this `at - sent`.
+    /// Says that it starts in the middle of a run, as in a clip. The run's first snapshot, which it
+    /// will not see, had this `at - sent`.
     #[cfg_attr(not(feature = "analysis"), expect(dead_code))]
     fn resume(&mut self, _first_offset_s: f64) {}
 
+    /// Notes a snapshot, whatever entities it lists.
     fn receive(&mut self, _arrival: &Arrival) {}
 
+    /// Offers one entity's sample, which the engine puts in the buffer or discards.
     fn insert<P>(
         &mut self,
         entity: &mut Self::PerEntity,
@@ -81,14 +91,16 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
         payload: P,
     );
 
+    /// Moves on whatever all entities share, such as a single render clock.
     fn advance(&mut self, _frame: FrameTime) {}
 
+    /// Chooses what one entity shows in this frame.
     fn step<P>(
         &self,
         entity: &mut Self::PerEntity,
         buffer: &mut Buffer<P>,
         frame: FrameTime,
-    ) -> Step;
+    ) -> TimingStep;
 
     /// Two samples further apart than this are not blended: the later one is shown at once.
     fn snap_distance(&self) -> f64 {
@@ -115,8 +127,8 @@ pub(crate) struct Blend {
     pub(crate) fraction: f64,
 }
 
-/// A [`Step`] with its samples looked up.
-pub(crate) struct Outcome {
+/// A [`TimingStep`] with its samples looked up.
+pub(crate) struct ResolvedStep {
     pub(crate) blend: Option<Blend>,
     pub(crate) shown: Option<f64>,
     pub(crate) mode: Mode,
@@ -129,7 +141,14 @@ pub(crate) struct Outcome {
 #[derive(Clone)]
 pub(crate) struct TimedEntities<T: Timing> {
     pub(super) timing: T,
-    pub(super) slots: Vec<(T::PerEntity, Buffer<u32>)>,
+    pub(super) slots: Vec<TimedEntity<T>>,
+}
+
+/// All that is kept for one entity.
+#[derive(Clone, Default)]
+pub(super) struct TimedEntity<T: Timing> {
+    pub(super) state: T::PerEntity,
+    pub(super) buffer: Buffer<u32>,
 }
 
 impl<T: Timing> TimedEntities<T> {
@@ -147,36 +166,39 @@ impl<T: Timing> TimedEntities<T> {
     #[inline]
     pub(super) fn insert_payload(&mut self, slot: usize, arrival: &Arrival, payload: u32) {
         self.make_room(slot);
-        let (entity, buffer) = &mut self.slots[slot];
-        self.timing.insert(entity, buffer, arrival, payload);
+        let TimedEntity { state, buffer } = &mut self.slots[slot];
+        self.timing.insert(state, buffer, arrival, payload);
     }
 
     #[inline(always)]
-    pub(super) fn outcome(&mut self, slot: usize, frame: FrameTime) -> Outcome {
+    pub(super) fn step_slot(&mut self, slot: usize, frame: FrameTime) -> ResolvedStep {
         self.make_room(slot);
-        let (entity, buffer) = &mut self.slots[slot];
-        let step = self.timing.step(entity, buffer, frame);
-        let blend = step.pair.map(|pair| (&buffer[pair.from], &buffer[pair.to], pair.fraction));
-        let is_between = |pair: Pair| {
-            pair.from != pair.to && (pair.fraction < 1.0 || pair.to + 1 < buffer.len())
-        };
-        Outcome {
-            blend: blend.map(|(from, to, fraction)| Blend {
-                from: from.payload,
-                to: to.payload,
-                fraction,
-            }),
-            shown: blend
-                .map(|(from, to, _)| step.clock.unwrap_or(from.sent).max(from.sent).min(to.sent)),
-            mode: if step.pair.is_some_and(is_between) { Mode::Interpolated } else { Mode::Held },
+        let TimedEntity { state, buffer } = &mut self.slots[slot];
+        let step = self.timing.step(state, buffer, frame);
+        let mut resolved = ResolvedStep {
+            blend: None,
+            shown: None,
+            mode: Mode::Held,
             clock: step.clock,
             rate: step.rate,
             buffered: step.buffered.unwrap_or(buffer.len()),
+        };
+        if let Some(pair) = step.pair {
+            let from = &buffer[pair.from];
+            let to = &buffer[pair.to];
+            resolved.blend =
+                Some(Blend { from: from.payload, to: to.payload, fraction: pair.fraction });
+            resolved.shown = Some(step.clock.unwrap_or(from.sent).max(from.sent).min(to.sent));
+            let has_more_to_show = pair.fraction < 1.0 || pair.to + 1 < buffer.len();
+            if pair.from != pair.to && has_more_to_show {
+                resolved.mode = Mode::Interpolated;
+            }
         }
+        resolved
     }
 }
 
-/// Any engine's timing over row numbers, for the replay.
+/// Any [`Timing`] with its entities, as a trait object. A replay drives it, with rows as payloads.
 #[cfg(feature = "analysis")]
 pub(crate) trait DynTiming: Send + Sync {
     fn configure(&mut self, settings: &Settings);
@@ -184,9 +206,10 @@ pub(crate) trait DynTiming: Send + Sync {
     fn receive(&mut self, arrival: &Arrival);
     fn insert(&mut self, slot: usize, arrival: &Arrival, row: u32);
     fn advance(&mut self, frame: FrameTime);
-    fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome;
+    fn step(&mut self, slot: usize, frame: FrameTime) -> ResolvedStep;
     fn snap_distance(&self) -> f64;
-    /// A copy in which each slot continues the given slot of this one, or starts afresh.
+    /// A copy whose slot `n` continues this one's slot `sources[n]`, or starts afresh if that is
+    /// `None`.
     fn forked(&self, sources: &[Option<usize>]) -> Box<dyn DynTiming>;
 }
 
@@ -212,8 +235,8 @@ impl<T: Timing> DynTiming for TimedEntities<T> {
         self.timing.advance(frame);
     }
 
-    fn step(&mut self, slot: usize, frame: FrameTime) -> Outcome {
-        self.outcome(slot, frame)
+    fn step(&mut self, slot: usize, frame: FrameTime) -> ResolvedStep {
+        self.step_slot(slot, frame)
     }
 
     fn snap_distance(&self) -> f64 {

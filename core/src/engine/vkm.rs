@@ -11,7 +11,7 @@ use super::{
     pose_engine::timed,
     spec::DROP_STALE,
     statement,
-    timing::{Arrival, FrameTime, Step, Timing},
+    timing::{Arrival, FrameTime, Timing, TimingStep},
 };
 
 pub(super) static ENGINE: Engine = Engine {
@@ -39,12 +39,22 @@ pub(super) static ENGINE: Engine = Engine {
     write_statement: statement::float_assignment,
 };
 
+// These are the real engine's own constants.
+
+/// The samples that each entity keeps.
 const SAMPLES: usize = 8;
+/// A snapshot that is further than this ahead of the one before is refused.
 const MAX_LEAP_TICKS: f64 = 28_800.0;
+/// A render tick that is further than this from its target jumps there.
 const SNAP_TICKS: f64 = 20.0;
+/// The share of the jitter estimate that each new snapshot replaces.
 const JITTER_WEIGHT: f64 = 0.1;
+/// The change of rate for each tick of error, and the most that the rate changes either way.
 const GAIN_PER_TICK: f64 = 0.05;
 const MAX_DRIFT: f64 = 0.1;
+/// The target trails the newest snapshot by one interval and twice the jitter, within these limits.
+const LEAST_SNAPSHOTS_BEHIND: f64 = 2.0;
+const MOST_SNAPSHOTS_BEHIND: f64 = 4.0;
 
 #[derive(Clone, Default)]
 struct Vkm {
@@ -55,9 +65,11 @@ struct Vkm {
     clock: f64,
     newest_sent: Option<f64>,
     jitter_s: f64,
+    /// The sum of the frame times so far, which is the only clock that the engine reads.
     elapsed_s: f64,
     /// The stamp of the last snapshot, and the time elapsed when it came.
     previous: Option<(f64, f64)>,
+    /// Whether the last snapshot was refused, so that its samples are too.
     is_refused: bool,
 }
 
@@ -96,7 +108,8 @@ impl Timing for Vkm {
     fn advance(&mut self, frame: FrameTime) {
         self.elapsed_s += frame.dt;
         let Some(newest_sent) = self.newest_sent else { return };
-        let snapshots_behind = (1.0 + 2.0 * self.jitter_s * self.snapshot_rate).clamp(2.0, 4.0);
+        let snapshots_behind = (1.0 + 2.0 * self.jitter_s * self.snapshot_rate)
+            .clamp(LEAST_SNAPSHOTS_BEHIND, MOST_SNAPSHOTS_BEHIND);
         let target = newest_sent - snapshots_behind / self.snapshot_rate;
         let error_ticks = (target - self.clock) * self.tick_rate;
         if error_ticks.abs() > SNAP_TICKS {
@@ -109,11 +122,11 @@ impl Timing for Vkm {
     }
 
     #[inline(always)]
-    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> Step {
-        Step {
+    fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> TimingStep {
+        TimingStep {
             pair: buffer.around(self.clock),
             clock: self.newest_sent.map(|_| self.clock),
-            ..Step::default()
+            ..TimingStep::default()
         }
     }
 

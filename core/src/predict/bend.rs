@@ -5,7 +5,7 @@ use glam::DVec3;
 use super::{Body, body::turn_deg};
 use crate::pose::turn_between;
 
-/// How one object departs from the [`Tuning`](super::Tuning)'s bending.
+/// How one object's bending differs from what the [`PredictorConfig`](super::PredictorConfig) says.
 ///
 /// ```
 /// use snapscope_core::predict::{Bending, Override};
@@ -53,8 +53,8 @@ impl Override {
         Self { percent: Some(percent), ..self }
     }
 
-    /// What the correction is divided by. As in Lance, the number of steps that add it stays the
-    /// tuning's, so a smaller number overshoots.
+    /// Each step adds the correction divided by this. As in Lance, the number of steps is still
+    /// [`bending_increments`](super::PredictorConfig::bending_increments), so a smaller number overshoots.
     #[must_use]
     pub fn increments(self, increments: u32) -> Self {
         Self { increments: Some(increments), ..self }
@@ -73,6 +73,7 @@ impl Override {
         Self { max: Some(max), ..self }
     }
 
+    /// This override, with whatever it leaves unset taken from `under`.
     fn over(self, under: Self) -> Self {
         Self {
             percent: self.percent.or(under.percent),
@@ -83,8 +84,9 @@ impl Override {
         }
     }
 
-    fn increment(self, error: DVec3, factor: f64, increments: u32) -> DVec3 {
-        let correction = error * self.percent.unwrap_or(factor);
+    /// What each step adds. `share` and `increments` apply unless they are overridden.
+    fn increment(self, error: DVec3, share: f64, increments: u32) -> DVec3 {
+        let correction = error * self.percent.unwrap_or(share);
         let allowed = self.min.unwrap_or(0.0)..=self.max.unwrap_or(f64::INFINITY);
         if allowed.contains(&correction.length()) {
             correction / f64::from(self.increments.unwrap_or(increments).max(1))
@@ -105,12 +107,13 @@ pub(super) struct Bend {
 }
 
 impl Bending {
-    /// Gives `shown` whatever of `target` is not bent, and plans the rest.
+    /// Starts to correct `shown` towards `target`. What is not to be bent is set at once, and the
+    /// result bends the rest.
     pub(super) fn plan(
         &self,
         shown: &mut Body,
         target: &Body,
-        factor: f64,
+        share: f64,
         increments: u32,
         is_local: bool,
     ) -> Bend {
@@ -126,10 +129,10 @@ impl Bending {
             rot: source(angle).rot,
             spin: target.spin,
         };
-        let angle_share = angle.percent.unwrap_or(factor) / f64::from(increments.max(1));
+        let angle_share = angle.percent.unwrap_or(share) / f64::from(increments.max(1));
         Bend {
-            pos: position.increment(target.pos - shown.pos, factor, increments),
-            vel: velocity.increment(target.vel - shown.vel, factor, increments),
+            pos: position.increment(target.pos - shown.pos, share, increments),
+            vel: velocity.increment(target.vel - shown.vel, share, increments),
             angle_deg: turn_deg(shown.angle_deg, target.angle_deg) * angle_share,
             turn: turn_between(shown.rot, target.rot) * angle_share,
             steps_left: increments.max(1),
@@ -138,7 +141,8 @@ impl Bending {
 }
 
 impl Bend {
-    /// `weight` is the step's length in whole steps. Uneven steps therefore change the total.
+    /// Adds one step's increment, times `weight`: the step's length over the usual one. As in Lance,
+    /// uneven steps therefore change the total, and a step of no length counts as a whole one.
     #[inline]
     pub(super) fn apply(&mut self, body: &mut Body, weight: f64) {
         let Some(steps_left) = self.steps_left.checked_sub(1) else { return };

@@ -49,9 +49,13 @@ impl<I> InputQueue<I> {
     /// 1,024 are waiting, so a client may send each input several times.
     pub fn push(&mut self, input: Input<I>) -> bool {
         let is_wanted = Some(input.seq) > self.last_taken && self.queued.len() < MAX_QUEUED;
-        let place = self.queued.binary_search_by_key(&input.seq, |queued| queued.seq);
-        let place = place.err().filter(|_| is_wanted);
-        place.map(|index| self.queued.insert(index, input)).is_some()
+        match self.queued.binary_search_by_key(&input.seq, |queued| queued.seq) {
+            Err(index) if is_wanted => {
+                self.queued.insert(index, input);
+                true
+            }
+            _ => false,
+        }
     }
 
     /// The inputs to enact in `step`. Late ones come one step's worth at a time, as in Lance.
@@ -65,10 +69,11 @@ impl<I> InputQueue<I> {
     }
 }
 
-/// The client's inputs, kept until a sync has passed them. Their steps never descend.
+/// The client's inputs, kept until a sync has passed them. They are in order of step.
 #[derive(Clone, Debug)]
 pub(super) struct InputLog<I> {
     inputs: Vec<Input<I>>,
+    /// How many of them have been enacted.
     enacted: usize,
     next_seq: u64,
 }
@@ -85,7 +90,7 @@ impl<I> InputLog<I> {
         &self.inputs[self.inputs.len() - 1]
     }
 
-    /// Those up to `step` that have not been enacted yet.
+    /// Gives the inputs up to `step` that have not been enacted yet, and counts them as enacted.
     pub(super) fn enact(&mut self, step: u64) -> &[Input<I>] {
         let start = self.enacted;
         self.enacted = self.count_before(step + 1).max(start);

@@ -18,7 +18,7 @@ pub struct Object<S = ()> {
     pub input: Option<u64>,
     /// How often it has jumped. When this changes it is moved, not bent, even if syncs were lost.
     pub teleports: u32,
-    /// How it departs from the usual bending.
+    /// How its bending differs from the usual.
     pub bending: Bending,
     pub(super) bend: Bend,
     /// Its body before the last step.
@@ -28,7 +28,7 @@ pub struct Object<S = ()> {
 }
 
 impl<S> Object<S> {
-    /// A remote object that bends as the tuning says.
+    /// A remote object that bends in the usual way.
     pub fn new(id: impl Into<Id>, body: Body, state: S) -> Self {
         Self {
             id: id.into(),
@@ -97,7 +97,8 @@ impl<S> Objects<S> {
     /// Adds an object, and says whether it did. An id that is in use is refused.
     ///
     /// On a client it becomes a shadow, and needs an id that the server will never use. It is
-    /// refused in a re-enactment, which made it the first time, and if its twin is here already.
+    /// refused if its twin is here already. It is also refused in a re-enactment, because it was
+    /// made when that step first ran.
     pub fn spawn(&mut self, mut object: Object<S>) -> bool {
         let is_twin = |other: &Object<S>| {
             !other.is_shadow() && other.input.is_some() && other.input == object.input
@@ -107,7 +108,9 @@ impl<S> Objects<S> {
             Spawning::Shadow { step } if !self.iter().any(is_twin) => Some(step),
             _ => return false,
         };
-        self.find(&object.id).err().map(|index| self.sorted.insert(index, object)).is_some()
+        let Err(index) = self.find(&object.id) else { return false };
+        self.sorted.insert(index, object);
+        true
     }
 
     /// Removes the objects that `keep` rejects.
@@ -147,7 +150,10 @@ impl<S> Objects<S> {
         self.find(id).ok().map(|index| self.sorted.remove(index))
     }
 
-    /// Ids often count up without a gap, and come in order. Either saves the search.
+    /// The object's index, or else where it would go.
+    ///
+    /// Two common cases need no search: ids that count up without a gap, and a new id that is the
+    /// greatest so far.
     #[inline]
     fn find(&self, id: &Id) -> Result<usize, usize> {
         let counted = || {

@@ -1,5 +1,6 @@
 use super::{
-    Body, Input, Notice, Object, Objects, Step, Tuning, schedule::Schedule, simulation::Simulation,
+    Body, Input, Notice, Object, Objects, PredictorConfig, Step, schedule::Schedule,
+    simulation::Simulation,
 };
 use crate::event::Id;
 
@@ -13,20 +14,20 @@ const MAX_STEP: u64 = 1 << 53;
 #[derive(Clone, Debug)]
 pub struct Predictor<S = (), I = ()> {
     /// Its settings, which may be changed between frames.
-    pub tuning: Tuning,
+    pub tuning: PredictorConfig,
     schedule: Schedule,
     simulation: Simulation<S, I>,
 }
 
 impl<S: Clone, I: Clone> Predictor<S, I> {
-    /// A client that has heard nothing yet.
-    pub fn new(tuning: Tuning) -> Self {
-        Self { tuning, schedule: Schedule::default(), simulation: Simulation::new() }
+    /// A client that has received nothing yet.
+    pub fn new(config: PredictorConfig) -> Self {
+        Self { tuning: config, schedule: Schedule::default(), simulation: Simulation::new() }
     }
 
     /// Takes the server's state at the start of `step`. The objects that it omits are gone.
     ///
-    /// As in Lance, a late sync is applied too, so leave out those that were overtaken.
+    /// As in Lance, a late sync is applied too, so do not pass on one that a newer has overtaken.
     pub fn receive(&mut self, step: u64, objects: impl IntoIterator<Item = Object<S>>) {
         self.simulation.inbox.push(step.min(MAX_STEP), true, objects);
     }
@@ -52,12 +53,14 @@ impl<S: Clone, I: Clone> Predictor<S, I> {
 
     /// Runs the frame at `at` seconds on the client's clock, calling `rules` for each step.
     pub fn advance(&mut self, at: f64, mut rules: impl FnMut(Step, &[Input<I>], &mut Objects<S>)) {
-        let Self { tuning, schedule, simulation } = self;
+        let Self { tuning: config, schedule, simulation } = self;
         simulation.notices.clear();
         // By way of whole microseconds, so that 0.163 s is exactly 163 ms.
         let now_ms = (at * 1e6).round() / 1e3;
-        if now_ms.is_finite() && tuning.period_ms().is_normal() && tuning.step_rate > 0.0 {
-            schedule.run(now_ms, tuning, |turn, ask| simulation.run(turn, tuning, ask, &mut rules));
+        if now_ms.is_finite() && config.period_ms().is_normal() && config.step_rate > 0.0 {
+            schedule.run(now_ms, config, |slice, adjust| {
+                simulation.run(slice, config, adjust, &mut rules)
+            });
         }
     }
 
@@ -88,9 +91,9 @@ impl<S: Clone, I: Clone> Predictor<S, I> {
         self.simulation.step
     }
 
-    /// How far it is ahead of the newest step heard from the server.
+    /// How far it is ahead of the newest step received from the server.
     pub fn steps_ahead(&self) -> Option<i64> {
-        Some(self.step() as i64 - self.simulation.newest_heard? as i64)
+        Some(self.step() as i64 - self.simulation.newest_received? as i64)
     }
 
     /// How many syncs wait for their step.

@@ -1,23 +1,26 @@
 //! Cuts frames into steps, and delays or hurries them.
 //!
-//! Exact ties decide some of these comparisons, so the arithmetic is Lance's to the last operation,
-//! and in its milliseconds.
+//! Some comparisons here are decided by exact ties. So the arithmetic is Lance's, operation for
+//! operation, and is in milliseconds as Lance's is.
 
-use super::{Scheduler, Tuning};
+use super::{PredictorConfig, Scheduler};
 
+/// How far one request moves the next step, later or sooner. These are Lance's figures.
 const DELAY_MS: f64 = 12.0;
 const RENDER_DRIVEN_HURRY_MS: f64 = 8.0;
 const FIXED_HURRY_MS: f64 = 12.0;
+/// A hurry takes at most this share off a fixed step's period, so that time still moves forwards.
+const MAX_HURRY_SHARE: f64 = 0.75;
 /// Render-driven steps that are further behind than this are given up.
 const GIVE_UP_MS: f64 = 100.0;
 /// No delay puts a step this far ahead, so the game's clock must have gone back.
 const CLOCK_BACK_MS: f64 = 1000.0;
-/// Ends a frame whose time is too large for a step to change it.
+/// Ends a frame whose time is so large that adding a step's period no longer changes it.
 const MAX_STEPS_A_FRAME: usize = 4096;
 
 /// Some time to simulate.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Turn {
+pub(super) enum TimeSlice {
     Step {
         ms: f64,
     },
@@ -29,7 +32,7 @@ pub(super) enum Turn {
 
 /// What a step asks of the schedule.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Pace {
+pub(super) enum Adjustment {
     Delay,
     Hurry,
     Reset,
@@ -44,22 +47,23 @@ pub(super) struct Schedule {
     /// When the last fixed step was due.
     last_ms: f64,
     wants_reset: bool,
-    /// How far the last frame was from the last fixed step to the next.
+    /// Where the last frame fell between two fixed steps, from 0 to 1.
     pub(super) phase: Option<f64>,
 }
 
 impl Schedule {
-    /// Runs the turns of the frame at `now_ms`. Each may ask for changes of pace.
+    /// Calls `simulate` for each slice of time in the frame at `now_ms`. It passes a callback, by
+    /// which a step may ask for adjustments.
     pub(super) fn run(
         &mut self,
         now_ms: f64,
-        tuning: &Tuning,
-        turn: impl FnMut(Turn, &mut dyn FnMut(Pace)),
+        config: &PredictorConfig,
+        simulate: impl FnMut(TimeSlice, &mut dyn FnMut(Adjustment)),
     ) {
-        self.wants_reset |= now_ms < self.next_ms - CLOCK_BACK_MS - tuning.period_ms();
-        match tuning.scheduler {
-            Scheduler::RenderDriven => self.run_render_driven(now_ms, tuning.period_ms(), turn),
-            Scheduler::Fixed => self.run_fixed(now_ms, tuning, turn),
+        self.wants_reset |= now_ms < self.next_ms - CLOCK_BACK_MS - config.period_ms();
+        match config.scheduler {
+            Scheduler::RenderDriven => self.run_render_driven(now_ms, config.period_ms(), simulate),
+            Scheduler::Fixed => self.run_fixed(now_ms, config, simulate),
         }
     }
 
@@ -67,18 +71,22 @@ impl Schedule {
         &mut self,
         now_ms: f64,
         period_ms: f64,
-        mut turn: impl FnMut(Turn, &mut dyn FnMut(Pace)),
+        mut simulate: impl FnMut(TimeSlice, &mut dyn FnMut(Adjustment)),
     ) {
         self.phase = None;
         if std::mem::take(&mut self.wants_reset) || now_ms > self.next_ms + GIVE_UP_MS {
-            (self.next_ms, self.carry_ms) = (now_ms - period_ms / 2.0, period_ms / 2.0);
+            self.next_ms = now_ms - period_ms / 2.0;
+            self.carry_ms = period_ms / 2.0;
         }
         for _ in 0..MAX_STEPS_A_FRAME {
             if now_ms <= self.next_ms + period_ms {
                 break;
             }
-            turn(Turn::Step { ms: period_ms + self.carry_ms }, &mut |pace| self.shift(pace));
-            (self.next_ms, self.carry_ms) = (self.next_ms + period_ms, 0.0);
+            simulate(TimeSlice::Step { ms: period_ms + self.carry_ms }, &mut |adjustment| {
+                self.shift(adjustment)
+            });
+            self.next_ms += period_ms;
+            self.carry_ms = 0.0;
         }
         let ms = now_ms - self.next_ms + self.carry_ms;
         let is_due = now_ms >= self.next_ms;
@@ -87,17 +95,20 @@ impl Schedule {
         }
         self.carry_ms = self.next_ms - now_ms;
         if is_due {
-            turn(Turn::Step { ms }, &mut |pace| self.shift(pace));
+            simulate(TimeSlice::Step { ms }, &mut |adjustment| self.shift(adjustment));
         } else if ms > 0.0 {
-            turn(Turn::PhysicsOnly { ms }, &mut |_| {});
+            simulate(TimeSlice::PhysicsOnly { ms }, &mut |_| {});
         }
     }
 
-    fn shift(&mut self, pace: Pace) {
-        let by_ms = match pace {
-            Pace::Delay => DELAY_MS,
-            Pace::Hurry => -RENDER_DRIVEN_HURRY_MS,
-            Pace::Reset => return self.wants_reset = true,
+    fn shift(&mut self, adjustment: Adjustment) {
+        let by_ms = match adjustment {
+            Adjustment::Delay => DELAY_MS,
+            Adjustment::Hurry => -RENDER_DRIVEN_HURRY_MS,
+            Adjustment::Reset => {
+                self.wants_reset = true;
+                return;
+            }
         };
         self.next_ms += by_ms;
         self.carry_ms += by_ms;
@@ -106,25 +117,28 @@ impl Schedule {
     fn run_fixed(
         &mut self,
         now_ms: f64,
-        tuning: &Tuning,
-        mut turn: impl FnMut(Turn, &mut dyn FnMut(Pace)),
+        config: &PredictorConfig,
+        mut simulate: impl FnMut(TimeSlice, &mut dyn FnMut(Adjustment)),
     ) {
-        let period_ms = tuning.period_ms();
+        let period_ms = config.period_ms();
         // The steps that a long frame missed are made up, or inputs would reach the server late.
-        let is_hopeless = now_ms > self.next_ms + period_ms * f64::from(tuning.reset_steps);
-        if std::mem::take(&mut self.wants_reset) || is_hopeless || self.phase.is_none() {
+        let is_too_far_behind = now_ms > self.next_ms + period_ms * f64::from(config.reset_steps);
+        if std::mem::take(&mut self.wants_reset) || is_too_far_behind || self.phase.is_none() {
             self.next_ms = now_ms;
         }
         for _ in 0..MAX_STEPS_A_FRAME {
             if now_ms < self.next_ms {
                 break;
             }
+            // Only a step's first request counts.
             let mut asked = None;
-            turn(Turn::Step { ms: period_ms }, &mut |pace| _ = asked.get_or_insert(pace));
-            self.last_ms = if asked == Some(Pace::Reset) { now_ms } else { self.next_ms };
+            simulate(TimeSlice::Step { ms: period_ms }, &mut |adjustment| {
+                _ = asked.get_or_insert(adjustment)
+            });
+            self.last_ms = if asked == Some(Adjustment::Reset) { now_ms } else { self.next_ms };
             let by_ms = match asked {
-                Some(Pace::Delay) => DELAY_MS,
-                Some(Pace::Hurry) => -FIXED_HURRY_MS.min(0.75 * period_ms),
+                Some(Adjustment::Delay) => DELAY_MS,
+                Some(Adjustment::Hurry) => -FIXED_HURRY_MS.min(MAX_HURRY_SHARE * period_ms),
                 _ => 0.0,
             };
             self.next_ms = self.last_ms + period_ms + by_ms;

@@ -1,11 +1,11 @@
-//! One step of the client: read syncs, keep pace, simulate, bend, and correct.
+//! One step of the client: read syncs, keep in time with the server, simulate, bend, and correct.
 
 use super::{
-    Drift, Input, Object, Objects, Strategy, Tuning,
-    inbox::{Inbox, Sync},
+    Drift, Input, Object, Objects, PredictorConfig, Strategy,
+    inbox::{Inbox, ServerSync},
     input::InputLog,
     objects::Spawning,
-    schedule::{Pace, Turn},
+    schedule::{Adjustment, TimeSlice},
 };
 use crate::event::Id;
 
@@ -67,7 +67,7 @@ pub(super) struct Simulation<S, I> {
     pub(super) notices: Vec<Notice>,
     /// The next step to run.
     pub(super) step: u64,
-    pub(super) newest_heard: Option<u64>,
+    pub(super) newest_received: Option<u64>,
     /// Where a partial sync is re-enacted, so that what is shown is left alone.
     rolled_back: Objects<S>,
 }
@@ -80,88 +80,104 @@ impl<S: Clone, I> Simulation<S, I> {
             inputs: InputLog::new(),
             notices: Vec::new(),
             step: 0,
-            newest_heard: None,
+            newest_received: None,
             rolled_back: Objects::default(),
         }
     }
 
     pub(super) fn run(
         &mut self,
-        turn: Turn,
-        tuning: &Tuning,
-        ask: &mut dyn FnMut(Pace),
+        slice: TimeSlice,
+        config: &PredictorConfig,
+        adjust: &mut dyn FnMut(Adjustment),
         rules: &mut Rules<'_, S, I>,
     ) {
-        let ms = match turn {
-            Turn::Step { ms } => ms,
-            Turn::PhysicsOnly { ms } => {
+        let ms = match slice {
+            TimeSlice::Step { ms } => ms,
+            TimeSlice::PhysicsOnly { ms } => {
                 let step = Step { is_physics_only: true, ..Step::new(self.step, ms / 1e3) };
                 self.objects.spawning = Spawning::Shadow { step: self.step };
                 return rules(step, &[], &mut self.objects);
             }
         };
-        self.keep_pace(tuning, ask);
-        self.objects.iter_mut().for_each(|object| object.previous = object.body);
+        self.keep_in_time(config, adjust);
+        for object in self.objects.iter_mut() {
+            object.previous = object.body;
+        }
         self.objects.spawning = Spawning::Shadow { step: self.step };
         let inputs = self.inputs.enact(self.step);
-        let extrapolates = tuning.strategy == Strategy::Extrapolate;
+        let extrapolates = config.strategy == Strategy::Extrapolate;
         if extrapolates {
             rules(Step::new(self.step, ms / 1e3), inputs, &mut self.objects);
         }
         self.step += 1;
         for object in self.objects.iter_mut() {
-            object.bend.apply(&mut object.body, ms / tuning.period_ms());
+            object.bend.apply(&mut object.body, ms / config.period_ms());
         }
 
-        while let Some(mut sync) = self.inbox.take(if extrapolates { self.step } else { u64::MAX })
-        {
+        // An interpolating client runs behind the server, so it does not wait for a sync's step.
+        let due_step = if extrapolates { self.step } else { u64::MAX };
+        while let Some(mut sync) = self.inbox.take(due_step) {
             if extrapolates {
-                let depth = self.reenact(&mut sync, tuning, rules);
-                self.correct(sync, depth, tuning);
+                let depth = self.reenact(&mut sync, config, rules);
+                self.correct(sync, depth, config);
             } else if sync.step > self.step || sync.is_required {
-                self.correct(sync, 0, tuning);
+                self.correct(sync, 0, config);
             } else {
                 self.inbox.recycle(sync);
             }
         }
-        self.inputs.forget_before(self.step.saturating_sub(tuning.max_reenacted_steps.into()));
-        self.expire_shadows(tuning);
+        self.inputs.forget_before(self.step.saturating_sub(config.max_reenacted_steps.into()));
+        self.expire_shadows(config);
     }
 
-    fn keep_pace(&mut self, tuning: &Tuning, ask: &mut dyn FnMut(Pace)) {
-        let (ahead, reset) = (u64::from(tuning.steps_ahead), u64::from(tuning.reset_steps));
-        while let Some(heard) = self.inbox.read(&self.objects) {
-            let aim = heard + ahead;
+    /// Reads the syncs that have arrived, and asks for whatever keeps the client at its aim.
+    fn keep_in_time(&mut self, config: &PredictorConfig, adjust: &mut dyn FnMut(Adjustment)) {
+        let ahead = u64::from(config.steps_ahead);
+        let reset = u64::from(config.reset_steps);
+        while let Some(received) = self.inbox.read(&self.objects) {
+            let aim = received + ahead;
             // A client may have been running for longer than its server.
-            let started_early = self.newest_heard.is_none() && self.step > aim + reset;
+            let started_early = self.newest_received.is_none() && self.step > aim + reset;
             if aim > self.step + reset || started_early {
                 self.step = aim;
-                ask(Pace::Reset);
+                adjust(Adjustment::Reset);
             }
-            self.newest_heard = self.newest_heard.max(Some(heard));
-            self.drift(tuning.drift_on_sync, ahead).into_iter().for_each(&mut *ask);
+            self.newest_received = self.newest_received.max(Some(received));
+            if let Some(adjustment) = self.adjustment_for(config.drift_on_sync, ahead) {
+                adjust(adjustment);
+            }
         }
-        self.drift(tuning.drift_on_step, ahead).into_iter().for_each(ask);
+        if let Some(adjustment) = self.adjustment_for(config.drift_on_step, ahead) {
+            adjust(adjustment);
+        }
     }
 
-    fn drift(&self, allowed: Drift, ahead: u64) -> Option<Pace> {
-        let aim = self.newest_heard.filter(|&heard| heard > 0)? + ahead;
+    fn adjustment_for(&self, allowed: Drift, ahead: u64) -> Option<Adjustment> {
+        let aim = self.newest_received.filter(|&received| received > 0)? + ahead;
         let lead = self.step as i64 - aim as i64;
         if lead > allowed.lead.into() {
-            Some(Pace::Delay)
+            Some(Adjustment::Delay)
+        } else if -lead > allowed.lag.into() {
+            Some(Adjustment::Hurry)
         } else {
-            (-lead > allowed.lag.into()).then_some(Pace::Hurry)
+            None
         }
     }
 
     /// Brings the sync's objects up to the present, and says how many steps that took.
-    fn reenact(&mut self, sync: &mut Sync<S>, tuning: &Tuning, rules: &mut Rules<'_, S, I>) -> u32 {
-        let depth = (self.step - sync.step).min(tuning.max_reenacted_steps.into());
+    fn reenact(
+        &mut self,
+        sync: &mut ServerSync<S>,
+        config: &PredictorConfig,
+        rules: &mut Rules<'_, S, I>,
+    ) -> u32 {
+        let depth = (self.step - sync.step).min(config.max_reenacted_steps.into());
         let mut run = |objects: &mut Objects<S>| {
             objects.spawning = Spawning::Refused;
             for number in self.step - depth..self.step {
                 let step =
-                    Step { is_reenactment: true, ..Step::new(number, 1.0 / tuning.step_rate) };
+                    Step { is_reenactment: true, ..Step::new(number, 1.0 / config.step_rate) };
                 rules(step, self.inputs.of_step(number), objects);
             }
         };
@@ -169,7 +185,8 @@ impl<S: Clone, I> Simulation<S, I> {
             run(&mut sync.objects);
             return depth as u32;
         }
-        // What a partial sync omits has not changed, and is there to be bumped into.
+        // The objects that a partial sync omits have not changed. They take part in the re-enactment,
+        // since the others may collide with them, but their own results are thrown away.
         let unchanged = self.objects.iter().filter(|object| !object.is_shadow());
         self.rolled_back.sorted.clear();
         for object in unchanged.chain(sync.objects.iter()) {
@@ -190,24 +207,30 @@ impl<S: Clone, I> Simulation<S, I> {
     }
 
     /// Bends each object towards its state in the sync.
-    fn correct(&mut self, mut sync: Sync<S>, depth: u32, tuning: &Tuning) {
+    fn correct(&mut self, mut sync: ServerSync<S>, depth: u32, config: &PredictorConfig) {
         if sync.is_full {
-            self.objects.retain(|it| it.is_shadow() || sync.objects.get(it.id()).is_some());
+            self.objects
+                .retain(|object| object.is_shadow() || sync.objects.get(object.id()).is_some());
         }
         for mut object in sync.objects.sorted.drain(..) {
             let target = object.body;
-            (object.previous, object.bend) = (target, Default::default());
+            object.previous = target;
+            object.bend = Default::default();
             let shadow = self.take_shadow_of(&object);
             let shown = shadow.as_ref().or_else(|| self.objects.get(object.id()));
-            if let Some(shown) = shown.filter(|shown| shown.teleports == object.teleports) {
+            if let Some(shown) = shown
+                && shown.teleports == object.teleports
+            {
                 let is_local = object.is_local;
-                let factor = if is_local { tuning.local_bending } else { tuning.remote_bending };
-                let (id, error) = (object.id().clone(), shown.body.pos.distance(target.pos));
-                self.notices.push(Notice::Corrected { id, depth, error });
-                (object.previous, object.body) = (shown.previous, shown.body);
-                let increments = tuning.bending_increments;
+                let share = if is_local { config.local_bending } else { config.remote_bending };
+                let error = shown.body.pos.distance(target.pos);
+                self.notices.push(Notice::Corrected { id: object.id().clone(), depth, error });
+                object.previous = shown.previous;
+                object.body = shown.body;
+                let increments = config.bending_increments;
                 object.bend =
-                    object.bending.plan(&mut object.body, &target, factor, increments, is_local);
+                    object.bending.plan(&mut object.body, &target, share, increments, is_local);
+                // A position that was set at once must not be drawn on the way there.
                 if object.body.pos != shown.body.pos {
                     object.previous = object.body;
                 }
@@ -217,17 +240,22 @@ impl<S: Clone, I> Simulation<S, I> {
         self.inbox.applied(sync);
     }
 
+    /// Removes the shadow that stood in for an object, if the object is new and had one.
     fn take_shadow_of(&mut self, twin: &Object<S>) -> Option<Object<S>> {
-        let input = twin.input.filter(|_| self.objects.get(twin.id()).is_none())?;
-        let shadow = self.objects.iter().find(|it| it.is_shadow() && it.input == Some(input))?;
+        let input = twin.input?;
+        if self.objects.get(twin.id()).is_some() {
+            return None;
+        }
+        let shadow =
+            self.objects.iter().find(|object| object.is_shadow() && object.input == Some(input))?;
         let shadow = shadow.id().clone();
         let taken = self.objects.take(&shadow);
         self.notices.push(Notice::Matched { shadow, twin: twin.id().clone() });
         taken
     }
 
-    fn expire_shadows(&mut self, tuning: &Tuning) {
-        let lifetime = u64::from(tuning.shadow_lifetime_steps);
+    fn expire_shadows(&mut self, config: &PredictorConfig) {
+        let lifetime = u64::from(config.shadow_lifetime_steps);
         self.objects.retain(|object| {
             let is_over = object.shadow_since.is_some_and(|since| self.step > since + lifetime);
             if is_over {

@@ -1,4 +1,4 @@
-//! The game's say in how an entity is drawn: owning, holding and placing it.
+//! How a game overrides the engine for an entity: by owning, holding or placing it.
 
 use super::Interpolator;
 use crate::{
@@ -11,19 +11,21 @@ impl Interpolator {
     /// Says that the local player controls an entity, so that it is predicted and never
     /// interpolated. Prediction switching measures distances from the one that was owned first.
     pub fn own(&mut self, id: impl Into<Id>) {
-        let (id, owned) = (id.into(), &mut self.overlay().owned);
+        let id = id.into();
+        let owned = &mut self.overlay().owned;
         if !owned.contains(&id) {
             owned.push(id);
         }
     }
 
-    /// Takes an entity off its track, which keeps recording. It stays where it is drawn, or goes
-    /// where it is [placed](Self::place).
+    /// Takes an entity out of interpolation. It stays where it is drawn, or goes where it is
+    /// [placed](Self::place). Its samples are still buffered meanwhile.
     pub fn hold(&mut self, id: impl Into<Id>) {
         self.overlay().held.insert(id.into());
     }
 
-    /// Ends a hold. The entity slides back to the server's last word over the `transition`.
+    /// Ends a hold. The entity slides back to the server's pose, taking as long as the `transition`
+    /// setting says.
     pub fn release(&mut self, id: impl Into<Id>) {
         self.overlay().held.remove(&id.into());
     }
@@ -36,7 +38,9 @@ impl Interpolator {
     /// Gives the game's own pose for an entity in the coming frame. It is used if the entity is then
     /// held or predicted. Without one, a predicted entity follows its velocity.
     pub fn place(&mut self, id: impl Into<Id>, pose: Pose) {
-        if let Some(overlay) = self.overlay.as_mut().filter(|_| pose.is_finite()) {
+        if pose.is_finite()
+            && let Some(overlay) = &mut self.overlay
+        {
             overlay.placed.insert(id.into(), pose);
         }
     }
@@ -47,6 +51,7 @@ impl Interpolator {
     }
 
     fn overlay(&mut self) -> &mut Overlay {
-        self.overlay.get_or_insert_with(|| Box::new(Overlay::new(&self.settings, &self.tracked)))
+        self.overlay
+            .get_or_insert_with(|| Box::new(Overlay::new(&self.settings, &self.from_engine)))
     }
 }

@@ -37,28 +37,31 @@ pub struct Interpolator {
     settings: Settings,
     engine: Box<dyn PoseEngine>,
     slot_of: HashMap<Id, usize>,
-    /// What the engine draws, by slot.
-    tracked: Vec<Option<Drawn>>,
+    /// What the engine draws, by slot, before the overlay replaces any of it.
+    from_engine: Vec<Option<Drawn>>,
     /// Made when an entity is first owned or held.
     overlay: Option<Box<Overlay>>,
+    /// By slot.
     confirmed: Vec<Confirmed>,
     free_slots: Vec<usize>,
     /// The newest stamp at each recent despawn. Older packets must not bring the entity back.
     despawned: HashMap<Id, f64>,
     stream_order: StreamOrder,
     newest_sent: f64,
-    /// Some engines stamp a snapshot with the time of the next frame, so all wait for it.
+    /// What has come since the last frame. Some engines need the time of the frame that first sees a
+    /// snapshot, so nothing is handed over until that is known.
     waiting: Vec<Waiting>,
     frame: FrameTime,
 }
 
-/// The server's newest word on an entity.
+/// The newest state that the server has sent for an entity.
 #[derive(Clone, Copy)]
 struct Confirmed {
     pose: Pose,
     sent: f64,
     generation: Option<u64>,
-    /// A frame that left these out would say that they had not changed.
+    /// Whether a rotation, or a scale, was ever sent. A recorded frame must then give it even at its
+    /// default, because leaving it out would mean that it had not changed.
     has_rot: bool,
     has_scale: bool,
 }
@@ -71,13 +74,13 @@ enum Waiting {
 }
 
 impl Interpolator {
-    /// An engine that has heard nothing yet.
+    /// An engine that has received nothing yet.
     pub fn new(settings: Settings) -> Self {
         Self {
             engine: settings.build(),
             settings,
             slot_of: HashMap::new(),
-            tracked: Vec::new(),
+            from_engine: Vec::new(),
             overlay: None,
             confirmed: Vec::new(),
             free_slots: Vec::new(),
@@ -102,7 +105,7 @@ impl Interpolator {
     }
 
     /// Takes a snapshot, which the next [`advance`](Self::advance) uses. An unknown id, or a new
-    /// generation of a known one, starts a fresh track. Whatever is not finite is ignored.
+    /// generation of a known one, starts a new entity. Whatever is not finite is ignored.
     pub fn receive(&mut self, snapshot: &Snapshot) {
         let from_tick = || Some(snapshot.tick? as f64 / self.settings.tick_rate?);
         let sent = snapshot.sent.or_else(from_tick).unwrap_or(snapshot.at);
@@ -116,17 +119,18 @@ impl Interpolator {
             sent,
             order,
         }));
-        let mut guess = 0;
+        let mut likely_slot = 0;
         for state in &snapshot.entities {
-            let Some(slot) = self.slot_for(state, sent, guess) else { continue };
-            guess = slot + 1;
+            let Some(slot) = self.slot_for(state, sent, likely_slot) else { continue };
+            likely_slot = slot + 1;
             let confirmed = &mut self.confirmed[slot];
             let pose = confirmed.pose.updated(state);
             if !pose.is_finite() {
                 continue;
             }
             if sent >= confirmed.sent {
-                (confirmed.pose, confirmed.sent) = (pose, sent);
+                confirmed.pose = pose;
+                confirmed.sent = sent;
                 confirmed.generation = confirmed.generation.or(state.generation);
             }
             confirmed.has_rot |= state.rot.is_some();
@@ -162,16 +166,18 @@ impl Interpolator {
             None => (&[][..], None),
         };
         let is_owned = |slot: usize| {
-            owned.iter().any(|id| self.tracked[slot].as_ref().is_some_and(|it| it.id == *id))
+            owned
+                .iter()
+                .any(|id| self.from_engine[slot].as_ref().is_some_and(|drawn| drawn.id == *id))
         };
         hand_over(&self.waiting, at, &mut *self.engine, is_owned);
         if let Some(predictor) = predictor {
             hand_over(&self.waiting, at, predictor, is_owned);
         }
         self.waiting.clear();
-        self.engine.draw(self.frame, &mut self.tracked);
+        self.engine.draw(self.frame, &mut self.from_engine);
         if let Some(overlay) = &mut self.overlay {
-            overlay.draw(self.frame, &self.tracked, centre, |slot| self.confirmed[slot].pose);
+            overlay.draw(self.frame, &self.from_engine, centre, |slot| self.confirmed[slot].pose);
         }
     }
 
@@ -183,7 +189,7 @@ impl Interpolator {
     /// One entity, as of the last frame.
     pub fn entity(&self, id: impl Into<Id>) -> Option<&Drawn> {
         let slot = *self.slot_of.get(&id.into())?;
-        self.drawn().get(slot).and_then(Option::as_ref).or(self.tracked[slot].as_ref())
+        self.drawn().get(slot).and_then(Option::as_ref).or(self.from_engine[slot].as_ref())
     }
 
     /// How far the render clock is behind the newest tick. It is zero before anything arrives, and
@@ -205,20 +211,25 @@ impl Interpolator {
 
     fn reconfigure(&mut self) {
         self.engine.configure(&self.settings);
-        self.overlay.iter_mut().for_each(|overlay| overlay.configure(&self.settings));
+        if let Some(overlay) = &mut self.overlay {
+            overlay.configure(&self.settings);
+        }
     }
 
     fn drawn(&self) -> &[Option<Drawn>] {
-        self.overlay.as_ref().map_or(&self.tracked, |overlay| &overlay.drawn)
+        self.overlay.as_ref().map_or(&self.from_engine, |overlay| &overlay.drawn)
     }
 
-    /// None for a late packet from an earlier life of the id. Games list entities in the same order
-    /// each time, so `guess` nearly always saves the look-up.
+    /// The entity's slot, which is made if it is new. `None` for a late packet from an earlier life of
+    /// the id.
+    ///
+    /// Games list entities in the same order each time, so `likely_slot` nearly always saves a look-up.
     #[inline]
-    fn slot_for(&mut self, state: &EntityState, sent: f64, guess: usize) -> Option<usize> {
-        let guessed =
-            self.tracked.get(guess).and_then(Option::as_ref).filter(|it| it.id == state.id);
-        let known = guessed.map(|_| guess).or_else(|| self.slot_of.get(&state.id).copied());
+    fn slot_for(&mut self, state: &EntityState, sent: f64, likely_slot: usize) -> Option<usize> {
+        let known = match self.from_engine.get(likely_slot) {
+            Some(Some(drawn)) if drawn.id == state.id => Some(likely_slot),
+            _ => self.slot_of.get(&state.id).copied(),
+        };
         let is_late = known.is_none_or(|slot| sent < self.confirmed[slot].sent);
         if is_late && self.despawned.get(&state.id).is_some_and(|&last_sent| sent <= last_sent) {
             return None;
@@ -240,24 +251,27 @@ impl Interpolator {
             has_scale: false,
         };
         let slot = self.free_slots.pop().unwrap_or_else(|| {
-            self.tracked.push(None);
+            self.from_engine.push(None);
             self.confirmed.push(confirmed);
-            self.tracked.len() - 1
+            self.from_engine.len() - 1
         });
-        (self.tracked[slot], self.confirmed[slot]) =
-            (Some(Drawn::new(state.id.clone())), confirmed);
+        self.from_engine[slot] = Some(Drawn::new(state.id.clone()));
+        self.confirmed[slot] = confirmed;
         self.slot_of.insert(state.id.clone(), slot);
         Some(slot)
     }
 
     fn free(&mut self, slot: usize) {
-        self.tracked[slot] = None;
-        self.overlay.iter_mut().for_each(|overlay| overlay.forget(slot));
+        self.from_engine[slot] = None;
+        if let Some(overlay) = &mut self.overlay {
+            overlay.forget(slot);
+        }
         self.free_slots.push(slot);
         self.waiting.push(Waiting::Forget(slot));
     }
 }
 
+/// Gives an engine all that has waited for the frame at `frame_at`.
 fn hand_over(
     waiting: &[Waiting],
     frame_at: f64,

@@ -1,30 +1,34 @@
 //! Our own engine, which finds the delay by itself.
 //!
-//! It minimises `delay + smoothness × stutter` from the past alone. [`risk`] says how much margin
-//! pays for itself, [`rhythm`] foresees stalls that recur, and a [`pacer`] steers a clock by both.
-//! Where extrapolation is allowed, [`bridge`] carries entities along their [`course`] through gaps.
+//! It minimises `delay + smoothness × stutter`, knowing only the past:
+//!
+//! - [`arrivals`] keeps the newest stamp, and how often stamps come.
+//! - [`margin`] works out how much delay to add against late packets.
+//! - [`periodic`] predicts stalls that come at even spacing.
+//! - [`clock`] steers a render clock by those three.
+//! - [`extrapolation`], where it is allowed, carries entities through gaps, as [`motion`] predicts.
 //!
 //! Entities that are in every snapshot share one clock, so they stay in step with each other. One
 //! that is sent less often, or over another link, gets a clock of its own.
 
-mod bridge;
-mod course;
-mod heard;
-mod pacer;
-mod rhythm;
-mod risk;
+mod arrivals;
+mod clock;
+mod extrapolation;
+mod margin;
+mod motion;
+mod periodic;
 #[cfg(test)]
 mod tests;
 
 use self::{
-    heard::{Heard, Order},
-    pacer::{Config, Pacer},
+    arrivals::{Arrivals, StampOrder},
+    clock::{ClockConfig, RenderClock},
 };
 use super::{
     Engine, Method, Role, SettingSpec, Settings, Unit,
     buffer::{Buffer, Ordered, Sample},
     statement,
-    timing::{Arrival, FrameTime, Step, Timing},
+    timing::{Arrival, FrameTime, Timing, TimingStep},
 };
 
 pub(super) static ENGINE: Engine = Engine {
@@ -48,7 +52,7 @@ pub(super) static ENGINE: Engine = Engine {
                 "How far past the newest snapshot to carry on. Delay falls by up to as much.",
             ),
     ],
-    build: || Box::new(bridge::Bridge::default()),
+    build: || Box::new(extrapolation::Extrapolator::default()),
     method: Method::Blend,
     implied_options: &[],
     write_statement: statement::set_call,
@@ -56,26 +60,32 @@ pub(super) static ENGINE: Engine = Engine {
 
 /// Bounds the memory when stamps come far faster than time passes.
 const MAX_SAMPLES: usize = 4096;
-/// An entity is at rest once snapshots have left it out for this long, and for several of its gaps.
+/// An entity is at rest, and not merely sent less often, once snapshots have left it out for both
+/// this long and this many times the last gap between its stamps.
 const REST_S: f64 = 0.25;
 const REST_GAPS: f64 = 2.5;
 /// Transits that differ by more than this are taken to be from different senders' clocks.
-const SAME_TIMELINE_S: f64 = 1.0;
+const SAME_SENDER_S: f64 = 1.0;
 
 #[derive(Clone, Default)]
 struct Steady {
-    config: Config,
-    heard: Heard,
-    shared: Pacer,
-    /// As the frame before left it, which is where an entity that parts from the others starts.
-    shared_before: Pacer,
+    config: ClockConfig,
+    /// Of all snapshots.
+    arrivals: Arrivals,
+    /// The clock of the entities that are in every snapshot.
+    shared: RenderClock,
+    /// The shared clock as the frame before left it. An entity's own clock starts as a copy of this.
+    shared_before: RenderClock,
 }
 
 #[derive(Clone, Default)]
 struct PerEntity {
-    heard: Heard,
-    own: Option<Pacer>,
-    clock: Option<f64>,
+    /// Of the snapshots that list it.
+    arrivals: Arrivals,
+    /// It gets one when it first misses a snapshot, and loses it when it comes to rest.
+    own_clock: Option<RenderClock>,
+    /// Its render time in the last frame, so that a change of clock never takes it backwards.
+    last_time: Option<f64>,
     is_resting: bool,
 }
 
@@ -84,12 +94,12 @@ impl Timing for Steady {
 
     fn configure(&mut self, settings: &Settings) {
         self.config =
-            Config::new(settings.number("smoothness"), settings.number("max_extrapolation"));
+            ClockConfig::new(settings.number("smoothness"), settings.number("max_extrapolation"));
     }
 
     fn receive(&mut self, arrival: &Arrival) {
-        if self.heard.admit(arrival) == Order::Restarted {
-            self.shared = Pacer::default();
+        if self.arrivals.admit(arrival) == StampOrder::Restarted {
+            self.shared = RenderClock::default();
         }
     }
 
@@ -97,46 +107,52 @@ impl Timing for Steady {
         &mut self,
         entity: &mut PerEntity,
         buffer: &mut Buffer<P>,
-        new: &Arrival,
+        arrival: &Arrival,
         payload: P,
     ) {
-        if entity.heard.admit(new) == Order::Restarted {
-            (entity.own, entity.clock) = (None, None);
+        if entity.arrivals.admit(arrival) == StampOrder::Restarted {
+            entity.own_clock = None;
+            entity.last_time = None;
             buffer.clear();
         }
-        buffer.insert_new(Sample::new(new, payload), MAX_SAMPLES);
+        buffer.insert_new(Sample::new(arrival, payload), MAX_SAMPLES);
     }
 
     fn advance(&mut self, frame: FrameTime) {
         self.shared_before.clone_from(&self.shared);
-        self.shared.advance(frame.at, &self.heard, &self.config);
+        self.shared.advance(frame.at, &self.arrivals, &self.config);
     }
 
     #[inline(always)]
-    fn step<P>(&self, entity: &mut PerEntity, buffer: &mut Buffer<P>, frame: FrameTime) -> Step {
-        let (Some(own), Some(all)) = (entity.heard.newest, self.heard.newest) else {
-            return Step::default();
-        };
-        entity.is_resting = all.at - own.at > REST_S.max(REST_GAPS * entity.heard.last_gap_s)
-            && (all.transit_s() - own.transit_s()).abs() < SAME_TIMELINE_S;
+    fn step<P>(
+        &self,
+        entity: &mut PerEntity,
+        buffer: &mut Buffer<P>,
+        frame: FrameTime,
+    ) -> TimingStep {
+        let Some(own_newest) = entity.arrivals.newest else { return TimingStep::default() };
+        let Some(newest) = self.arrivals.newest else { return TimingStep::default() };
+        let left_out_s = newest.at - own_newest.at;
+        entity.is_resting = left_out_s > REST_S.max(REST_GAPS * entity.arrivals.last_gap_s)
+            && (newest.transit_s() - own_newest.transit_s()).abs() < SAME_SENDER_S;
         if entity.is_resting {
-            entity.own = None;
-        } else if entity.own.is_none() && own.sent != all.sent {
-            entity.own = Some(self.shared_before.parted(own));
+            entity.own_clock = None;
+        } else if entity.own_clock.is_none() && own_newest.sent != newest.sent {
+            entity.own_clock = Some(self.shared_before.copy_for(own_newest));
         }
-        let pacer = match &mut entity.own {
-            Some(pacer) => {
-                pacer.advance(frame.at, &entity.heard, &self.config);
-                pacer
+        let clock = match &mut entity.own_clock {
+            Some(clock) => {
+                clock.advance(frame.at, &entity.arrivals, &self.config);
+                clock
             }
             None => &self.shared,
         };
-        let clock = entity.clock.map_or(pacer.clock, |before| before.max(pacer.clock));
-        entity.clock = Some(clock);
-        Step {
-            pair: buffer.consume_to(clock),
-            clock: Some(clock),
-            rate: Some(pacer.rate),
+        let time = entity.last_time.map_or(clock.time, |last| last.max(clock.time));
+        entity.last_time = Some(time);
+        TimingStep {
+            pair: buffer.consume_to(time),
+            clock: Some(time),
+            rate: Some(clock.rate),
             buffered: None,
         }
     }

@@ -14,6 +14,8 @@ use crate::{
 const FRAME_S: f64 = 1.0 / 60.0;
 const GAP_S: f64 = 0.05;
 const TRANSIT_S: f64 = 0.03;
+/// The change of speed that does not count as stutter.
+const FREE_DRIFT: f64 = 0.05;
 
 fn steady(max_extrapolation_s: f64) -> Settings {
     Settings::new("steady").unwrap().with("max_extrapolation", max_extrapolation_s).unwrap()
@@ -28,7 +30,7 @@ fn state(id: u32, sent: f64) -> EntityState {
 }
 
 /// Entity 1 at 20 Hz. `extra_s` gives each packet's delay beyond the usual, or loses it.
-fn link(seconds: f64, extra_s: impl Fn(f64) -> Option<f64>) -> Vec<Snapshot> {
+fn arrivals(seconds: f64, extra_s: impl Fn(f64) -> Option<f64>) -> Vec<Snapshot> {
     let stamps = (0..(seconds / GAP_S) as u32).map(|index| f64::from(index) * GAP_S);
     let snapshot = |sent| {
         Some(Snapshot::new(sent + TRANSIT_S + extra_s(sent)?).sent(sent).entities([state(1, sent)]))
@@ -37,19 +39,25 @@ fn link(seconds: f64, extra_s: impl Fn(f64) -> Option<f64>) -> Vec<Snapshot> {
 }
 
 /// Each frame's `at`, and how one entity was drawn.
-struct Run(Vec<(f64, Drawn)>);
+struct DrawnFrames(Vec<(f64, Drawn)>);
 
-impl Run {
+impl DrawnFrames {
     fn new(settings: Settings, snapshots: Vec<Snapshot>) -> Self {
         Self::of(1, settings, snapshots, |_| true)
     }
 
-    fn of(id: u32, settings: Settings, mut all: Vec<Snapshot>, runs: fn(f64) -> bool) -> Self {
+    fn of(
+        id: u32,
+        settings: Settings,
+        mut all: Vec<Snapshot>,
+        has_frame_at: fn(f64) -> bool,
+    ) -> Self {
         all.sort_by(|a, b| a.at.total_cmp(&b.at));
         let end = all.last().unwrap().at;
-        let (mut engine, mut snapshots) = (Interpolator::new(settings), all.iter().peekable());
+        let mut engine = Interpolator::new(settings);
+        let mut snapshots = all.iter().peekable();
         let frames = (0..).map(|frame| f64::from(frame) * FRAME_S).take_while(|&at| at <= end);
-        let drawn = frames.filter(|&at| runs(at)).filter_map(|at| {
+        let drawn = frames.filter(|&at| has_frame_at(at)).filter_map(|at| {
             while let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at) {
                 engine.receive(snapshot);
             }
@@ -72,21 +80,25 @@ impl Run {
     }
 
     fn stutter_s(&self, span: Range<f64>) -> f64 {
-        let excess = |[(a, from), (b, to)]: &[(f64, Drawn); 2]| {
-            ((to.shown.unwrap() - from.shown.unwrap() - (b - a)).abs() - 0.05 * (b - a)).max(0.0)
+        let excess = |[(from_at, from), (to_at, to)]: &[(f64, Drawn); 2]| {
+            let frame_s = to_at - from_at;
+            let shown_s = to.shown.unwrap() - from.shown.unwrap();
+            ((shown_s - frame_s).abs() - FREE_DRIFT * frame_s).max(0.0)
         };
         self.during(span).array_windows().map(excess).sum()
     }
 
     fn steps(&self, span: Range<f64>) -> impl Iterator<Item = f64> {
         let pos = |drawn: &Drawn| drawn.pose.unwrap().pos;
-        self.during(span).array_windows().map(move |[a, b]| pos(&a.1).distance(pos(&b.1)))
+        self.during(span)
+            .array_windows()
+            .map(move |[(_, from), (_, to)]| pos(from).distance(pos(to)))
     }
 }
 
 #[test]
 fn a_clean_link_gets_one_interval_of_delay_and_an_even_rate() {
-    let run = Run::new(steady(0.0), link(30.0, |_| Some(0.0)));
+    let run = DrawnFrames::new(steady(0.0), arrivals(30.0, |_| Some(0.0)));
     assert!((run.delay_s(2.0..30.0) - GAP_S).abs() < 0.002);
     assert_eq!(run.stutter_s(2.0..30.0), 0.0);
     assert!(
@@ -97,7 +109,7 @@ fn a_clean_link_gets_one_interval_of_delay_and_an_even_rate() {
 #[test]
 fn clock_skew_is_followed_without_stutter() {
     for skew in [-0.002, 0.002] {
-        let run = Run::new(steady(0.0), link(200.0, |sent| Some(sent * skew)));
+        let run = DrawnFrames::new(steady(0.0), arrivals(200.0, |sent| Some(sent * skew)));
         assert!(run.stutter_s(2.0..200.0) < 0.005, "{skew}");
         assert!((run.delay_s(189.0..191.0) - 190.0 * skew - GAP_S).abs() < 0.005, "{skew}");
     }
@@ -106,7 +118,7 @@ fn clock_skew_is_followed_without_stutter() {
 #[test]
 fn a_route_change_is_followed_both_ways() {
     let detour = |sent| Some(if (20.0..60.0).contains(&sent) { 0.12 } else { 0.0 });
-    let run = Run::new(steady(0.0), link(90.0, detour));
+    let run = DrawnFrames::new(steady(0.0), arrivals(90.0, detour));
     assert!(run.stutter_s(2.0..21.0) < 0.12);
     assert_eq!(run.stutter_s(21.0..90.0), 0.0);
     assert!((run.delay_s(50.0..60.0) - 0.12 - GAP_S).abs() < 0.01);
@@ -117,7 +129,7 @@ fn a_route_change_is_followed_both_ways() {
 fn frequent_loss_is_hidden_and_rare_loss_is_not_paid_for() {
     let losing = |one_in: u32| {
         let is_kept = |sent: f64| (sent / GAP_S).round() as u32 % one_in != 5;
-        Run::new(steady(0.0), link(120.0, |sent| is_kept(sent).then_some(0.0)))
+        DrawnFrames::new(steady(0.0), arrivals(120.0, |sent| is_kept(sent).then_some(0.0)))
     };
     let often = losing(10);
     assert!(often.stutter_s(20.0..120.0) < 0.02);
@@ -127,31 +139,36 @@ fn frequent_loss_is_hidden_and_rare_loss_is_not_paid_for() {
 
 #[test]
 fn uneven_sends_are_covered() {
-    let mut snapshots = link(60.0, |_| Some(0.0));
+    let mut snapshots = arrivals(60.0, |_| Some(0.0));
     snapshots.retain(|snapshot| (snapshot.sent.unwrap() / GAP_S).round() % 4.0 != 3.0);
-    let run = Run::new(steady(0.0), snapshots);
+    let run = DrawnFrames::new(steady(0.0), snapshots);
     assert!(run.stutter_s(10.0..60.0) < 0.005);
     assert!(run.delay_s(10.0..60.0) < 2.2 * GAP_S);
 }
 
 #[test]
 fn a_frame_hitch_is_not_taken_for_a_late_packet() {
-    let run = Run::of(1, steady(0.0), link(30.0, |_| Some(0.0)), |at| at % 5.0 < 4.6);
+    let run = DrawnFrames::of(1, steady(0.0), arrivals(30.0, |_| Some(0.0)), |at| at % 5.0 < 4.6);
     assert_eq!(run.stutter_s(2.0..30.0), 0.0);
     assert!(run.delay_s(2.0..30.0) < GAP_S + 0.002);
 }
 
 #[test]
 fn after_an_outage_it_skips_to_the_present() {
-    let run =
-        Run::new(steady(0.0), link(30.0, |sent| (!(10.0..15.0).contains(&sent)).then_some(0.0)));
+    let run = DrawnFrames::new(
+        steady(0.0),
+        arrivals(30.0, |sent| (!(10.0..15.0).contains(&sent)).then_some(0.0)),
+    );
     assert!(run.delay_s(15.2..16.0) < 2.0 * GAP_S);
     assert_eq!(run.stutter_s(15.2..30.0), 0.0);
 }
 
 #[test]
-fn a_stall_that_recurs_is_foreseen() {
-    let run = Run::new(steady(0.0), link(150.0, |sent| Some((0.2 - (sent + 5.0) % 15.0).max(0.0))));
+fn a_stall_that_recurs_is_predicted() {
+    let run = DrawnFrames::new(
+        steady(0.0),
+        arrivals(150.0, |sent| Some((0.2 - (sent + 5.0) % 15.0).max(0.0))),
+    );
     assert!(run.stutter_s(9.0..11.0) > 0.15);
     assert!(run.stutter_s(45.0..150.0) < 0.01);
     assert!(run.delay_s(105.0..150.0) < GAP_S + 0.08);
@@ -160,8 +177,8 @@ fn a_stall_that_recurs_is_foreseen() {
 #[test]
 fn more_smoothness_buys_less_stutter_with_more_delay() {
     let [low, high] = [2.0, 50.0].map(|smoothness| {
-        let spikes = link(120.0, |sent| Some(0.2 * (sent * sent).sin().powi(400)));
-        Run::new(steady(0.0).with("smoothness", smoothness).unwrap(), spikes)
+        let spikes = arrivals(120.0, |sent| Some(0.2 * (sent * sent).sin().powi(400)));
+        DrawnFrames::new(steady(0.0).with("smoothness", smoothness).unwrap(), spikes)
     });
     assert!(low.delay_s(2.0..120.0) < high.delay_s(2.0..120.0));
     assert!(low.stutter_s(2.0..120.0) > 2.0 * high.stutter_s(2.0..120.0));
@@ -169,9 +186,11 @@ fn more_smoothness_buys_less_stutter_with_more_delay() {
 
 /// Adds entity 2 to the snapshots whose stamps `is_sent` picks.
 fn with_second(is_sent: impl Fn(f64) -> bool) -> Vec<Snapshot> {
-    let mut snapshots = link(60.0, |_| Some(0.0));
+    let mut snapshots = arrivals(60.0, |_| Some(0.0));
     for snapshot in &mut snapshots {
-        snapshot.entities.extend(snapshot.sent.filter(|&sent| is_sent(sent)).map(|s| state(2, s)));
+        snapshot
+            .entities
+            .extend(snapshot.sent.filter(|&sent| is_sent(sent)).map(|sent| state(2, sent)));
     }
     snapshots
 }
@@ -179,18 +198,19 @@ fn with_second(is_sent: impl Fn(f64) -> bool) -> Vec<Snapshot> {
 #[test]
 fn an_entity_sent_less_often_gets_its_own_delay() {
     let snapshots = with_second(|sent| (sent / GAP_S).round() % 4.0 == 0.0);
-    let slow = Run::of(2, steady(0.0), snapshots.clone(), |_| true);
+    let slow = DrawnFrames::of(2, steady(0.0), snapshots.clone(), |_| true);
     assert_eq!(slow.stutter_s(10.0..60.0), 0.0);
     assert!(slow.delay_s(20.0..60.0) < 4.2 * GAP_S);
-    assert!(Run::new(steady(0.0), snapshots).delay_s(2.0..60.0) < GAP_S + 0.002);
+    assert!(DrawnFrames::new(steady(0.0), snapshots).delay_s(2.0..60.0) < GAP_S + 0.002);
 }
 
 #[test]
 fn an_entity_that_joins_or_wakes_is_in_step_with_the_others() {
     let snapshots = with_second(|sent| (5.0..10.0).contains(&sent) || sent > 20.0);
-    let [first, second] = [1, 2].map(|id| Run::of(id, steady(0.0), snapshots.clone(), |_| true));
+    let [first, second] =
+        [1, 2].map(|id| DrawnFrames::of(id, steady(0.0), snapshots.clone(), |_| true));
     for span in [5.1..10.0, 20.2..60.0] {
-        let clocks = |run: &Run| -> Vec<_> {
+        let clocks = |run: &DrawnFrames| -> Vec<_> {
             run.during(span.clone()).iter().map(|(_, drawn)| drawn.clock).collect()
         };
         assert_eq!(clocks(&first), clocks(&second));
@@ -203,10 +223,10 @@ fn senders_with_unrelated_clocks_are_each_followed() {
         let sent = snapshot.sent.unwrap();
         Snapshot::new(snapshot.at + 1.01).sent(sent + 900.0).entities([state(2, sent)])
     };
-    let mut snapshots = link(40.0, |_| Some(0.0));
-    snapshots.extend(link(39.0, |_| Some(0.0)).into_iter().map(peer));
+    let mut snapshots = arrivals(40.0, |_| Some(0.0));
+    snapshots.extend(arrivals(39.0, |_| Some(0.0)).into_iter().map(peer));
     for (id, offset_s) in [(1, 0.0), (2, 1.01 - 900.0)] {
-        let run = Run::of(id, steady(0.0), snapshots.clone(), |_| true);
+        let run = DrawnFrames::of(id, steady(0.0), snapshots.clone(), |_| true);
         assert_eq!(run.stutter_s(5.0..39.0), 0.0, "{id}");
         assert!((run.delay_s(5.0..39.0) - offset_s - GAP_S).abs() < 0.005, "{id}");
     }
@@ -214,22 +234,23 @@ fn senders_with_unrelated_clocks_are_each_followed() {
 
 #[test]
 fn one_wild_stamp_does_not_freeze_the_game_for_good() {
-    let mut snapshots = link(30.0, |_| Some(0.0));
+    let mut snapshots = arrivals(30.0, |_| Some(0.0));
     snapshots[200].sent = Some(1e6);
-    let run = Run::new(steady(0.0), snapshots);
+    let run = DrawnFrames::new(steady(0.0), snapshots);
     assert!((run.delay_s(15.0..30.0) - GAP_S).abs() < 0.005);
 }
 
 #[test]
 fn a_short_gap_is_bridged_along_the_curve_without_a_pop() {
-    let gapped = || link(20.0, |sent| (!(10.01..10.19).contains(&sent)).then_some(0.0));
-    assert!(Run::new(steady(0.0), gapped()).stutter_s(9.0..12.0) > 0.1);
-    let run = Run::new(steady(0.25), gapped());
+    let gapped = || arrivals(20.0, |sent| (!(10.01..10.19).contains(&sent)).then_some(0.0));
+    assert!(DrawnFrames::new(steady(0.0), gapped()).stutter_s(9.0..12.0) > 0.1);
+    let run = DrawnFrames::new(steady(0.25), gapped());
     assert_eq!(run.stutter_s(9.0..12.0), 0.0);
     assert!(run.during(10.1..10.2).iter().all(|(_, drawn)| drawn.mode == Mode::Extrapolated));
     assert!(run.steps(9.0..12.0).all(|step| (step / (5.0 * FRAME_S) - 1.0).abs() < 0.15));
     for (_, drawn) in run.during(9.0..12.0) {
-        let (pose, shown) = (drawn.pose.unwrap(), drawn.shown.unwrap());
+        let pose = drawn.pose.unwrap();
+        let shown = drawn.shown.unwrap();
         // A straight line would be 0.1 off.
         assert!(pose.pos.distance(circle(shown)) < 0.04);
         assert!(pose.rot.angle_between(DQuat::from_rotation_y(shown)) < 1e-3);
@@ -247,8 +268,8 @@ fn along_x(mut snapshots: Vec<Snapshot>, x_at: impl Fn(f64) -> Option<f64>) -> V
 
 #[test]
 fn a_stop_during_a_gap_is_bent_back_to() {
-    let gapped = link(20.0, |sent| (!(10.01..10.14).contains(&sent)).then_some(0.0));
-    let run = Run::new(steady(0.25), along_x(gapped, |sent| Some(sent.min(10.0))));
+    let gapped = arrivals(20.0, |sent| (!(10.01..10.14).contains(&sent)).then_some(0.0));
+    let run = DrawnFrames::new(steady(0.25), along_x(gapped, |sent| Some(sent.min(10.0))));
     assert!(run.steps(9.0..12.0).all(|step| step < 1.06 * FRAME_S));
     assert!(run.during(10.2..11.0).iter().any(|(_, drawn)| drawn.pose.unwrap().pos.x > 10.05));
     assert_eq!(run.during(11.0..12.0)[0].1.pose.unwrap().pos.x, 10.0);
@@ -256,8 +277,8 @@ fn a_stop_during_a_gap_is_bent_back_to() {
 
 #[test]
 fn an_entity_that_is_no_longer_sent_ends_where_it_was_last_seen() {
-    let snapshots = along_x(link(20.0, |_| Some(0.0)), |sent| (sent < 10.01).then_some(sent));
-    let run = Run::new(steady(0.1), snapshots);
+    let snapshots = along_x(arrivals(20.0, |_| Some(0.0)), |sent| (sent < 10.01).then_some(sent));
+    let run = DrawnFrames::new(steady(0.1), snapshots);
     assert!(run.steps(9.0..12.0).all(|step| step < 1.06 * FRAME_S));
     assert_eq!(run.during(12.0..13.0)[0].1.pose.unwrap().pos.x, 10.0);
 }
@@ -265,9 +286,9 @@ fn an_entity_that_is_no_longer_sent_ends_where_it_was_last_seen() {
 #[test]
 fn a_flagged_teleport_is_neither_bent_nor_taken_for_speed() {
     let x_at = |sent: f64| Some(if sent < 9.99 { sent } else { sent + 100.0 });
-    let mut snapshots = along_x(link(20.0, |_| Some(0.0)), x_at);
+    let mut snapshots = along_x(arrivals(20.0, |_| Some(0.0)), x_at);
     snapshots[200].entities[0].teleport = true;
-    let run = Run::new(steady(0.1), snapshots);
+    let run = DrawnFrames::new(steady(0.1), snapshots);
     assert_eq!(run.steps(9.0..12.0).filter(|&step| step > 0.1).count(), 1);
 }
 
@@ -283,15 +304,15 @@ proptest! {
         reach_s in prop_oneof![Just(0.0), 0.0..0.3],
         cut_at in 3.0..18.0,
     ) {
-        let mut snapshots = link(20.0, |sent| extras[(sent / GAP_S).round() as usize]);
-        let whole = Run::new(steady(reach_s), snapshots.clone());
+        let mut snapshots = arrivals(20.0, |sent| extras[(sent / GAP_S).round() as usize]);
+        let whole = DrawnFrames::new(steady(reach_s), snapshots.clone());
         for [(_, before), (_, after)] in whole.0.array_windows() {
             prop_assert!(after.clock >= before.clock);
             prop_assert!(after.delay_s.unwrap() >= -reach_s - 1e-9);
             prop_assert!(after.pose.unwrap().is_finite());
         }
         snapshots.retain(|snapshot| snapshot.at < cut_at);
-        let cut = Run::new(steady(reach_s), snapshots);
+        let cut = DrawnFrames::new(steady(reach_s), snapshots);
         prop_assert!(whole.0.starts_with(&cut.0));
     }
 }

@@ -15,43 +15,48 @@ const ONE_WAY_STEPS: u64 = 3;
 const FIRST_STEP: u64 = 600;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Act {
+enum Action {
     Run(f64),
     Fire,
 }
 
-fn rules(step: Step, inputs: &[Input<Act>], objects: &mut Objects, shot: Id) {
+fn rules(step: Step, inputs: &[Input<Action>], objects: &mut Objects, shot: Id) {
     for input in inputs {
         let player = &mut objects.get_mut(PLAYER).unwrap().body;
         match input.value {
-            Act::Run(speed) => player.vel.x = speed,
-            Act::Fire => {
+            Action::Run(speed) => player.vel.x = speed,
+            Action::Fire => {
                 let body = Body::at(player.pos).vel(DVec3::Z * SHOT_SPEED);
                 objects.spawn(Object::new(&shot, body, ()).made_by(input.seq));
             }
         }
     }
-    objects.iter_mut().for_each(|object| object.body.coast(step.dt_s));
+    for object in objects.iter_mut() {
+        object.body.coast(step.dt_s);
+    }
 }
 
-struct Pair {
-    client: Predictor<(), Act>,
+struct ClientAndServer {
+    client: Predictor<(), Action>,
     server: Objects,
-    queue: InputQueue<Act>,
+    queue: InputQueue<Action>,
     step: u64,
-    up: VecDeque<(u64, Input<Act>)>,
+    up: VecDeque<(u64, Input<Action>)>,
     down: VecDeque<(u64, Objects)>,
     notices: Vec<Notice>,
     reenacted: usize,
 }
 
-impl Pair {
-    fn new(adjust: impl FnOnce(&mut Tuning)) -> Self {
-        let mut tuning =
-            Tuning { steps_ahead: 12, scheduler: Scheduler::Fixed, ..Tuning::extrapolate() };
-        adjust(&mut tuning);
-        let mut pair = Self {
-            client: Predictor::new(tuning),
+impl ClientAndServer {
+    fn new(adjust: impl FnOnce(&mut PredictorConfig)) -> Self {
+        let mut config = PredictorConfig {
+            steps_ahead: 12,
+            scheduler: Scheduler::Fixed,
+            ..PredictorConfig::extrapolate()
+        };
+        adjust(&mut config);
+        let mut game = Self {
+            client: Predictor::new(config),
             server: Objects::default(),
             queue: InputQueue::default(),
             step: FIRST_STEP,
@@ -60,22 +65,24 @@ impl Pair {
             notices: Vec::new(),
             reenacted: 0,
         };
-        pair.server.spawn(Object::new(PLAYER, Body::default(), ()).local());
-        pair.run(30);
-        pair
+        game.server.spawn(Object::new(PLAYER, Body::default(), ()).local());
+        game.run(30);
+        game
     }
 
-    fn act(&mut self, act: Act) {
+    fn act(&mut self, act: Action) {
         self.up.push_back((self.step, self.client.input(act)));
     }
 
     fn run(&mut self, steps: usize) {
         for _ in 0..steps {
             let has_arrived = |sent: u64| sent + ONE_WAY_STEPS <= self.step;
-            while let Some((_, input)) = self.up.pop_front_if(|it| has_arrived(it.0)) {
+            while let Some((_, input)) = self.up.pop_front_if(|&mut (sent, _)| has_arrived(sent)) {
                 self.queue.push(input);
             }
-            while let Some((step, objects)) = self.down.pop_front_if(|it| has_arrived(it.0)) {
+            while let Some((step, objects)) =
+                self.down.pop_front_if(|&mut (sent, _)| has_arrived(sent))
+            {
                 self.client.receive(step, objects.iter().cloned());
             }
             if self.step.is_multiple_of(6) {
@@ -100,9 +107,10 @@ impl Pair {
         self.notices.drain(..).filter_map(error).collect()
     }
 
+    /// Keeps changing the player's speed, and gives the largest correction that follows.
     fn zigzag(&mut self) -> f64 {
         for turn in 0..40 {
-            self.act(Act::Run(f64::from(turn % 5) - 2.0));
+            self.act(Action::Run(f64::from(turn % 5) - 2.0));
             self.run(7);
         }
         let errors = self.errors();
@@ -118,41 +126,44 @@ impl Pair {
 
 #[test]
 fn a_deterministic_step_needs_no_correction() {
-    let mut pair = Pair::new(|_| {});
-    assert_eq!(pair.zigzag(), 0.0);
-    assert!(pair.reenacted > 300);
+    let mut game = ClientAndServer::new(|_| {});
+    assert_eq!(game.zigzag(), 0.0);
+    assert!(game.reenacted > 300);
 }
 
 #[test]
 fn a_client_that_is_not_ahead_is_corrected() {
-    assert!(Pair::new(|tuning| tuning.steps_ahead = 0).zigzag() > 0.05);
+    assert!(ClientAndServer::new(|config| config.steps_ahead = 0).zigzag() > 0.05);
 }
 
 #[test]
 fn input_delay_stands_in_for_steps_ahead() {
-    let mut pair = Pair::new(|tuning| (tuning.steps_ahead, tuning.input_delay) = (2, 10));
-    assert_eq!(pair.zigzag(), 0.0);
-    pair.run(20);
-    pair.act(Act::Run(9.0));
-    pair.run(9);
-    assert_ne!(pair.client.objects().get(PLAYER).unwrap().body.vel.x, 9.0);
-    pair.run(3);
-    assert_eq!(pair.client.objects().get(PLAYER).unwrap().body.vel.x, 9.0);
+    let mut game = ClientAndServer::new(|config| {
+        config.steps_ahead = 2;
+        config.input_delay = 10;
+    });
+    assert_eq!(game.zigzag(), 0.0);
+    game.run(20);
+    game.act(Action::Run(9.0));
+    game.run(9);
+    assert_ne!(game.client.objects().get(PLAYER).unwrap().body.vel.x, 9.0);
+    game.run(3);
+    assert_eq!(game.client.objects().get(PLAYER).unwrap().body.vel.x, 9.0);
 }
 
 #[test]
 fn a_forced_misprediction_converges_without_a_jump() {
-    let mut pair = Pair::new(|tuning| tuning.local_bending = 0.5);
-    pair.errors();
-    pair.server.get_mut(PLAYER).unwrap().body.pos.x = 2.0;
+    let mut game = ClientAndServer::new(|config| config.local_bending = 0.5);
+    game.errors();
+    game.server.get_mut(PLAYER).unwrap().body.pos.x = 2.0;
     let mut x = 0.0;
     for _ in 0..300 {
-        pair.run(1);
-        let before = std::mem::replace(&mut x, pair.client.drawn(PLAYER).unwrap().pos.x);
+        game.run(1);
+        let before = std::mem::replace(&mut x, game.client.drawn(PLAYER).unwrap().pos.x);
         assert!((0.0..=0.11).contains(&(x - before)), "{before} to {x}");
     }
     assert!((x - 2.0).abs() < 1e-6);
-    assert!(pair.errors().contains(&2.0));
+    assert!(game.errors().contains(&2.0));
 }
 
 #[test]
@@ -162,16 +173,16 @@ fn a_teleport_or_an_opt_out_is_not_bent() {
         |player| player.bending.position_local = Override::default().at_once(),
     ];
     for jump in jumps {
-        let mut pair = Pair::new(|_| {});
-        let player = pair.server.get_mut(PLAYER).unwrap();
+        let mut game = ClientAndServer::new(|_| {});
+        let player = game.server.get_mut(PLAYER).unwrap();
         player.body.pos.x = 50.0;
         jump(player);
         for _ in 0..12 {
-            pair.run(1);
-            let x = pair.client.drawn(PLAYER).unwrap().pos.x;
+            game.run(1);
+            let x = game.client.drawn(PLAYER).unwrap().pos.x;
             assert!(x == 0.0 || x == 50.0, "drawn on the way, at {x}");
         }
-        assert_eq!(pair.client.drawn(PLAYER).unwrap().pos.x, 50.0);
+        assert_eq!(game.client.drawn(PLAYER).unwrap().pos.x, 50.0);
     }
 }
 
@@ -179,53 +190,53 @@ fn a_teleport_or_an_opt_out_is_not_bent() {
 fn a_shadow_becomes_its_twin_with_no_duplicate_and_no_pop() {
     // With no lead the server fires late, so the twin is well behind its shadow.
     for steps_ahead in [12, 0] {
-        let mut pair = Pair::new(|tuning| tuning.steps_ahead = steps_ahead);
-        pair.act(Act::Fire);
-        pair.run(2);
-        assert!(pair.client.objects().get(SHADOW).unwrap().is_shadow());
+        let mut game = ClientAndServer::new(|config| config.steps_ahead = steps_ahead);
+        game.act(Action::Fire);
+        game.run(2);
+        assert!(game.client.objects().get(SHADOW).unwrap().is_shadow());
         for _ in 0..60 {
-            let before = pair.shots()[0];
-            pair.run(1);
-            let [now] = pair.shots()[..] else { panic!("there are {:?}", pair.shots()) };
+            let before = game.shots()[0];
+            game.run(1);
+            let [now] = game.shots()[..] else { panic!("there are {:?}", game.shots()) };
             assert!((now.distance(before) / (SHOT_SPEED * STEP_S) - 1.0).abs() < 0.1);
         }
         assert!(
-            pair.notices.contains(&Notice::Matched { shadow: SHADOW.into(), twin: SHOT.into() })
+            game.notices.contains(&Notice::Matched { shadow: SHADOW.into(), twin: SHOT.into() })
         );
-        assert!(pair.client.objects().get(SHADOW).is_none());
+        assert!(game.client.objects().get(SHADOW).is_none());
     }
 }
 
 #[test]
 fn a_twin_that_comes_first_gets_no_shadow() {
-    let mut pair = Pair::new(|tuning| tuning.input_delay = 30);
-    let input = pair.client.input(Act::Fire);
-    pair.queue.push(Input::new(input.seq, pair.step, Act::Fire));
-    pair.run(12);
+    let mut game = ClientAndServer::new(|config| config.input_delay = 30);
+    let input = game.client.input(Action::Fire);
+    game.queue.push(Input::new(input.seq, game.step, Action::Fire));
+    game.run(12);
     for _ in 0..60 {
-        let before = pair.shots()[0];
-        pair.run(1);
-        let [now] = pair.shots()[..] else { panic!("there are {:?}", pair.shots()) };
+        let before = game.shots()[0];
+        game.run(1);
+        let [now] = game.shots()[..] else { panic!("there are {:?}", game.shots()) };
         assert!((now.distance(before) - SHOT_SPEED * STEP_S).abs() < 1e-3);
-        assert!(pair.client.objects().get(SHADOW).is_none());
+        assert!(game.client.objects().get(SHADOW).is_none());
     }
 }
 
 #[test]
 fn a_shadow_that_is_never_confirmed_expires() {
-    let mut pair = Pair::new(|tuning| tuning.shadow_lifetime_steps = 30);
-    pair.client.input(Act::Fire);
-    pair.run(28);
-    assert_eq!(pair.shots().len(), 1);
-    pair.run(5);
-    assert!(pair.shots().is_empty() && pair.notices.contains(&Notice::Expired(SHADOW.into())));
+    let mut game = ClientAndServer::new(|config| config.shadow_lifetime_steps = 30);
+    game.client.input(Action::Fire);
+    game.run(28);
+    assert_eq!(game.shots().len(), 1);
+    game.run(5);
+    assert!(game.shots().is_empty() && game.notices.contains(&Notice::Expired(SHADOW.into())));
 }
 
 #[test]
 fn the_server_runs_each_input_once_and_in_order() {
     let mut queue = InputQueue::default();
-    let taken =
-        [(1, 10), (0, 10), (1, 10), (2, 11)].map(|it| queue.push(Input::new(it.0, it.1, ())));
+    let taken = [(1, 10), (0, 10), (1, 10), (2, 11)]
+        .map(|(seq, step)| queue.push(Input::new(seq, step, ())));
     assert_eq!(taken, [true, true, false, true]);
     let mut due = |step| Vec::from_iter(queue.take_due(step).map(|input| input.seq));
     assert_eq!([due(9), due(15), due(16), due(17)], [vec![], vec![0, 1], vec![2], vec![]]);
@@ -234,7 +245,7 @@ fn the_server_runs_each_input_once_and_in_order() {
 
 #[test]
 fn a_partial_sync_leaves_the_rest_alone_and_a_full_one_removes_it() {
-    let mut client = Predictor::<(), ()>::new(Tuning::extrapolate());
+    let mut client = Predictor::<(), ()>::new(PredictorConfig::extrapolate());
     let object = |id: u32| Object::new(id, Body::default(), ());
     let mut frame = 0.0;
     let mut ids_after_a_while = |client: &mut Predictor| {

@@ -39,8 +39,8 @@ fn switching_lowers_delay_and_is_counted() {
     let timeline = timeline(vec![], |frame| frame);
     let plain = Replay::new(&timeline, &fixed());
     let switched = Replay::new(&timeline, &fixed().with("prediction_radius", 5.0).unwrap());
-    let [before, after] =
-        [&plain, &switched].map(|it| it.playback().measures_by(&Scoring::new().with_poses()));
+    let [before, after] = [&plain, &switched]
+        .map(|replay| replay.playback().measures_by(&Scoring::new().with_poses()));
     assert_eq!(before.switches_per_min, Some(0.0));
     assert!((after.switches_per_min.unwrap() * after.scored_s / 60.0 - 2.0).abs() < 1e-6);
     assert!(after.delay_ms.unwrap() < before.delay_ms.unwrap() - 20.0);
@@ -93,5 +93,8 @@ fn a_game_s_own_corrections_and_shadows_are_found() {
     let [own] = recorded.corrections(PLAYER, 0..720)[..] else { panic!() };
     assert_eq!((own.frame, own.depth, own.error), (180, Some(7), Some(0.25)));
     assert_eq!([200..300, 0..200].map(|frames| recorded.corrections(BALL, frames).len()), [1, 0]);
-    assert_eq!([Subject::Entity(2), BALL].map(|it| recorded.twin_of(it)), [Some(BALL), None]);
+    assert_eq!(
+        [Subject::Entity(2), BALL].map(|subject| recorded.twin_of(subject)),
+        [Some(BALL), None]
+    );
 }

@@ -1,20 +1,20 @@
 /// A [`Predictor`](super::Predictor)'s settings. Start from one of Lance's two sets of defaults.
 ///
 /// ```
-/// let mut tuning = snapscope_core::predict::Tuning::extrapolate();
-/// assert_eq!(tuning.remote_bending, 0.6);
-/// tuning.input_delay = 2;
+/// let mut config = snapscope_core::predict::PredictorConfig::extrapolate();
+/// assert_eq!(config.remote_bending, 0.6);
+/// config.input_delay = 2;
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Tuning {
+pub struct PredictorConfig {
     /// What a sync does.
     pub strategy: Strategy,
     /// How frames are cut into steps.
     pub scheduler: Scheduler,
     /// Steps a second, as on the server.
     pub step_rate: f64,
-    /// How far ahead of the newest step heard the client aims to be. Inputs reach the server in
+    /// How far ahead of the newest step received the client aims to be. Inputs reach the server in
     /// time when this covers the round trip and the lag that drift allows.
     pub steps_ahead: u32,
     /// Steps between issuing an input and enacting it, on the client and on the server.
@@ -68,7 +68,7 @@ pub struct Drift {
     pub lag: i32,
 }
 
-impl Tuning {
+impl PredictorConfig {
     /// Lance's defaults for extrapolation.
     pub const fn extrapolate() -> Self {
         Self {
