@@ -1,4 +1,5 @@
-//! How far a replay is from what the game recorded. A what-if is worth only as much as this.
+//! How far a replay is from what the game recorded. A replay with other settings can be trusted only
+//! if the replay with the game's own settings is close.
 
 use std::ops::Range;
 
@@ -44,23 +45,21 @@ pub struct Difference {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct DifferenceSum {
     count: u64,
     sum: f64,
     max: f64,
 }
 
-impl Tally {
-    fn with(self, difference: Option<f64>) -> Self {
-        difference.map_or(self, |it| self.and(Self { count: 1, sum: it, max: it }))
+impl DifferenceSum {
+    fn add(&mut self, difference: f64) {
+        self.merge(Self { count: 1, sum: difference, max: difference });
     }
 
-    fn and(self, other: Self) -> Self {
-        Self {
-            count: self.count + other.count,
-            sum: self.sum + other.sum,
-            max: self.max.max(other.max),
-        }
+    fn merge(&mut self, other: Self) {
+        self.count += other.count;
+        self.sum += other.sum;
+        self.max = self.max.max(other.max);
     }
 
     fn difference(self) -> Option<Difference> {
@@ -68,10 +67,19 @@ impl Tally {
     }
 }
 
+#[derive(Default)]
+struct Differences {
+    clock_ms: DifferenceSum,
+    position: DifferenceSum,
+}
+
 impl Fidelity {
     /// As [`of`](Self::of), for the engine that the capture names, with the settings that it recorded.
     pub fn of_recorded_settings(timeline: &Timeline, frames: Range<usize>) -> Option<Self> {
-        let engine = timeline.recorded_engine().filter(|_| timeline.simulated_fps().is_none())?;
+        if timeline.simulated_fps().is_some() {
+            return None;
+        }
+        let engine = timeline.recorded_engine()?;
         Self::of(Replay::new(timeline, &engine.into()).playback(), frames)
     }
 
@@ -80,50 +88,57 @@ impl Fidelity {
     pub fn of(replay: &Playback, frames: Range<usize>) -> Option<Self> {
         let timeline = replay.timeline();
         let header = timeline.capture().header();
-        let warm = timeline.frames_in(header.lead_in.unwrap_or(0.0)..f64::INFINITY);
-        let frames = overlap(overlap(frames, warm), 0..timeline.capture().frames().len());
+        let after_lead_in = timeline.frames_in(header.lead_in.unwrap_or(0.0)..f64::INFINITY);
+        let frames = overlap(overlap(frames, after_lead_in), 0..timeline.capture().frames().len());
         let subjects: Vec<_> = timeline.subjects().collect();
-        let tallies: Vec<_> =
+        let by_subject: Vec<_> =
             subjects.par_iter().map(|&subject| compare(replay, subject, frames.clone())).collect();
-        let [clock_ms, position] = [0, 1].map(|part| {
-            tallies.iter().map(|it| it[part]).fold(Tally::default(), Tally::and).difference()
-        });
+        let mut total = Differences::default();
+        for differences in by_subject {
+            total.clock_ms.merge(differences.clock_ms);
+            total.position.merge(differences.position);
+        }
+        let clock_ms = total.clock_ms.difference();
+        let position = total.position.difference();
+        if clock_ms.is_none() && position.is_none() {
+            return None;
+        }
         let position_tolerance = POSITION_TOLERANCE_M * header.units_per_metre.unwrap_or(1.0);
-        let matches = clock_ms.is_none_or(|it| it.mean <= CLOCK_TOLERANCE_MS)
-            && position.is_none_or(|it| it.mean <= position_tolerance);
-        clock_ms.or(position).map(|_| Self { clock_ms, position, matches })
+        let matches = clock_ms.is_none_or(|difference| difference.mean <= CLOCK_TOLERANCE_MS)
+            && position.is_none_or(|difference| difference.mean <= position_tolerance);
+        Some(Self { clock_ms, position, matches })
     }
 }
 
-/// The differences in clock and in position.
-fn compare(replay: &Playback, subject: Subject, frames: Range<usize>) -> [Tally; 2] {
+fn compare(replay: &Playback, subject: Subject, frames: Range<usize>) -> Differences {
     let timeline = replay.timeline();
     let entity = timeline.entity(subject);
-    // What the game itself predicts, no replay can.
+    let mut differences = Differences::default();
+    // No replay can reproduce what the game's own code moves.
     if entity.is_some_and(|entity| entity.is_owned() || entity.samples.is_empty()) {
-        return Default::default();
+        return differences;
     }
     let drawn = entity.map(|entity| &entity.drawn).filter(|drawn| !drawn.is_empty());
-    replay.moments(subject, frames).fold(
-        Default::default(),
-        |[clocks, positions], (frame, moment)| {
-            let row = drawn.and_then(|drawn| Some((drawn, drawn.row_of(frame)?)));
-            if drawn.is_some() && row.is_none() {
-                return [clocks, positions];
+    for (frame, moment) in replay.moments(subject, frames) {
+        let mut recorded_clock = timeline.capture().frames()[frame].clock;
+        if let Some(drawn) = drawn {
+            let Some(row) = drawn.row_of(frame) else { continue };
+            recorded_clock = drawn.clock(row).or(recorded_clock);
+            // `raw` is the interpolator's own output. For a predicted entity, though, it is the pose
+            // before easing, and the replay eases too.
+            let recorded_pos = match drawn.raw(row) {
+                Some(raw) if moment.mode != Some(Mode::Predicted) => raw,
+                _ => drawn.pos(row),
+            };
+            if let Some(pos) = replay.pos(subject, frame) {
+                differences.position.add(recorded_pos.distance(pos));
             }
-            let clock = row
-                .and_then(|(drawn, row)| drawn.clock(row))
-                .or(timeline.capture().frames()[frame].clock);
-            // Where the game predicts, `raw` is before easing, which the replay does too.
-            let is_predicted = moment.mode == Some(Mode::Predicted);
-            let pos = row.map(|(drawn, row)| {
-                drawn.raw(row).filter(|_| !is_predicted).unwrap_or(drawn.pos(row))
-            });
-            [
-                clocks
-                    .with(clock.zip(moment.clock()).map(|(one, other)| (one - other).abs() * 1e3)),
-                positions.with(pos.and_then(|pos| Some(pos.distance(replay.pos(subject, frame)?)))),
-            ]
-        },
-    )
+        }
+        if let Some(recorded_clock) = recorded_clock
+            && let Some(clock) = moment.clock()
+        {
+            differences.clock_ms.add((recorded_clock - clock).abs() * 1e3);
+        }
+    }
+    differences
 }

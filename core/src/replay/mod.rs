@@ -1,7 +1,8 @@
 //! Runs an engine on a capture's arrivals. The same input always gives the same output.
 //!
-//! Most engines need no poses to decide their timing, and take the `timed` path, which runs once for
-//! each arrival group. The others take the `posed` path, through an `Interpolator` as in a game.
+//! There are two paths. Most engines decide their timing without looking at a pose, and take the
+//! `timed` path, which runs once for each arrival group. The others take the `posed` path, which gives
+//! every pose to an `Interpolator`, as a game would.
 
 mod fidelity;
 mod posed;
@@ -12,6 +13,7 @@ mod timed;
 use std::ops::Range;
 
 pub use self::fidelity::{Difference, Fidelity};
+use self::{posed::PosedRunner, timed::TimedRunner};
 use crate::{
     capture::Logged,
     engine::Settings,
@@ -23,7 +25,7 @@ use crate::{
 /// An engine's run over a timeline.
 ///
 /// If the game ran the same engine, the replay starts from the game's settings and follows their
-/// changes. Only the settings that are *given* stay as given.
+/// changes. A setting that was [given](Settings::given) a value overrides the game's throughout.
 ///
 /// ```
 /// use snapscope_core::{capture::Capture, engine::Settings, event::*, replay::Replay, timeline::Timeline};
@@ -45,14 +47,14 @@ pub struct Replay {
     playback: Playback,
     first_frame: usize,
     next_frame: usize,
-    /// The engine, and the run that it has been started for.
+    /// The index of the run that is being replayed, and the engine for it. Each run gets a fresh one.
     runner: Option<(usize, Runner)>,
     needs_poses: bool,
 }
 
 enum Runner {
-    Timed(timed::Runner),
-    Posed(Box<posed::Runner>),
+    Timed(TimedRunner),
+    Posed(Box<PosedRunner>),
 }
 
 /// Frames of one run with one set of settings, and the snapshots that they bring.
@@ -68,9 +70,10 @@ impl<'a> Stretch<'a> {
     fn steps(&self) -> impl Iterator<Item = (usize, impl Iterator<Item = &'a Delivery>)> {
         let mut rest = self.deliveries;
         self.frames.clone().map(move |frame| {
-            let due = rest.iter().take_while(|it| it.before_frame as usize <= frame).count();
-            let now;
-            (now, rest) = rest.split_at(due);
+            let due =
+                rest.iter().take_while(|delivery| delivery.before_frame as usize <= frame).count();
+            let (now, later) = rest.split_at(due);
+            rest = later;
             (frame, now.iter().filter(|delivery| delivery.is_handed))
         })
     }
@@ -84,8 +87,9 @@ impl Replay {
         replay
     }
 
-    /// A replay that has not run yet, for [`run_to`](Self::run_to). From any `first_frame` but 0 the
-    /// engine starts cold, so that it only comes close to the whole replay, after a few seconds.
+    /// A replay that has not run yet, for [`run_to`](Self::run_to). If `first_frame` is not 0, the
+    /// engine knows nothing of what came before. After a few seconds it is close to the whole replay,
+    /// but it need not be equal.
     pub fn begin(timeline: &Timeline, settings: &Settings, first_frame: usize) -> Self {
         Self {
             given: settings.clone(),
@@ -108,11 +112,13 @@ impl Replay {
         let timeline = self.playback.timeline.clone();
         let end_frame = end_frame.min(timeline.frames().len());
         while self.next_frame < end_frame {
-            let (start, run) = (self.next_frame, timeline.run_of_frame(self.next_frame));
+            let start = self.next_frame;
+            let run = timeline.run_of_frame(start);
             let change = timeline.next_change(self.given.engine(), start).unwrap_or(usize::MAX);
             let frames = start..end_frame.min(run.frames.end).min(change);
             let deliveries = &timeline.deliveries()[run.snapshots.clone()];
-            let handed = deliveries.partition_point(|it| (it.before_frame as usize) < start);
+            let handed =
+                deliveries.partition_point(|delivery| (delivery.before_frame as usize) < start);
             self.next_frame = frames.end;
             let settings = self.settings_at(start);
             self.run(
@@ -161,32 +167,37 @@ impl Replay {
     pub fn notes(&self) -> Vec<&'static str> {
         let entities = self.playback.timeline.capture().entities();
         let settings = self.settings_at(self.next_frame.saturating_sub(1));
-        let switches =
-            settings.prediction_radii().is_some() && entities.iter().any(|it| it.is_owned());
-        let simulates = switches || settings.engine().simulates();
-        let any_moves = |has_velocity: bool| {
-            let mut samples = entities.iter().map(|it| &it.samples).filter(|it| it.has_positions());
-            simulates && samples.any(|it| it.pose(it.len() - 1).vel.is_some() == has_velocity)
-        };
-        let estimates = any_moves(false) && !settings.flag("prediction_needs_velocity");
-        let copies = entities.iter().any(|it| {
-            !it.drawn.is_empty() && (it.is_owned() || (switches && it.drawn.ever_runs_ahead()))
+        let switches = settings.prediction_radii().is_some()
+            && entities.iter().any(|entity| entity.is_owned());
+        let mut notes = Vec::new();
+        if switches || settings.engine().simulates() {
+            let all_samples = entities.iter().map(|entity| &entity.samples);
+            let mut have_velocities = all_samples
+                .filter(|samples| samples.has_positions())
+                .map(|samples| samples.pose(samples.len() - 1).vel.is_some());
+            if have_velocities.clone().any(|has_velocity| has_velocity) {
+                notes.push(
+                    "Simulated entities follow their recorded velocity, not the game's code.",
+                );
+            }
+            if !have_velocities.all(|has_velocity| has_velocity)
+                && !settings.flag("prediction_needs_velocity")
+            {
+                notes.push("Simulated entities follow a velocity estimated from positions, not the game's code.");
+            }
+        }
+        let copies_the_game = entities.iter().any(|entity| {
+            !entity.drawn.is_empty()
+                && (entity.is_owned() || (switches && entity.drawn.ever_runs_ahead()))
         });
-        let notes = [
-            (
-                any_moves(true),
-                "Simulated entities follow their recorded velocity, not the game's code.",
-            ),
-            (
-                estimates,
-                "Simulated entities follow a velocity estimated from positions, not the game's code.",
-            ),
-            (copies, "What the game itself predicted is shown as it was recorded."),
-        ];
-        notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+        if copies_the_game {
+            notes.push("What the game itself predicted is shown as it was recorded.");
+        }
+        notes
     }
 
     /// The rate that the engine reports for an entity before its first sample.
+    #[doc(hidden)]
     pub fn idle_rate(&self) -> Option<f64> {
         let idle = crate::engine::timing::FrameTime { at: 0.0, dt: 0.0 };
         self.settings_at(0).build().dyn_timing()?.step(0, idle).rate
@@ -198,12 +209,12 @@ impl Replay {
         let (_, runner) = self.runner.get_or_insert_with(|| {
             let is_clip = run.index == 0 && timeline.capture().header().first_offset.is_some();
             let resumes = is_clip || stretch.frames.start > run.frames.start;
-            let first_offset_s = timeline.first_offset_s(run).filter(|_| resumes);
-            let runner = match stretch.settings.build().dyn_timing().filter(|_| !self.needs_poses) {
-                Some(timing) => Runner::Timed(timed::Runner::new(timing, first_offset_s)),
-                None => {
-                    Runner::Posed(Box::new(posed::Runner::new(&stretch.settings, first_offset_s)))
+            let first_offset_s = if resumes { timeline.first_offset_s(run) } else { None };
+            let runner = match stretch.settings.build().dyn_timing() {
+                Some(timing) if !self.needs_poses => {
+                    Runner::Timed(TimedRunner::new(timing, first_offset_s))
                 }
+                _ => Runner::Posed(Box::new(PosedRunner::new(&stretch.settings, first_offset_s))),
             };
             (run.index, runner)
         });
@@ -216,21 +227,23 @@ impl Replay {
 
 /// Whether the capture needs poses, or the engine does with any of the settings that it will have.
 fn needs_poses(timeline: &Timeline, given: &Settings) -> bool {
-    let (engine, capture) = (given.engine(), timeline.capture());
+    let engine = given.engine();
+    let capture = timeline.capture();
     let has_poses = |index: usize| capture.entities()[index].samples.has_positions();
-    let holds = |logged: &Logged| {
+    let is_hold = |logged: &Logged| {
         matches!(logged.event, Event::Hold(_)) && logged.entity.is_some_and(has_poses)
     };
     let can_switch =
-        capture.entities().iter().any(|it| it.is_owned() && it.samples.has_positions());
-    let by_settings = |frame| {
+        capture.entities().iter().any(|entity| entity.is_owned() && entity.samples.has_positions());
+    let settings_need_poses = |frame| {
         let settings = timeline.settings_at(engine, frame).overlaid(given);
         settings.build().dyn_timing().is_none()
             || (can_switch && settings.prediction_radii().is_some())
     };
-    // An owned entity is shown as the game drew it. Failing that it has to be predicted.
-    (can_switch && capture.entities().iter().all(|entity| entity.drawn.is_empty()))
-        || capture.others().iter().any(holds)
-        || std::iter::successors(Some(0), |&frame| timeline.next_change(engine, frame))
-            .any(by_settings)
+    // An owned entity is shown as the game drew it. If the game drew nothing, it must be predicted.
+    let must_predict =
+        can_switch && capture.entities().iter().all(|entity| entity.drawn.is_empty());
+    let mut change_frames =
+        std::iter::successors(Some(0), |&frame| timeline.next_change(engine, frame));
+    must_predict || capture.others().iter().any(is_hold) || change_frames.any(settings_need_poses)
 }

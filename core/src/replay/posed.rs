@@ -12,19 +12,19 @@ use crate::{
     timeline::{Delivery, Path, Subject, Timeline},
 };
 
-pub(super) struct Runner {
+pub(super) struct PosedRunner {
     engine: Interpolator,
     /// The entity that each id stands for by now.
     entity_of: HashMap<Id, usize>,
-    /// By entity.
+    /// The newest stamp that each entity has received.
     newest_sents: Vec<Option<f64>>,
-    /// The next of the capture's other events.
+    /// The index of the next event to look at, among those that are neither snapshots nor frames.
     next_other: usize,
-    /// Kept for its memory.
+    /// Reused for each delivery, so that its list of entities is not allocated again.
     snapshot: Snapshot,
 }
 
-impl Runner {
+impl PosedRunner {
     pub(super) fn new(settings: &Settings, first_offset_s: Option<f64>) -> Self {
         let mut engine = Interpolator::new(settings.clone());
         if let Some(offset_s) = first_offset_s {
@@ -78,22 +78,25 @@ impl Runner {
         }
     }
 
-    /// Tells the engine of the run's other events, for as long as they are due.
+    /// Passes on the run's spawns, despawns and holds, up to the first that is not due yet.
     fn tell_others(
         &mut self,
         timeline: &Timeline,
         stretch: &Stretch<'_>,
         is_due: impl Fn(&Logged) -> bool,
     ) {
-        let (others, run) = (timeline.capture().others(), stretch.run.index);
+        let others = timeline.capture().others();
+        let run = stretch.run.index;
         while let Some(logged) = others.get(self.next_other) {
-            let matters = logged.run == run && logged.entity.is_some();
-            if logged.run > run || (matters && !is_due(logged)) {
+            let is_relevant = logged.run == run && logged.entity.is_some();
+            if logged.run > run || (is_relevant && !is_due(logged)) {
                 break;
             }
             self.next_other += 1;
+            if !is_relevant {
+                continue;
+            }
             match &logged.event {
-                _ if !matters => {}
                 Event::Spawn(spawn) if spawn.owned => self.engine.own(&spawn.id),
                 Event::Despawn(despawn) => self.engine.despawn(&despawn.id),
                 Event::Hold(hold) if hold.released => self.engine.release(&hold.id),
@@ -103,7 +106,7 @@ impl Runner {
         }
     }
 
-    /// A capture lacks the game's code, but holds the poses that it gave.
+    /// Places what the game moved itself where it was recorded. That stands in for the game's code.
     fn place_as_recorded(&mut self, timeline: &Timeline, frame: usize) {
         let capture = timeline.capture();
         let Some(recorded) = capture.frames().get(frame) else { return };
@@ -122,15 +125,16 @@ impl Runner {
     }
 
     fn deliver(&mut self, timeline: &Timeline, delivery: &Delivery) {
-        let (capture, sent) = (timeline.capture(), delivery.arrival.sent);
+        let capture = timeline.capture();
+        let sent = delivery.arrival.sent;
         let row = &capture.snapshots()[delivery.snapshot as usize];
         let mut states = std::mem::take(&mut self.snapshot.entities);
         states.clear();
         for index in row.entities.iter().map(|&index| index as usize) {
             let entity = &capture.entities()[index];
-            states.extend(
-                entity.samples.row_of(delivery.snapshot as usize).map(|row| entity.state(row)),
-            );
+            if let Some(row) = entity.samples.row_of(delivery.snapshot as usize) {
+                states.push(entity.state(row));
+            }
             let newest_sent = &mut self.newest_sents[index];
             if newest_sent.is_none() && entity.ended_at.is_none_or(|at| at > delivery.arrival.at) {
                 self.entity_of.insert(entity.id.clone(), index);
@@ -142,6 +146,7 @@ impl Runner {
     }
 }
 
+/// Adds what the engine drew for an entity in a frame to its series.
 fn record(
     series: &mut FrameSeries,
     frame: usize,
@@ -151,7 +156,8 @@ fn record(
     newest_sent: Option<f64>,
 ) {
     if series.moments.is_empty() {
-        (series.first_frame, series.poses) = (frame, Poses::Stored(Column::default()));
+        series.first_frame = frame;
+        series.poses = Poses::Stored(Column::default());
     }
     let Poses::Stored(poses) = &mut series.poses else { return };
     let before = series.moments.last().copied().unwrap_or(Moment::BLANK);
@@ -161,6 +167,7 @@ fn record(
         estimate::shown(path?, drawn.pose?.pos, expected, newest_sent?)
     };
     let shown = if drawn.is_fresh { drawn.shown.or_else(estimated) } else { None };
+    // In any frames that the engine left it out of, it stayed where it was.
     while series.first_frame + series.moments.len() < frame {
         series.moments.push(Moment::after(&before, None, None, newest_sent));
         poses.push(poses.last().copied().flatten().map(Stored::repeated));

@@ -26,17 +26,20 @@ fn play(settings: &Settings, ticks: &[(f64, u8)]) -> (Header, Vec<Event>) {
     };
     let mut arrivals: Vec<_> = ticks.iter().enumerate().map(snapshot).collect();
     arrivals.sort_by(|a, b| b.at.total_cmp(&a.at));
-    let (mut engine, mut events) = (Interpolator::new(settings.clone()), Vec::new());
+    let mut engine = Interpolator::new(settings.clone());
+    let mut events = Vec::new();
     for index in 0..ticks.len() * 3 {
         let at = index as f64 / 60.0;
         while let Some(snapshot) = arrivals.pop_if(|snapshot| snapshot.at <= at) {
             engine.receive(&snapshot);
             events.push(snapshot.into());
         }
-        if let Some((spec, value)) = settings.values().next().filter(|_| index == ticks.len()) {
+        if index == ticks.len()
+            && let Some((spec, value)) = settings.values().next()
+        {
             let value = value
                 .as_number()
-                .map_or(Value::Flag(false), |it| (it + 1.0).min(*spec.range.end()).into());
+                .map_or(Value::Flag(false), |number| (number + 1.0).min(*spec.range.end()).into());
             engine.set(spec.key, value.clone()).unwrap();
             events.push(Setting::new(at, spec.key, value).into());
         }
@@ -66,18 +69,18 @@ fn contents(playback: &Playback) -> Vec<String> {
     playback.timeline().subjects().flat_map(of_subject).collect()
 }
 
-/// Each setting at its default, at an end of its limits, or within its range.
-fn settings_from(engine: &'static Engine, picks: &[f64]) -> Settings {
+/// Each setting at its default, at an end of its limits, or within its range, by `draws` from 0 to 1.
+fn settings_from(engine: &'static Engine, draws: &[f64]) -> Settings {
     let mut settings = Settings::from(engine);
-    for (spec, &pick) in engine.settings().zip(picks.iter().cycle()) {
-        let number = match pick {
+    for (spec, &draw) in engine.settings().zip(draws.iter().cycle()) {
+        let number = match draw {
             ..0.3 => continue,
             ..0.4 => *spec.limits.start(),
             ..0.5 => *spec.limits.end(),
-            _ => spec.range.start() + (spec.range.end() - spec.range.start()) * (2.0 * pick - 1.0),
+            _ => spec.range.start() + (spec.range.end() - spec.range.start()) * (2.0 * draw - 1.0),
         };
         let value: Value = match spec.kind {
-            Kind::Flag => (pick < 0.6).into(),
+            Kind::Flag => (draw < 0.6).into(),
             Kind::Integer => number.ceil().into(),
             _ => number.into(),
         };
@@ -129,7 +132,10 @@ proptest! {
             for count in (0..events.len()).step_by(step).chain([events.len()]) {
                 let timeline = timeline(&header, &events[..count]);
                 replay.extend(&timeline);
-                recorded = recorded.map_or_else(|| Playback::recorded(&timeline), |it| it.recorded_further(&timeline));
+                recorded = match recorded {
+                    Some(older) => older.recorded_further(&timeline),
+                    None => Playback::recorded(&timeline),
+                };
             }
             let whole = timeline(&header, &events);
             // An estimate of the shown moment may use samples that come later.
@@ -144,12 +150,12 @@ proptest! {
     #[test]
     fn any_arrivals_and_settings_give_finite_output(
         ticks in any_ticks(),
-        picks in prop::collection::vec(0.0..1.0, 7..13),
+        draws in prop::collection::vec(0.0..1.0, 7..13),
     ) {
         let (_, events) = play(&Settings::new("fixed").unwrap(), &ticks);
         let timeline = timeline(&Header::new(), &events);
         for engine in Engine::all() {
-            let replay = Replay::new(&timeline, &settings_from(engine, &picks));
+            let replay = Replay::new(&timeline, &settings_from(engine, &draws));
             for subject in timeline.subjects() {
                 for (frame, moment) in replay.playback().moments(subject, 0..usize::MAX) {
                     let pos = replay.playback().pos(subject, frame);
@@ -164,15 +170,17 @@ proptest! {
     fn any_events_and_settings_give_a_game_finite_output(
         ticks in any_ticks(),
         oddities in prop::collection::vec((any::<prop::sample::Index>(), any_event()), 0..40),
-        picks in prop::collection::vec(0.0..1.0, 7..13),
+        draws in prop::collection::vec(0.0..1.0, 7..13),
     ) {
         let (_, mut events) = play(&Settings::new("fixed").unwrap(), &ticks);
-        oddities.into_iter().for_each(|(place, event)| events.insert(place.index(events.len()), event));
+        for (place, event) in oddities {
+            events.insert(place.index(events.len()), event);
+        }
         for engine in Engine::all() {
-            let mut game = Interpolator::new(settings_from(engine, &picks));
+            let mut game = Interpolator::new(settings_from(engine, &draws));
             for event in &events {
                 act_on(event, &mut game);
-                prop_assert_eq!(game.entities().find(|it| !is_finite(it)), None, "{}", engine.name);
+                prop_assert_eq!(game.entities().find(|drawn| !is_finite(drawn)), None, "{}", engine.name);
             }
         }
     }
@@ -181,10 +189,10 @@ proptest! {
     fn any_events_at_all_can_be_replayed_and_measured(
         header in any_header(),
         events in prop::collection::vec(any_event(), 0..40),
-        picks in prop::collection::vec(0.0..1.0, 7..13),
+        draws in prop::collection::vec(0.0..1.0, 7..13),
     ) {
         let timeline = timeline(&header, &events);
-        let settings = Engine::all().flat_map(|engine| [engine.into(), settings_from(engine, &picks)]);
+        let settings = Engine::all().flat_map(|engine| [engine.into(), settings_from(engine, &draws)]);
         let replays = settings.map(|settings| Replay::new(&timeline, &settings).playback);
         for playback in replays.chain(Playback::recorded(&timeline)) {
             let measures = playback.measures_by(&Scoring::new().with_poses());

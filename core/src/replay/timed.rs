@@ -10,11 +10,12 @@ use crate::{
     timeline::{ArrivalGroup, Timeline},
 };
 
-pub(super) struct Runner {
+pub(super) struct TimedRunner {
     /// Its slots are arrival groups.
     timing: Box<dyn DynTiming>,
-    /// By group. It is `None` until the group's first sample.
+    /// The newest stamp that each group has received. It is `None` until the group's first sample.
     newest_sents: Vec<Option<f64>>,
+    /// The groups that have started and not yet ended.
     running: Vec<usize>,
 }
 
@@ -25,8 +26,9 @@ struct FrameSeriesBuilder {
     first_frame: usize,
     moments: Column<Moment>,
     blends: Column<Option<Blend>>,
-    moment: Moment,
-    blend: Option<Blend>,
+    /// The last of each, which a frame with no output repeats.
+    last_moment: Moment,
+    last_blend: Option<Blend>,
 }
 
 impl FrameSeriesBuilder {
@@ -40,8 +42,8 @@ impl FrameSeriesBuilder {
             group,
             end_frame: timeline.arrival_groups()[group].frames.end,
             first_frame: if series.moments.is_empty() { frame } else { series.first_frame },
-            moment: series.moments.last().copied().unwrap_or(Moment::BLANK),
-            blend: blends.last().copied().flatten(),
+            last_moment: series.moments.last().copied().unwrap_or(Moment::BLANK),
+            last_blend: blends.last().copied().flatten(),
             moments: series.moments,
             blends,
         }
@@ -54,7 +56,7 @@ impl FrameSeriesBuilder {
     }
 }
 
-impl Runner {
+impl TimedRunner {
     pub(super) fn new(mut timing: Box<dyn DynTiming>, first_offset_s: Option<f64>) -> Self {
         if let Some(offset_s) = first_offset_s {
             timing.resume(offset_s);
@@ -72,8 +74,9 @@ impl Runner {
         self.timing.configure(&stretch.settings);
         self.newest_sents.resize(timeline.arrival_groups().len(), None);
         playback.series.resize_with(timeline.arrival_groups().len(), Arc::default);
-        if playback.snap_distances.last().is_none_or(|last| last.1 != self.timing.snap_distance()) {
-            playback.snap_distances.push((first_frame, self.timing.snap_distance()));
+        let snap_distance = self.timing.snap_distance();
+        if playback.snap_distances.last().is_none_or(|&(_, last)| last != snap_distance) {
+            playback.snap_distances.push((first_frame, snap_distance));
         }
         let resume = |group| FrameSeriesBuilder::take(playback, timeline, group, first_frame);
         let mut builders: Vec<_> = self.running.drain(..).map(resume).collect();
@@ -93,7 +96,7 @@ impl Runner {
                         ));
                     }
                     *newest_sent =
-                        Some(newest_sent.map_or(arrival.sent, |it| it.max(arrival.sent)));
+                        Some(newest_sent.map_or(arrival.sent, |newest| newest.max(arrival.sent)));
                     self.timing.insert(group as usize, arrival, row);
                 }
             }
@@ -111,28 +114,32 @@ impl Runner {
             }
         }
         self.running.extend(builders.iter().map(|builder| builder.group));
-        builders.into_iter().for_each(|builder| builder.put_back(playback));
+        for builder in builders {
+            builder.put_back(playback);
+        }
     }
 
     #[inline]
     fn step(&mut self, builder: &mut FrameSeriesBuilder, time: FrameTime) {
-        let outcome = self.timing.step(builder.group, time);
-        if outcome.blend.is_some() {
-            builder.blend = outcome.blend;
+        let step = self.timing.step(builder.group, time);
+        if step.blend.is_some() {
+            builder.last_blend = step.blend;
         }
         let newest_sent = self.newest_sents[builder.group];
-        builder.moment = Moment {
-            rate: outcome.rate.unwrap_or(f64::NAN),
-            buffered: outcome.buffered as u32,
-            mode: Some(outcome.mode),
-            ..Moment::after(&builder.moment, outcome.clock, outcome.shown, newest_sent)
+        builder.last_moment = Moment {
+            rate: step.rate.unwrap_or(f64::NAN),
+            buffered: step.buffered as u32,
+            mode: Some(step.mode),
+            ..Moment::after(&builder.last_moment, step.clock, step.shown, newest_sent)
         };
-        builder.moments.push(builder.moment);
-        builder.blends.push(builder.blend);
+        builder.moments.push(builder.last_moment);
+        builder.blends.push(builder.last_blend);
     }
 
-    /// Moves to the groups of a longer timeline, where those that shared one may have parted. It
-    /// fails if a group that had stopped has been woken.
+    /// Carries on in a longer timeline, where a group may have split into several. Each of those
+    /// continues from the old group's state.
+    ///
+    /// It returns false if a group that had ended has new samples. The replay must then start again.
     pub(super) fn follow(
         &mut self,
         playback: &mut Playback,

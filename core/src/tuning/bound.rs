@@ -4,21 +4,22 @@ use std::{ops::Range, sync::Arc};
 
 use rayon::prelude::*;
 
-use super::hindsight::{Terms, cheapest_lags};
+use super::hindsight::{FrameCost, cheapest_lags};
 use crate::{
     measure::{FREE_DRIFT, Measures, Scoring, layered},
     playback::{Basis, FrameSeries, FrameSeriesIndex, Moment, Playback},
     timeline::{ArrivalGroup, Timeline},
 };
 
+/// From nearly all stutter to none, at about even ratios.
 const CURVE_SMOOTHNESSES: [f64; 14] =
     [0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 1.0, 2.0, 3.5, 5.0, 10.0, 20.0, 50.0, 1e4];
 
 /// The clock of least cost among all that never pass the newest stamp received.
 ///
-/// It has no poses, and no clock in frames that count for nobody. Entities that come in the same
-/// snapshots share it, as they do under every interpolating engine. Measure it with the same
-/// `smoothness`.
+/// The playback has no poses, and has a clock only in frames that are scored. Entities that come in
+/// the same snapshots share one clock, as they do under every interpolating engine. Measure it with
+/// the same `smoothness`.
 ///
 /// ```
 /// use snapscope_core::{capture::Capture, event::*, timeline::Timeline, tuning};
@@ -51,7 +52,7 @@ pub fn bound(timeline: &Timeline, smoothness: f64) -> Playback {
 /// The bound's measures at ever greater smoothness: the edge that no interpolating engine crosses.
 ///
 #[doc = include_str!("../example.md")]
-/// let smoothest = bound_curve(&timeline).into_iter().filter_map(|it| it.stutter_ms_per_s).reduce(f64::min);
+/// let smoothest = bound_curve(&timeline).into_iter().filter_map(|point| point.stutter_ms_per_s).reduce(f64::min);
 /// assert!(smoothest < Some(0.1));
 /// ```
 pub fn bound_curve(timeline: &Timeline) -> Vec<Measures> {
@@ -63,13 +64,15 @@ pub(super) fn measures(timeline: &Timeline, smoothness: f64) -> Measures {
     bound(timeline, smoothness).measures_by(&Scoring::new().smoothness(smoothness))
 }
 
+/// One arrival group's best clock. `spans` are the scored frames of each of its subjects.
 fn best_series(
     timeline: &Timeline,
     group: &ArrivalGroup,
     spans: &[Range<usize>],
     smoothness: f64,
 ) -> FrameSeries {
-    let (frames, first) = (timeline.frames(), group.frames.start);
+    let frames = timeline.frames();
+    let first = group.frames.start;
     if spans.is_empty() {
         return FrameSeries::default();
     }
@@ -77,24 +80,28 @@ fn best_series(
     let newest: Vec<_> = newest.map(|sent| sent.unwrap_or(f64::NAN)).collect();
     let mut moments = vec![Moment::BLANK; newest.len()];
 
-    for stretch in layered(spans).chunk_by(|(a, _), (b, _)| a.end == b.start) {
+    // The clock may jump for free between scored frames, so each unbroken stretch is solved alone.
+    for stretch in layered(spans).chunk_by(|(span, _), (next, _)| span.end == next.start) {
         let before = stretch[0].0.start - 1;
-        // Lags are counted from the first, so that clocks of any origin keep their precision.
+        // Lags are counted from that of the frame before, so that large times keep their precision.
         let age_s = |frame: usize| frames[frame].at - newest[frame - first];
         let least_lag = |frame| age_s(frame) - age_s(before);
-        let weighed =
-            stretch.iter().flat_map(|(span, count)| span.clone().map(move |it| (it, count)));
-        let terms = weighed.map(|(frame, &count)| {
-            let step_s = frames[frame].at - frames[frame - 1].at;
-            let (step_s, count) = if step_s < 0.0 { (0.0, 0.0) } else { (step_s, count) };
-            Terms {
-                least_lag: least_lag(frame),
-                free: FREE_DRIFT * step_s,
-                delay_price: count * step_s,
-                stutter_price: count * smoothness,
+        let mut costs = Vec::new();
+        for (span, subject_count) in stretch {
+            for frame in span.clone() {
+                let step_s = frames[frame].at - frames[frame - 1].at;
+                // A frame whose time goes backwards costs nothing.
+                let weight = if step_s < 0.0 { 0.0 } else { *subject_count };
+                let step_s = step_s.max(0.0);
+                costs.push(FrameCost {
+                    least_lag: least_lag(frame),
+                    free_change: FREE_DRIFT * step_s,
+                    delay_price: weight * step_s,
+                    stutter_price: weight * smoothness,
+                });
             }
-        });
-        for (frame, lag) in (before..).zip(cheapest_lags(0.0, &terms.collect::<Vec<_>>())) {
+        }
+        for (frame, lag) in (before..).zip(cheapest_lags(0.0, &costs)) {
             let newest = newest[frame - first];
             let clock = Some(newest - (lag - least_lag(frame)).max(0.0));
             moments[frame - first] = Moment::after(&Moment::BLANK, clock, clock, Some(newest));

@@ -58,7 +58,7 @@ impl Comparison {
     /// `max_error` is the mean error, in the game's units, within which extrapolation is ranked.
     pub fn of(timeline: &Timeline, smoothness: f64, max_error: Option<f64>) -> Self {
         let bound = bound::measures(timeline, smoothness);
-        let enter = |engine: &'static Engine| {
+        let entry_of = |engine: &'static Engine| {
             let mut settings = Settings::from(engine);
             if let Some(spec) = engine.setting("smoothness") {
                 let allowed = smoothness.clamp(*spec.limits.start(), *spec.limits.end());
@@ -69,17 +69,21 @@ impl Comparison {
             let costs = trial.measures.cost.zip(bound.cost.filter(|&least| least > 0.0));
             let is_ranked = trial.measures.cost.is_some() && trial.error_excess(max_error) == 0.0;
             let times_bound = costs.map(|(cost, least)| cost / least);
+            // The true rank is filled in once all are sorted.
             Entry { trial, times_bound, rank: is_ranked.then_some(0) }
         };
         let mut entries: Vec<_> =
-            Vec::from_iter(Engine::all()).into_par_iter().map(enter).collect();
-        let order = |it: &Entry| it.rank.and(it.trial.measures.cost).unwrap_or(f64::INFINITY);
+            Vec::from_iter(Engine::all()).into_par_iter().map(entry_of).collect();
+        let order =
+            |entry: &Entry| entry.rank.and(entry.trial.measures.cost).unwrap_or(f64::INFINITY);
         entries.sort_by(|a, b| order(a).total_cmp(&order(b)));
         for (place, entry) in (1..).zip(&mut entries) {
-            entry.rank = entry.rank.and(Some(place));
+            if let Some(rank) = &mut entry.rank {
+                *rank = place;
+            }
         }
         let scoring = Scoring::new().smoothness(smoothness);
-        let recorded = Playback::recorded(timeline).map(|it| it.measures_by(&scoring));
+        let recorded = Playback::recorded(timeline).map(|playback| playback.measures_by(&scoring));
         Self { bound, recorded, entries }
     }
 
@@ -101,13 +105,13 @@ pub struct League {
     /// The captures that count: those with a bound.
     pub captures: usize,
     /// The engines that are ranked on all of them, best first.
-    pub standings: Vec<Standing>,
+    pub standings: Vec<LeagueRow>,
 }
 
 /// One engine in a [`League`]. Means are geometric, so that no single bad link decides.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Standing {
+pub struct LeagueRow {
     /// Its name.
     pub engine: &'static str,
     /// Its mean cost.
@@ -125,27 +129,38 @@ impl League {
     pub fn of<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Self {
         let has_bound = |comparison: &&Comparison| comparison.bound.cost > Some(0.0);
         let comparisons: Vec<_> = comparisons.into_iter().filter(has_bound).collect();
-        let standing = |engine: &Engine| {
-            let results = comparisons.iter().map(|comparison| {
-                let entry = comparison.entry(engine.name)?;
-                Some((entry.trial.measures.cost?, entry.times_bound?, entry.rank?))
-            });
-            let results = results.collect::<Option<Vec<_>>>()?;
-            // Extrapolation can bring a cost to zero, or below.
-            let mean = |part: fn(&(f64, f64, usize)) -> f64| {
-                let total: f64 = results.iter().map(|it| part(it).max(1e-3).ln()).sum();
-                (total / results.len() as f64).exp()
-            };
-            Some(Standing {
-                engine: engine.name,
-                cost: mean(|result| result.0),
-                times_bound: mean(|result| result.1),
-                worst_times_bound: results.iter().map(|result| result.1).reduce(f64::max)?,
-                wins: results.iter().filter(|result| result.2 == 1).count(),
-            })
-        };
-        let mut standings: Vec<_> = Engine::all().filter_map(standing).collect();
+        let mut standings: Vec<_> =
+            Engine::all().filter_map(|engine| LeagueRow::of(engine, &comparisons)).collect();
         standings.sort_by(|a, b| a.times_bound.total_cmp(&b.times_bound));
         Self { captures: comparisons.len(), standings }
     }
+}
+
+impl LeagueRow {
+    /// `None` unless the engine is ranked in every comparison, and there is at least one.
+    fn of(engine: &Engine, comparisons: &[&Comparison]) -> Option<Self> {
+        let mut costs = Vec::new();
+        let mut times_bounds = Vec::new();
+        let mut wins = 0;
+        for comparison in comparisons {
+            let entry = comparison.entry(engine.name)?;
+            costs.push(entry.trial.measures.cost?);
+            times_bounds.push(entry.times_bound?);
+            wins += usize::from(entry.rank? == 1);
+        }
+        Some(Self {
+            engine: engine.name,
+            cost: geometric_mean(&costs),
+            times_bound: geometric_mean(&times_bounds),
+            worst_times_bound: times_bounds.into_iter().reduce(f64::max)?,
+            wins,
+        })
+    }
+}
+
+fn geometric_mean(figures: &[f64]) -> f64 {
+    /// Extrapolation can bring a cost to zero or below, which has no logarithm.
+    const LEAST_FIGURE: f64 = 1e-3;
+    let total: f64 = figures.iter().map(|figure| figure.max(LEAST_FIGURE).ln()).sum();
+    (total / figures.len() as f64).exp()
 }

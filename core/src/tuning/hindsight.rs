@@ -1,73 +1,93 @@
 //! The cheapest sequence of lags, exactly and in linear time.
 //!
-//! The least cost of ending a frame at lag `x` is convex and piecewise linear in `x`, so it is known by
-//! the kinks in its slope, and a frame changes those only at the ends and at the minimum (the "slope
-//! trick"). A pass forwards notes what each frame would want of the one before; a pass back obeys.
+//! Take the least cost of all frames so far, as a function of the lag in the last one. That function
+//! is convex and piecewise linear, so it can be kept as a list of the kinks in its slope. One more
+//! frame changes the list only at its ends and around its minimum. This is known as the "slope trick".
+//!
+//! A pass forwards builds the function, and notes at each frame which lags are worth having before
+//! it. A pass backwards then picks the lags, starting from the cheapest last one.
 
 use std::collections::VecDeque;
 
-/// One frame. It costs `delay_price × lag + stutter_price × max(0, |Δlag| − free)`.
+/// One frame. It costs `delay_price × lag + stutter_price × max(0, |Δlag| − free_change)`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Terms {
+pub(super) struct FrameCost {
+    /// The age of its newest sample. No interpolating clock can be closer.
     pub(super) least_lag: f64,
-    pub(super) free: f64,
+    /// How much the lag may change without counting as stutter.
+    pub(super) free_change: f64,
     pub(super) delay_price: f64,
     pub(super) stutter_price: f64,
 }
 
-/// The best lag for a frame before the first, which is at least `least_lag`, and for each frame.
-pub(super) fn cheapest_lags(least_lag: f64, frames: &[Terms]) -> Vec<f64> {
-    let mut cost = Convex { wall: least_lag, below: Side::default(), above: Side::default() };
-    let wishes: Vec<_> = frames.iter().map(|terms| cost.step(terms)).collect();
+/// The best lags: first for the frame before `frames`, where it is at least `least_lag`, and then for
+/// each of them.
+pub(super) fn cheapest_lags(least_lag: f64, frames: &[FrameCost]) -> Vec<f64> {
+    let mut cost =
+        CostFunction { wall: least_lag, below: Kinks::default(), above: Kinks::default() };
+    let ranges: Vec<_> = frames.iter().map(|frame| cost.step(frame)).collect();
     let mut lags = vec![cost.minimum(); frames.len() + 1];
-    for (index, (terms, wish)) in frames.iter().zip(wishes).enumerate().rev() {
+    for (index, (frame, range)) in frames.iter().zip(ranges).enumerate().rev() {
         let next = lags[index + 1];
-        let unpaid = wish.best.max(next - terms.free).min(next + terms.free);
-        lags[index] = unpaid.min(wish.highest).max(wish.lowest);
+        let without_stutter =
+            range.best.max(next - frame.free_change).min(next + frame.free_change);
+        lags[index] = without_stutter.min(range.highest).max(range.lowest);
     }
     lags
 }
 
-/// A frame's best lag, and those beyond which it is cheaper to stutter into the next frame.
-struct Wish {
+/// The lags that are worth having in a frame. `best` is the cheapest for the frames so far. Rather
+/// than go beyond `lowest` or `highest` to suit the next frame, it is cheaper to stutter.
+struct LagRange {
     lowest: f64,
     best: f64,
     highest: f64,
 }
 
-/// A convex function that is infinite below `wall`.
-struct Convex {
+/// The least cost so far, as a convex function of the last lag. It is infinite below `wall`.
+struct CostFunction {
     wall: f64,
-    below: Side,
-    above: Side,
+    below: Kinks,
+    above: Kinks,
 }
 
-/// The kinks on one side of the minimum, nearest first: where each is, and how much slope it adds.
+/// The kinks on one side of the minimum.
 #[derive(Default)]
-struct Side {
-    kinks: VecDeque<(f64, f64)>,
+struct Kinks {
+    /// The nearest to the minimum is first.
+    kinks: VecDeque<Kink>,
+    /// Added to every kink's lag, so that all can be moved at once.
     shift: f64,
+    /// The sum of their slopes.
     slope: f64,
 }
 
-impl Convex {
+/// A lag at which the function gets steeper, and by how much.
+struct Kink {
+    lag: f64,
+    slope: f64,
+}
+
+impl CostFunction {
     fn minimum(&self) -> f64 {
         self.below.nearest().unwrap_or(self.wall)
     }
 
-    fn step(&mut self, terms: &Terms) -> Wish {
+    /// Adds a frame, and says which lags are worth having in the one before it.
+    fn step(&mut self, frame: &FrameCost) -> LagRange {
         // A change of lag costs `stutter_price` at most, so no slope stays steeper than that.
         let best = self.minimum();
-        let lowest = self.below.flatten(terms.stutter_price).unwrap_or_else(|| {
-            self.below.push_farthest(self.wall, terms.stutter_price - self.below.slope);
+        let lowest = self.below.flatten(frame.stutter_price).unwrap_or_else(|| {
+            self.below.push_farthest(self.wall, frame.stutter_price - self.below.slope);
             self.wall
         });
-        let highest = self.above.flatten(terms.stutter_price).unwrap_or(f64::INFINITY);
-        self.below.shift -= terms.free;
-        self.above.shift += terms.free;
-        self.raise_wall(terms.least_lag);
-        self.tilt(terms.delay_price);
-        Wish { lowest, best, highest }
+        let highest = self.above.flatten(frame.stutter_price).unwrap_or(f64::INFINITY);
+        // A small change is free, which widens the minimum.
+        self.below.shift -= frame.free_change;
+        self.above.shift += frame.free_change;
+        self.raise_wall(frame.least_lag);
+        self.tilt(frame.delay_price);
+        LagRange { lowest, best, highest }
     }
 
     fn raise_wall(&mut self, wall: f64) {
@@ -82,7 +102,7 @@ impl Convex {
         self.above.push_nearest(wall, slope);
     }
 
-    /// Adds `slope` everywhere, which moves the minimum down past as much of it.
+    /// Adds `slope` everywhere. The minimum moves to a lower lag, past kinks that add up to that slope.
     fn tilt(&mut self, mut slope: f64) {
         while slope > 0.0 {
             let lag = self.minimum();
@@ -94,25 +114,25 @@ impl Convex {
     }
 }
 
-impl Side {
+impl Kinks {
     fn nearest(&self) -> Option<f64> {
-        Some(self.kinks.front()?.0 + self.shift)
+        Some(self.kinks.front()?.lag + self.shift)
     }
 
     fn farthest(&self) -> Option<f64> {
-        Some(self.kinks.back()?.0 + self.shift)
+        Some(self.kinks.back()?.lag + self.shift)
     }
 
     fn push_nearest(&mut self, lag: f64, slope: f64) {
         if slope > 0.0 {
-            self.kinks.push_front((lag - self.shift, slope));
+            self.kinks.push_front(Kink { lag: lag - self.shift, slope });
             self.slope += slope;
         }
     }
 
     fn push_farthest(&mut self, lag: f64, slope: f64) {
         if slope > 0.0 {
-            self.kinks.push_back((lag - self.shift, slope));
+            self.kinks.push_back(Kink { lag: lag - self.shift, slope });
             self.slope += slope;
         }
     }
@@ -125,10 +145,11 @@ impl Side {
         self.take(self.kinks.len() - 1, most)
     }
 
+    /// Takes up to `most` of a kink's slope, and says how much it took.
     fn take(&mut self, index: usize, most: f64) -> f64 {
-        let taken = self.kinks[index].1.min(most);
-        self.kinks[index].1 -= taken;
-        if self.kinks[index].1 <= 0.0 {
+        let taken = self.kinks[index].slope.min(most);
+        self.kinks[index].slope -= taken;
+        if self.kinks[index].slope <= 0.0 {
             self.kinks.remove(index);
         }
         self.slope -= taken;
@@ -137,7 +158,8 @@ impl Side {
 
     /// Limits the slope to `most`, and gives the lag at which it was cut, if it was.
     fn flatten(&mut self, most: f64) -> Option<f64> {
-        let (mut excess, mut cut) = (self.slope - most, None);
+        let mut excess = self.slope - most;
+        let mut cut = None;
         while excess > 0.0 && !self.kinks.is_empty() {
             cut = self.farthest();
             excess -= self.take_farthest(excess);

@@ -3,15 +3,15 @@
 //! - [`bound`] is the best clock that hindsight allows.
 //! - [`Comparison`] sets every engine beside it, and [`League`] does so over many captures.
 //! - [`curve`] and [`bound_curve`] trace the trade of delay against stutter.
-//! - [`Tuner`] searches an engine's settings, and [`as_code`] words them for the real engine.
+//! - [`Tuner`] searches an engine's settings, and [`as_code`] writes them out for the real engine.
 //!
 //! All of it runs on every core, and gives the same result on any number of them.
 
+mod axis;
 mod bound;
 mod code;
 mod compare;
 mod curve;
-mod dial;
 mod hindsight;
 mod outcome;
 mod search;
@@ -20,10 +20,13 @@ mod tests;
 mod trial;
 mod tuner;
 
+/// The earlier name of [`LeagueRow`].
+#[doc(hidden)]
+pub use self::compare::LeagueRow as Standing;
 pub use self::{
     bound::{bound, bound_curve},
     code::as_code,
-    compare::{Comparison, Entry, League, Standing},
+    compare::{Comparison, Entry, League, LeagueRow},
     curve::curve,
     outcome::{HeldOut, Spread, Summary, Tuned},
     trial::Trial,

@@ -4,7 +4,7 @@ use serde::Serialize;
 
 use crate::{engine::Settings, measure::Measures, playback::Basis, stats::quantile};
 
-/// A gain matters from this share of the cost, and this many milliseconds.
+/// A gain matters once it is both this share of the cost and this many milliseconds.
 const LEAST_GAIN_SHARE: f64 = 0.03;
 const LEAST_GAIN_MS: f64 = 2.0;
 
@@ -76,31 +76,31 @@ pub struct Spread {
     pub cost: Option<f64>,
 }
 
-type Figure = fn(&Measures) -> Option<f64>;
+type ReadFigure = fn(&Measures) -> Option<f64>;
 
 impl Summary {
     pub(super) fn of(each: Vec<Measures>) -> Self {
-        let all = |figure: Figure| each.iter().map(figure).collect::<Option<Vec<_>>>();
+        let all = |figure: ReadFigure| each.iter().map(figure).collect::<Option<Vec<_>>>();
         let mean = |figure| all(figure).map(|all| all.iter().sum::<f64>() / all.len() as f64);
         let spread = |share| {
             let at = |figure| quantile(&mut all(figure)?, share);
             Spread {
-                delay_ms: at(|it| it.delay_ms),
-                stutter_ms_per_s: at(|it| it.stutter_ms_per_s),
-                cost: at(|it| it.cost),
+                delay_ms: at(|measures| measures.delay_ms),
+                stutter_ms_per_s: at(|measures| measures.stutter_ms_per_s),
+                cost: at(|measures| measures.cost),
             }
         };
         let mean = match &each[..] {
             [] => Measures::unknown(Basis::Replayed),
             [only] => only.clone(),
             [first, ..] => Measures {
-                delay_ms: mean(|it| it.delay_ms),
-                stutter_ms_per_s: mean(|it| it.stutter_ms_per_s),
-                cost: mean(|it| it.cost),
-                error: mean(|it| it.error),
-                pops_per_min: mean(|it| it.pops_per_min),
+                delay_ms: mean(|measures| measures.delay_ms),
+                stutter_ms_per_s: mean(|measures| measures.stutter_ms_per_s),
+                cost: mean(|measures| measures.cost),
+                error: mean(|measures| measures.error),
+                pops_per_min: mean(|measures| measures.pops_per_min),
                 smoothness: first.smoothness,
-                scored_s: each.iter().map(|it| it.scored_s).sum(),
+                scored_s: each.iter().map(|measures| measures.scored_s).sum(),
                 ..Measures::unknown(Basis::Replayed)
             },
         };

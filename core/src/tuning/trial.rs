@@ -33,7 +33,8 @@ impl Trial {
         let replay = Replay::new(timeline, &settings);
         let playback = replay.playback();
         let runs_ahead = |subject| {
-            let mut moments = playback.scored(subject).flat_map(|it| playback.moments(subject, it));
+            let mut moments =
+                playback.scored(subject).flat_map(|frames| playback.moments(subject, frames));
             moments.any(|(_, moment)| moment.mode.is_some_and(Mode::runs_ahead))
         };
         let extrapolates = settings.engine().extrapolates()
@@ -43,13 +44,15 @@ impl Trial {
         Self { settings, measures: playback.measures_by(&scoring), extrapolates }
     }
 
-    /// By how much of `max_error` it is over: zero unless it extrapolates, and infinite if it does so
-    /// with no limit or no known error.
+    /// How far its error is over `max_error`, as a share of that. It is zero for an engine that does
+    /// not extrapolate, and infinite for one that does so with no limit or no known error.
     pub(super) fn error_excess(&self, max_error: Option<f64>) -> f64 {
-        match self.measures.error.zip(max_error) {
-            _ if !self.extrapolates => 0.0,
-            Some((error, most)) => ((error - most) / most.max(f64::EPSILON)).max(0.0),
-            None => f64::INFINITY,
+        if !self.extrapolates {
+            return 0.0;
+        }
+        match (self.measures.error, max_error) {
+            (Some(error), Some(most)) => ((error - most) / most.max(f64::EPSILON)).max(0.0),
+            _ => f64::INFINITY,
         }
     }
 }

@@ -6,22 +6,25 @@ use rayon::prelude::*;
 
 use super::{
     HeldOut, Summary, Trial, Tuned,
-    dial::Dial,
+    axis::SearchAxis,
     outcome::is_noticeable,
-    search::{Point, Score, Search},
+    search::{Score, SearchPoint, SettingSearch},
 };
 use crate::{
     engine::{Role, SettingError, Settings},
-    measure::DEFAULT_SMOOTHNESS,
+    measure::{DEFAULT_SMOOTHNESS, Measures},
     random::Random,
     timeline::Timeline,
 };
 
 /// One capture in this many is held out.
 const HOLD_OUT_ONE_IN: usize = 4;
-/// Settings must show something for this share of the time that the starting ones do. An engine that
-/// shows nothing has no stutter.
+/// Settings must show something for this share of the time that the starting ones do. Otherwise an
+/// engine that shows nothing would win, since it has no stutter.
 const LEAST_SHOWN: f64 = 0.95;
+/// Stutter this far over the budget is within it. Rounding leaves about that much on a clock that
+/// runs at the very edge of the drift that is free.
+const STUTTER_ROUNDING_MS_PER_S: f64 = 1e-6;
 
 /// Searches an engine's settings for the least cost, or the least delay within a stutter budget.
 ///
@@ -133,12 +136,12 @@ impl Tuner {
         timelines: &[Timeline],
         watch: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Tuned, TuneError> {
-        let enter = |(index, timeline)| Case {
+        let case_of = |(index, timeline)| Case {
             index,
             timeline,
             before: Trial::run(timeline, self.start.without_switching(), self.smoothness),
         };
-        let cases: Vec<_> = timelines.par_iter().enumerate().map(enter).collect();
+        let cases: Vec<_> = timelines.par_iter().enumerate().map(case_of).collect();
         let (cases, skipped): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| case.before.measures.cost.is_some());
         let engine = self.start.engine();
@@ -146,32 +149,33 @@ impl Tuner {
         if self.max_error.is_none() && cases.iter().any(|case| case.before.extrapolates) {
             return Err(TuneError::NeedsMaxError(engine.name));
         }
-        let in_full = first.timeline.settings_at(engine, 0).overlaid(&self.start);
-        let dials = self.dials(&in_full);
-        if dials.is_empty() {
+        let full_start = first.timeline.settings_at(engine, 0).overlaid(&self.start);
+        let axes = self.axes(&full_start);
+        if axes.is_empty() {
             return Err(TuneError::AllLocked(engine.name));
         }
-        let start = dials.iter().map(|dial| in_full.get(dial.0.key)).collect();
+        let start = axes.iter().map(|axis| full_start.get(axis.spec.key)).collect();
         let random = Random::new(self.seed);
-        let mut job = Job { tuner: self, dials, start, random, watch, replays: timelines.len() };
+        let mut run =
+            TunerRun { tuner: self, axes, start, random, watch, replays: timelines.len() };
 
-        let (held_out, hint) = job.hold_out(&cases)?.unzip();
-        let share_done = if hint.is_some() { Job::HOLD_OUT_WORK } else { 0.0 };
-        let (score, best) = job.search(&cases, hint.as_ref(), share_done..1.0)?;
+        let (held_out, hint) = run.hold_out(&cases)?.unzip();
+        let share_done = if hint.is_some() { TunerRun::HOLD_OUT_WORK } else { 0.0 };
+        let (score, best) = run.search(&cases, hint.as_ref(), share_done..1.0)?;
         let before: Vec<_> = cases.iter().map(|case| case.before.clone()).collect();
         let score_before = self.score(&cases, &before);
-        // Captures that each keep their own settings can do better than any one set.
+        // At the start each capture has its own recorded settings, which may beat any single set.
         let (score, settings) = if score <= score_before {
-            (score, job.settings(&best))
+            (score, run.settings(&best))
         } else {
             (score_before, self.start.clone())
         };
         let mut changes = Settings::from(engine);
         for (key, value) in settings.given() {
-            let was = |case: &&Case<'_>| {
+            let is_unchanged = |case: &&Case<'_>| {
                 case.timeline.settings_at(engine, 0).overlaid(&self.start).get(key) == *value
             };
-            if !cases.iter().all(was) {
+            if !cases.iter().all(is_unchanged) {
                 let _ = changes.set(key, value.clone());
             }
         }
@@ -179,29 +183,30 @@ impl Tuner {
             changes,
             before: summary(self.trials_as_given(&cases, &self.start)),
             after: summary(self.trials_as_given(&cases, &settings)),
-            settings: in_full.overlaid(&settings),
+            settings: full_start.overlaid(&settings),
             held_out,
             meets_limits: score.over_limits == 0.0,
             matters: score.over_limits < score_before.over_limits
                 || is_noticeable(score_before.value_ms, score.value_ms),
             skipped: skipped.iter().map(|case| case.index).collect(),
-            replays: job.replays,
+            replays: run.replays,
         })
     }
 
-    fn dials(&self, start: &Settings) -> Vec<Dial> {
+    /// The settings to search. Any that would turn extrapolation on needs a limit on error.
+    fn axes(&self, start: &Settings) -> Vec<SearchAxis> {
         let needs_poses = |settings: &Settings| settings.build().dyn_timing().is_none();
-        let starts_extrapolating = |dial: &Dial| {
-            let turned = start.clone().with(dial.0.key, dial.value(1.0));
-            !needs_poses(start) && turned.is_ok_and(|turned| needs_poses(&turned))
+        let starts_extrapolating = |axis: &SearchAxis| {
+            let at_end = start.clone().with(axis.spec.key, axis.value(1.0));
+            !needs_poses(start) && at_end.is_ok_and(|at_end| needs_poses(&at_end))
         };
-        (start.engine().settings().map(Dial))
-            .filter(|dial| dial.0.role != Role::Fixed && !self.locked.contains(&dial.0.key))
-            .filter(|dial| self.max_error.is_some() || !starts_extrapolating(dial))
+        (start.engine().settings().map(SearchAxis::new))
+            .filter(|axis| axis.spec.role != Role::Fixed && !self.locked.contains(&axis.spec.key))
+            .filter(|axis| self.max_error.is_some() || !starts_extrapolating(axis))
             .collect()
     }
 
-    /// No dial moves what prediction switching draws, so the search does without it.
+    /// No setting that is searched changes what prediction switching draws, so the search does without it.
     fn trials(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
         self.trials_as_given(cases, &settings.without_switching())
     }
@@ -216,22 +221,30 @@ impl Tuner {
             trial.measures.scored_s >= LEAST_SHOWN * case.before.measures.scored_s
         };
         let mean = summary(trials.to_vec()).mean;
-        let figures = mean.delay_ms.zip(mean.stutter_ms_per_s).zip(mean.cost);
-        let Some(((delay_ms, stutter), cost)) =
-            figures.filter(|_| cases.iter().zip(trials).all(shows_enough))
+        let Measures {
+            delay_ms: Some(delay_ms),
+            stutter_ms_per_s: Some(stutter),
+            cost: Some(cost),
+            ..
+        } = mean
         else {
-            return Score { over_limits: f64::INFINITY, value_ms: f64::INFINITY };
+            return Score::WORST;
         };
-        let error: f64 = trials.iter().map(|trial| trial.error_excess(self.max_error)).sum();
-        // Rounding leaves a speck of stutter on a clock that runs at the very edge of what is free.
-        let stutter_excess = self.max_stutter_ms_per_s.map(|most| (stutter - most - 1e-6).max(0.0));
-        Score {
-            over_limits: error + stutter_excess.unwrap_or(0.0),
-            value_ms: stutter_excess.map_or(cost, |_| delay_ms),
+        if !cases.iter().zip(trials).all(shows_enough) {
+            return Score::WORST;
+        }
+        let error_excess: f64 = trials.iter().map(|trial| trial.error_excess(self.max_error)).sum();
+        match self.max_stutter_ms_per_s {
+            Some(budget) => {
+                let stutter_excess = (stutter - budget - STUTTER_ROUNDING_MS_PER_S).max(0.0);
+                Score { over_limits: error_excess + stutter_excess, value_ms: delay_ms }
+            }
+            None => Score { over_limits: error_excess, value_ms: cost },
         }
     }
 }
 
+/// One capture, and how the starting settings did on it.
 struct Case<'a> {
     index: usize,
     timeline: &'a Timeline,
@@ -239,37 +252,41 @@ struct Case<'a> {
 }
 
 /// One run of a tuner.
-struct Job<'a> {
+struct TunerRun<'a> {
     tuner: &'a Tuner,
-    dials: Vec<Dial>,
-    start: Point,
+    axes: Vec<SearchAxis>,
+    start: SearchPoint,
     random: Random,
     watch: &'a mut dyn FnMut(Progress) -> ControlFlow<()>,
     replays: usize,
 }
 
-impl Job<'_> {
+impl TunerRun<'_> {
     /// The share of the work that goes into tuning without the held-out captures.
     const HOLD_OUT_WORK: f64 = 0.42;
 
-    fn settings(&self, point: &Point) -> Settings {
-        turned(&self.tuner.start, &self.dials, point)
+    fn settings(&self, point: &SearchPoint) -> Settings {
+        settings_at_point(&self.tuner.start, &self.axes, point)
     }
 
-    /// Tunes on most of the captures and scores on the rest. It also gives what it found.
-    fn hold_out(&mut self, cases: &[&Case<'_>]) -> Result<Option<(HeldOut, Point)>, TuneError> {
+    /// Tunes on most of the captures and scores on the rest. It also gives the best point, from
+    /// which the search over all captures can start.
+    fn hold_out(
+        &mut self,
+        cases: &[&Case<'_>],
+    ) -> Result<Option<(HeldOut, SearchPoint)>, TuneError> {
         if cases.len() < 2 {
             return Ok(None);
         }
         let mut kept = cases.to_vec();
-        let draw = |_| kept.remove(self.random.below(kept.len()));
-        let mut held: Vec<_> = (0..cases.len().div_ceil(HOLD_OUT_ONE_IN)).map(draw).collect();
-        held.sort_by_key(|case| case.index);
+        let take_one = |_| kept.remove(self.random.below(kept.len()));
+        let mut unseen: Vec<_> = (0..cases.len().div_ceil(HOLD_OUT_ONE_IN)).map(take_one).collect();
+        unseen.sort_by_key(|case| case.index);
         let (_, best) = self.search(&kept, None, 0.0..Self::HOLD_OUT_WORK)?;
         let held_out = HeldOut {
-            captures: held.iter().map(|case| case.index).collect(),
-            before: summary(held.iter().map(|case| case.before.clone()).collect()),
-            after: summary(self.tuner.trials(&held, &self.settings(&best))),
+            captures: unseen.iter().map(|case| case.index).collect(),
+            before: summary(unseen.iter().map(|case| case.before.clone()).collect()),
+            after: summary(self.tuner.trials(&unseen, &self.settings(&best))),
         };
         Ok(Some((held_out, best)))
     }
@@ -277,14 +294,14 @@ impl Job<'_> {
     fn search(
         &mut self,
         cases: &[&Case<'_>],
-        hint: Option<&Point>,
+        hint: Option<&SearchPoint>,
         work: Range<f64>,
-    ) -> Result<(Score, Point), TuneError> {
-        let Self { tuner, dials, start, random, watch, replays } = self;
-        let score = |point: &Point| {
-            tuner.score(cases, &tuner.trials(cases, &turned(&tuner.start, dials, point)))
+    ) -> Result<(Score, SearchPoint), TuneError> {
+        let Self { tuner, axes, start, random, watch, replays } = self;
+        let score = |point: &SearchPoint| {
+            tuner.score(cases, &tuner.trials(cases, &settings_at_point(&tuner.start, axes, point)))
         };
-        let mut judge = |points: &[Point], done: f64| {
+        let mut score_points = |points: &[SearchPoint], done: f64| {
             let scores = points.par_iter().map(score).collect();
             *replays += points.len() * cases.len();
             let fraction = work.start + done * (work.end - work.start);
@@ -293,15 +310,15 @@ impl Job<'_> {
                 ControlFlow::Break(()) => Err(TuneError::Cancelled),
             }
         };
-        Search::run(dials, start, hint, random, &mut judge)
+        SettingSearch::run(axes, start, hint, random, &mut score_points)
     }
 }
 
-fn turned(start: &Settings, dials: &[Dial], point: &Point) -> Settings {
+fn settings_at_point(start: &Settings, axes: &[SearchAxis], point: &SearchPoint) -> Settings {
     let mut settings = start.clone();
-    for (dial, value) in dials.iter().zip(point) {
+    for (axis, value) in axes.iter().zip(point) {
         // Only a default can be refused, such as a derived one that is not whole, and then it stays.
-        let _ = settings.set(dial.0.key, value.clone());
+        let _ = settings.set(axis.spec.key, value.clone());
     }
     settings
 }

@@ -4,36 +4,37 @@ use super::*;
 use crate::{
     event::{EntityState, Event, Frame, Hold},
     testing::config,
-    tuning::hindsight::{Terms, cheapest_lags},
+    tuning::hindsight::{FrameCost, cheapest_lags},
 };
 
-fn price(terms: &Terms, before: f64, lag: f64) -> f64 {
-    terms.delay_price * lag + terms.stutter_price * ((lag - before).abs() - terms.free).max(0.0)
+fn price(frame: &FrameCost, before: f64, lag: f64) -> f64 {
+    frame.delay_price * lag
+        + frame.stutter_price * ((lag - before).abs() - frame.free_change).max(0.0)
 }
 
-/// Tries every path over a grid of lags. With terms that are on the grid, the best of all is too.
-fn brute_force(least_lag: f64, frames: &[Terms], grid: &[f64]) -> f64 {
+/// Tries every path over a grid of lags. If the frames' figures are on the grid, so is the best path.
+fn brute_force(least_lag: f64, frames: &[FrameCost], grid: &[f64]) -> f64 {
     let allowed =
         |lag: f64, least: f64, cost| if lag > least - 1e-9 { cost } else { f64::INFINITY };
     let start: Vec<_> = grid.iter().map(|&lag| allowed(lag, least_lag, 0.0)).collect();
     let least = |costs: &mut dyn Iterator<Item = f64>| costs.fold(f64::INFINITY, f64::min);
-    let end = frames.iter().fold(start, |costs, terms| {
+    let end = frames.iter().fold(start, |costs, frame| {
         let reach = |&lag: &f64| {
             let paths = grid.iter().zip(&costs);
-            let cost = least(&mut paths.map(|(&before, cost)| cost + price(terms, before, lag)));
-            allowed(lag, terms.least_lag, cost)
+            let cost = least(&mut paths.map(|(&before, cost)| cost + price(frame, before, lag)));
+            allowed(lag, frame.least_lag, cost)
         };
         grid.iter().map(reach).collect()
     });
     least(&mut end.into_iter())
 }
 
-fn any_terms() -> impl Strategy<Value = Terms> {
+fn any_frame_cost() -> impl Strategy<Value = FrameCost> {
     let price = |most| prop_oneof![1 => Just(0.0), 6 => 0.0..most];
     (0..=30_u8, 0..4_u8, price(2.0), price(20.0)).prop_map(
-        |(least, free, delay_price, stutter_price)| Terms {
+        |(least, free, delay_price, stutter_price)| FrameCost {
             least_lag: least.into(),
-            free: free.into(),
+            free_change: free.into(),
             delay_price,
             stutter_price,
         },
@@ -46,13 +47,13 @@ proptest! {
     #[test]
     fn the_cheapest_lags_cost_what_brute_force_finds(
         first in 0..=30_u8,
-        frames in prop::collection::vec(any_terms(), 0..40),
+        frames in prop::collection::vec(any_frame_cost(), 0..40),
     ) {
         let lags = cheapest_lags(first.into(), &frames);
         prop_assert!(lags[0] >= first.into());
-        prop_assert!(frames.iter().zip(&lags[1..]).all(|(terms, &lag)| lag >= terms.least_lag));
+        prop_assert!(frames.iter().zip(&lags[1..]).all(|(frame, &lag)| lag >= frame.least_lag));
         let steps = frames.iter().zip(lags.array_windows());
-        let cost: f64 = steps.map(|(terms, &[before, lag])| price(terms, before, lag)).sum();
+        let cost: f64 = steps.map(|(frame, &[before, lag])| price(frame, before, lag)).sum();
         let grid = Vec::from_iter((0..=30).map(f64::from));
         prop_assert!((cost - brute_force(first.into(), &frames, &grid)).abs() < 1e-6);
     }
@@ -70,7 +71,7 @@ fn the_bound_of_a_capture_is_what_brute_force_finds() {
         let arrival =
             |&(late, sent)| Snapshot::new(seconds(sent + late) + 5e-4).sent(seconds(sent));
         let frames = (1..220).map(|frame| Frame::new(seconds(frame * 20)).into());
-        let mut events: Vec<Event> = packets.iter().map(|it| arrival(it).into()).collect();
+        let mut events: Vec<Event> = packets.iter().map(|packet| arrival(packet).into()).collect();
         events.extend(frames);
         events.sort_by(|a, b| a.at().total_cmp(&b.at()));
         let timeline = Timeline::new(Capture::from_events(Header::new(), events)).unwrap();
@@ -79,13 +80,13 @@ fn the_bound_of_a_capture_is_what_brute_force_finds() {
             let arrived = packets.iter().filter(|(late, sent)| sent + late < frame * 20);
             (frame * 20 - arrived.map(|packet| packet.1).max().unwrap()) as f64
         };
-        let terms = |frame| Terms {
+        let cost_of = |frame| FrameCost {
             least_lag: age_ms(frame),
-            free: 1.0,
+            free_change: 1.0,
             delay_price: 0.02,
             stutter_price: smoothness,
         };
-        let scored = Vec::from_iter((101..220).map(terms));
+        let scored = Vec::from_iter((101..220).map(cost_of));
         let total = brute_force(age_ms(100), &scored, &Vec::from_iter((0..130).map(f64::from)));
         let expected = total / (119.0 * 0.02) - 0.5;
         let cost = crate::tuning::bound::measures(&timeline, smoothness).cost.unwrap();
@@ -100,7 +101,8 @@ fn no_interpolating_engine_beats_the_bound() {
         let least = crate::tuning::bound::measures(&timeline, smoothness).cost.unwrap();
         for engine in Engine::all() {
             let trials = curve(&timeline, &engine.into(), smoothness);
-            let is_beaten = |it: &Trial| it.extrapolates || it.measures.cost > Some(least - 1e-9);
+            let is_beaten =
+                |trial: &Trial| trial.extrapolates || trial.measures.cost > Some(least - 1e-9);
             assert!(trials.iter().all(is_beaten), "{} at {smoothness}", engine.name);
         }
     }

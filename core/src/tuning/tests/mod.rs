@@ -33,7 +33,8 @@ fn defaults(engine: &str) -> Settings {
 fn a_curve_trades_stutter_for_delay_with_settings_that_repeat_it() {
     let timeline = link(1, 30, 0.01);
     let points = curve(&timeline, &defaults("fixed"), 10.0);
-    let (first, last) = (&points[0].measures, &points[points.len() - 1].measures);
+    let first = &points[0].measures;
+    let last = &points[points.len() - 1].measures;
     assert!(first.delay_ms < last.delay_ms && first.stutter_ms_per_s > Some(100.0));
     assert_eq!(last.stutter_ms_per_s, Some(0.0));
     assert_eq!(Trial::run(&timeline, points[9].settings.clone(), 10.0), points[9]);
@@ -43,7 +44,7 @@ fn a_curve_trades_stutter_for_delay_with_settings_that_repeat_it() {
 fn a_comparison_ranks_every_engine_by_cost() {
     let comparison = Comparison::of(&link(2, 30, 0.01), 2.0, None);
     assert_eq!(comparison.entries.len(), Engine::all().count());
-    let ranked: Vec<_> = comparison.entries.iter().filter(|it| it.rank.is_some()).collect();
+    let ranked: Vec<_> = comparison.entries.iter().filter(|entry| entry.rank.is_some()).collect();
     assert!(ranked.is_sorted_by_key(|entry| entry.trial.measures.cost));
     assert_eq!(ranked.last().unwrap().rank, Some(ranked.len()));
     assert!(ranked.iter().all(|entry| !entry.trial.extrapolates && entry.times_bound > Some(1.0)));
@@ -56,9 +57,9 @@ fn a_league_takes_geometric_means_over_the_captures_that_count() {
     let all = all.map(|timeline| Comparison::of(&timeline, 10.0, None));
     let league = League::of(&all);
     let cost = |index: usize| all[index].entry("fixed").unwrap().trial.measures.cost.unwrap();
-    let fixed = league.standings.iter().find(|it| it.engine == "fixed").unwrap();
+    let fixed = league.standings.iter().find(|row| row.engine == "fixed").unwrap();
     assert!((fixed.cost - (cost(0) * cost(1)).sqrt()).abs() < 1e-9);
-    assert_eq!((league.captures, league.standings.iter().map(|it| it.wins).sum()), (2, 2));
+    assert_eq!((league.captures, league.standings.iter().map(|row| row.wins).sum()), (2, 2));
 }
 
 #[test]
@@ -72,5 +73,8 @@ fn settings_are_worded_in_each_engines_own_language() {
     assert_eq!(code("mirror-timeline", "catchup_speed", 0.0), "catchupSpeed = 0.0f;\n");
     assert_eq!(code("mirror-timeline", "buffer_limit", 48.0), "bufferLimit = 48;\n");
     assert_eq!(code("geckos", "interpolation_buffer_ms", 90.0), "interpolationBuffer.set(90);\n");
+    assert_eq!(code("geckos", "vault_size", 60.0), "vault.setMaxSize(60);\n");
+    assert_eq!(code("geckos", "server_fps", 20.0), "// serverFPS: 20\n");
+    assert_eq!(code("lance-interpolate", "remote_obj_bending", 0.5), "remoteObjBending = 0.5;\n");
     assert_eq!(code("steady", "smoothness", 12.0), "settings.set(\"smoothness\", 12.0)?;\n");
 }

@@ -25,8 +25,10 @@ fn a_budget_that_cannot_be_met_is_said_to_be() {
 #[test]
 fn the_main_setting_may_go_past_its_slider() {
     let stamps = (0..600).filter(|seq| seq % 40 < 25).map(|seq| f64::from(seq) / 20.0);
-    let gapped =
-        Capture::from_events(Header::new(), stamps.map(|it| Snapshot::new(it).sent(it).into()));
+    let gapped = Capture::from_events(
+        Header::new(),
+        stamps.map(|sent| Snapshot::new(sent).sent(sent).into()),
+    );
     let tuned = Tuner::new(fixed(0.1)).run(&[Timeline::new(gapped).unwrap()]).unwrap();
     assert!((tuned.settings.number("delay") - 0.8).abs() < 0.02);
 }
@@ -47,7 +49,8 @@ fn locked_settings_stay_and_a_seed_repeats() {
 
 #[test]
 fn the_other_settings_are_searched_too() {
-    let (start, timeline) = (defaults("mirror-timeline"), [link(4, 20, 0.02)]);
+    let start = defaults("mirror-timeline");
+    let timeline = [link(4, 20, 0.02)];
     let swept = curve(&timeline[0], &start, 10.0);
     let least = swept.iter().filter_map(|trial| trial.measures.cost).reduce(f64::min).unwrap();
     let tuned = Tuner::new(start).run(&timeline).unwrap();
@@ -68,7 +71,7 @@ fn a_population_is_scored_on_captures_that_it_was_not_tuned_on() {
     let mut timelines = Vec::from_iter((1..=5).map(|seed| link(seed, 10, 0.004 * seed as f64)));
     timelines.insert(2, link(9, 1, 0.0));
     let tuned = Tuner::new(fixed(0.4)).run(&timelines).unwrap();
-    let mut costs = Vec::from_iter(tuned.after.each.iter().map(|it| it.cost.unwrap()));
+    let mut costs = Vec::from_iter(tuned.after.each.iter().map(|measures| measures.cost.unwrap()));
     costs.sort_by(f64::total_cmp);
     assert_eq!((tuned.after.median.cost, &tuned.skipped), (Some(costs[2]), &vec![2]));
     assert_eq!(tuned.after.worst_5_percent.cost, Some(costs[4]));
