@@ -15,7 +15,7 @@ const USAGE: &str = "usage: generate OUT [SECONDS] [ENTITIES]";
 fn main() -> Result<()> {
     let mut arguments = env::args().skip(1);
     let path = arguments.next().context(USAGE)?;
-    let mut number = |usual| arguments.next().map_or(Ok(usual), |it| it.parse().context(USAGE));
+    let mut number = |usual| arguments.next().map_or(Ok(usual), |text| text.parse().context(USAGE));
     let game =
         Game { seconds: number(Game::HOUR.seconds)?, entities: number(Game::HOUR.entities)? };
     let file = File::create_new(&path).with_context(|| format!("cannot create {path}"))?;

@@ -21,11 +21,15 @@ pub const SEND_RATE: u32 = 20;
 /// Frames a second.
 pub const FPS: u32 = 60;
 
+// The link: a fair home connection.
 const LATENCY_S: f64 = 0.03;
 const JITTER_S: f64 = 0.012;
 const LOSS: f64 = 0.002;
 const STALLS_PER_S: f64 = 1.0 / 60.0;
 const STALL_S: f64 = 0.25;
+
+/// Text is written out once there is this much, so that the hour need not fit in memory.
+const WRITE_BYTES: usize = 1 << 16;
 
 /// The size of a generated game.
 #[derive(Clone, Copy, Debug)]
@@ -42,14 +46,16 @@ impl Game {
 
     /// The snapshots, in order of arrival.
     pub fn snapshots(self) -> impl Iterator<Item = Snapshot> {
-        let (mut random, mut clear_at) = (fastrand::Rng::with_seed(1), 0.0_f64);
+        let mut random = fastrand::Rng::with_seed(1);
+        // No packet overtakes another, so those behind a stall arrive with it.
+        let mut last_arrival = 0.0_f64;
         (0..self.seconds * SEND_RATE).filter_map(move |seq| {
             let sent = f64::from(seq) / f64::from(SEND_RATE);
             let stalls = random.f64() < STALLS_PER_S / f64::from(SEND_RATE);
             let transit_s = LATENCY_S + if stalls { STALL_S } else { JITTER_S * random.f64() };
-            clear_at = clear_at.max(rounded(sent + transit_s, 1e6));
+            last_arrival = last_arrival.max(rounded(sent + transit_s, 1e6));
             let states = Vec::from_iter((0..self.entities).map(|id| state(id, sent)));
-            let snapshot = Snapshot::new(clear_at).sent(sent).seq(seq.into()).entities(states);
+            let snapshot = Snapshot::new(last_arrival).sent(sent).seq(seq.into()).entities(states);
             (random.f64() >= LOSS).then_some(snapshot)
         })
     }
@@ -65,7 +71,7 @@ impl Game {
         syntax.write_header(&mut text, &header());
         for event in self.events() {
             syntax.write_event(&mut text, &event);
-            if text.len() > 1 << 16 {
+            if text.len() > WRITE_BYTES {
                 out.write_all(text.as_bytes())?;
                 text.clear();
             }
@@ -75,8 +81,8 @@ impl Game {
 
     /// Its snapshots and frames, as a recorder would write them.
     pub fn events(self) -> impl Iterator<Item = Event> {
-        let (mut engine, mut snapshots) =
-            (Interpolator::new(settings()), self.snapshots().peekable());
+        let mut engine = Interpolator::new(settings());
+        let mut snapshots = self.snapshots().peekable();
         let mut ats = (0..self.seconds * FPS).map(frame_at).peekable();
         iter::from_fn(move || {
             let at = *ats.peek()?;
@@ -88,7 +94,8 @@ impl Game {
             engine.advance(at, f64::from(FPS).recip());
             engine.describe(&mut frame);
             for drawn in &mut frame.entities {
-                (drawn.pos, drawn.rot) = (to_mm(drawn.pos), drawn.rot.map(to_four_places));
+                drawn.pos = to_mm(drawn.pos);
+                drawn.rot = drawn.rot.map(to_four_places);
                 drawn.mode = None;
             }
             Some(frame.into())
@@ -112,10 +119,12 @@ fn header() -> Header {
 
 /// Each entity runs an ellipse of its own, at about 3 to 8 m/s.
 fn state(id: u32, sent: f64) -> EntityState {
-    let own = |salt: f64| (f64::from(id + 1) * salt).fract();
-    let (radius, turn_rate) = (12.0 + 8.0 * own(0.618), 0.3 + 0.1 * own(0.414));
+    // A number from 0 to 1 that differs from entity to entity, and from salt to salt.
+    let fraction = |salt: f64| (f64::from(id + 1) * salt).fract();
+    let radius = 12.0 + 8.0 * fraction(0.618);
+    let turn_rate = 0.3 + 0.1 * fraction(0.414);
     let (sin, cos) = (turn_rate * sent + f64::from(id)).sin_cos();
-    let centre = DVec3::new(own(0.732) - 0.5, 0.0, own(0.236) - 0.5) * 200.0;
+    let centre = DVec3::new(fraction(0.732) - 0.5, 0.0, fraction(0.236) - 0.5) * 200.0;
     let pos = centre + DVec3::new(radius * cos, 1.5 + 0.5 * sin, 0.8 * radius * sin);
     let rot = DQuat::from_rotation_y((-sin).atan2(0.8 * cos));
     EntityState::new(id).pos(to_mm(pos)).rot(to_four_places(rot))
@@ -142,7 +151,8 @@ mod tests {
 
     #[test]
     fn its_file_reads_back_as_the_same_game() {
-        let (game, mut text) = (Game { seconds: 10, entities: 3 }, Vec::new());
+        let game = Game { seconds: 10, entities: 3 };
+        let mut text = Vec::new();
         game.write(Syntax::Ron, &mut text).unwrap();
         let capture = Reader::read(&text).unwrap();
         assert!(capture.warnings().is_empty() && capture.events().eq(game.events()));

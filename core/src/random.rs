@@ -17,9 +17,11 @@ impl Random {
 
     /// From 0 up to, but not including, 1.
     pub(crate) fn unit(&mut self) -> f64 {
+        // An `f64` holds 53 bits exactly.
         (self.bits() >> 11) as f64 / (1_u64 << 53) as f64
     }
 
+    /// True for this share of calls.
     pub(crate) fn chance(&mut self, share: f64) -> bool {
         self.unit() < share
     }

@@ -17,7 +17,7 @@ pub(crate) fn config(cases: u32) -> ProptestConfig {
 fn number() -> impl Strategy<Value = f64> + Clone {
     prop_oneof![
         -1e3..1e3,
-        (-99_999..99_999).prop_map(|n| f64::from(n) / 1e3),
+        (-99_999..99_999).prop_map(|thousandths| f64::from(thousandths) / 1e3),
         -1e-9..1e-9,
         -1e25..1e25
     ]
@@ -36,7 +36,12 @@ fn text() -> impl Strategy<Value = String> {
 }
 
 fn id() -> impl Strategy<Value = Id> {
-    prop_oneof![4 => (0..3).prop_map(Id::from), 1 => any::<u64>().prop_map(Id::from), 1 => any::<i64>().prop_map(Id::from), 1 => text().prop_map(Id::from)]
+    prop_oneof![
+        4 => (0..3).prop_map(Id::from),
+        1 => any::<u64>().prop_map(Id::from),
+        1 => any::<i64>().prop_map(Id::from),
+        1 => text().prop_map(Id::from),
+    ]
 }
 
 fn value() -> impl Strategy<Value = Value> {
@@ -57,6 +62,7 @@ macro_rules! any_record {
 
 pub(crate) fn any_header() -> impl Strategy<Value = Header> {
     let rate = || maybe(0.5..200.0);
+    // A tuple of strategies has at most twelve, so the fields come in three groups.
     let names = (maybe(text()), maybe(text()), maybe(text()), maybe(text()));
     let numbers = (rate(), rate(), rate(), rate(), maybe(number()), maybe(any::<(u64, u64)>()));
     let texts = || prop::collection::vec(text(), 0..2);

@@ -26,20 +26,22 @@ pub fn run() -> Result<()> {
     println!("{:<26} advance  times as fast  with receive", "");
     println!("{:<26}{geckos_ns:>8.0}", "calcInterpolation on Node");
     let snapshots = Vec::from_iter(GAME.snapshots());
-    let bridging = Settings::new("steady")?.with("max_extrapolation", 0.1)?;
+    let extrapolating = Settings::new("steady")?.with("max_extrapolation", 0.1)?;
     let engines = Engine::all().map(|engine| (engine.name, engine.into()));
-    for (name, settings) in engines.chain([("steady, extrapolating", bridging)]) {
-        let (advances_s, wholes_s) = frames_s(settings, &snapshots);
-        let (ns, whole_ns) = (per_entity_ns(&advances_s), per_entity_ns(&wholes_s));
-        println!("{name:<26}{ns:>8.1} {:>14.0} {whole_ns:>13.1}", geckos_ns / ns);
+    for (name, settings) in engines.chain([("steady, extrapolating", extrapolating)]) {
+        let (advances_s, with_receives_s) = frames_s(settings, &snapshots);
+        let ns = per_entity_ns(&advances_s);
+        let with_receive_ns = per_entity_ns(&with_receives_s);
+        println!("{name:<26}{ns:>8.1} {:>14.0} {with_receive_ns:>13.1}", geckos_ns / ns);
     }
     Ok(())
 }
 
-/// In the quickest second of play.
+/// The time for one entity in one frame, in the quickest second of play.
 fn per_entity_ns(frames_s: &[f64]) -> f64 {
-    let seconds_s = frames_s.chunks(FPS as usize).skip(WARM_UP_S).map(|it| it.iter().sum());
-    seconds_s.fold(f64::INFINITY, f64::min) * 1e9 / f64::from(FPS * GAME.entities)
+    let cpu_s_per_second =
+        frames_s.chunks(FPS as usize).skip(WARM_UP_S).map(|second| second.iter().sum());
+    cpu_s_per_second.fold(f64::INFINITY, f64::min) * 1e9 / f64::from(FPS * GAME.entities)
 }
 
 /// The CPU time of each frame: for `advance` and reading every pose, and with `receive` too.
@@ -48,13 +50,15 @@ fn frames_s(settings: Settings, snapshots: &[Snapshot]) -> (Vec<f64>, Vec<f64>) 
     let mut snapshots = snapshots.iter().peekable();
     let frame = |at: f64| {
         let mut receive_s = 0.0;
-        // A game's snapshot has just been decoded, and so is in the cache.
+        // The clone puts the snapshot in the cache, where a game's is after decoding it.
         while let Some(snapshot) = snapshots.next_if(|snapshot| snapshot.at <= at).cloned() {
             receive_s += timed(|| engine.receive(&snapshot)).1.cpu_s;
         }
         let ((), took) = timed(|| {
             engine.advance(at, f64::from(FPS).recip());
-            engine.entities().for_each(|drawn| _ = black_box(&drawn.pose));
+            for drawn in engine.entities() {
+                black_box(&drawn.pose);
+            }
         });
         (took.cpu_s, receive_s + took.cpu_s)
     };

@@ -20,10 +20,12 @@ for await (const line of createInterface({ input: process.stdin })) {
     const state = snapshot.entities.map(entity);
     interpolation.snapshot.add({ id: String(snapshot.seq), time: snapshot.sent * 1e3, state });
   } else if (frame) {
-    const [start, startMs] = [process.cpuUsage(), performance.now()];
+    const start = process.cpuUsage();
+    const startMs = performance.now();
     interpolation.calcInterpolation("x y z q(quat)");
     const { user, system } = process.cpuUsage(start);
-    // The collector's own threads count in the CPU time, and other programs in the clock's.
+    // CPU time includes the garbage collector's threads, and wall time includes other programs.
+    // The lesser is the fairer.
     console.log(Math.min((user + system) / 1e6, (performance.now() - startMs) / 1e3));
   }
 }

@@ -16,7 +16,7 @@ use snapscope_core::{
 
 use crate::{Took, timed};
 
-/// As in the app.
+/// How much is read at a time, as in the app.
 const PIECE_BYTES: u64 = 4 << 20;
 
 pub fn run() -> Result<()> {
@@ -48,10 +48,14 @@ pub fn run() -> Result<()> {
 
 /// From the file to a timeline that is ready to replay, by the steps of the app's importer.
 fn load(path: &Path) -> Result<Timeline> {
-    let (file, mut reader) = (File::open(path)?, Reader::new());
-    let (mut piece, mut next, mut fed) = (Vec::new(), Vec::new(), Ok(()));
+    let file = File::open(path)?;
+    let mut reader = Reader::new();
+    let mut piece = Vec::new();
+    let mut next = Vec::new();
+    let mut fed = Ok(());
     (&file).take(PIECE_BYTES).read_to_end(&mut piece)?;
     while !piece.is_empty() {
+        // One piece is parsed while the next is read.
         rayon::in_place_scope(|scope| {
             scope.spawn(|_| fed = reader.feed(&piece));
             (&file).take(PIECE_BYTES).read_to_end(&mut next)

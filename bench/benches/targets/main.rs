@@ -28,7 +28,8 @@ const BENCHMARKS: [(&str, Benchmark); 5] = [
 ];
 
 fn main() -> Result<()> {
-    let (flags, names): (Vec<_>, Vec<_>) = env::args().skip(1).partition(|it| it.starts_with('-'));
+    let (flags, names): (Vec<_>, Vec<_>) =
+        env::args().skip(1).partition(|argument| argument.starts_with('-'));
     // `cargo test --all-targets` runs this too, without the flag.
     let is_wanted = |name: &str| {
         flags.contains(&"--bench".into()) && (names.is_empty() || names.contains(&name.into()))
@@ -48,15 +49,19 @@ struct Took {
 }
 
 fn timed<T>(work: impl FnOnce() -> T) -> (T, Took) {
-    let (wall, cpu) = (Instant::now(), ProcessTime::now());
+    let wall = Instant::now();
+    let cpu = ProcessTime::now();
     let result = black_box(work());
     (result, Took { wall_s: wall.elapsed().as_secs_f64(), cpu_s: cpu.elapsed().as_secs_f64() })
 }
 
 /// The least of each time over some runs. Whatever else the machine does can only add to them.
 fn quickest<T>(runs: usize, mut work: impl FnMut() -> T) -> Took {
-    let first = timed(&mut work).1;
-    (1..runs)
-        .map(|_| timed(&mut work).1)
-        .fold(first, |a, b| Took { wall_s: a.wall_s.min(b.wall_s), cpu_s: a.cpu_s.min(b.cpu_s) })
+    let mut least = Took { wall_s: f64::INFINITY, cpu_s: f64::INFINITY };
+    for _ in 0..runs {
+        let (_, took) = timed(&mut work);
+        least.wall_s = least.wall_s.min(took.wall_s);
+        least.cpu_s = least.cpu_s.min(took.cpu_s);
+    }
+    least
 }

@@ -13,17 +13,20 @@ use snapscope_recorder::{
     event::{DrawnEntity, EntityState, Frame, Header, Id, Snapshot},
 };
 
-type Pose = (usize, [f64; 3], DQuat);
+/// An id, a position and a rotation, as a game might keep them.
+type GameEntity = (usize, [f64; 3], DQuat);
 
 const ENTITIES: usize = 64;
 const CALLS_PER_ROUND: usize = 50;
 /// Enough to go round the queue many times.
 const ROUNDS: usize = 300;
+/// After this many drops the queue is surely full, and not merely busy.
+const DROPS_WHEN_FULL: u64 = 1000;
 
 pub fn run() -> Result<()> {
     let poses: Vec<_> = (0..ENTITIES).map(|id| (id, [id as f64; 3], DQuat::IDENTITY)).collect();
-    let state = |&(id, pos, rot): &Pose| EntityState::new(id).pos(pos).rot(rot);
-    let drawn = |&(id, pos, rot): &Pose| DrawnEntity::new(id, pos).rot(rot);
+    let state = |&(id, pos, rot): &GameEntity| EntityState::new(id).pos(pos).rot(rot);
+    let drawn = |&(id, pos, rot): &GameEntity| DrawnEntity::new(id, pos).rot(rot);
     let snapshot = Snapshot::new(1.0).sent(0.9).entities(Vec::from_iter(poses.iter().map(state)));
     let frame = Frame::new(1.0).clock(0.8).entities(Vec::from_iter(poses.iter().map(drawn)));
     let mut named = frame.clone();
@@ -34,7 +37,7 @@ pub fn run() -> Result<()> {
     let on = Recorder::builder(Header::new()).writer(io::sink(), Syntax::Ron).start()?;
     let (unstick, stuck) = crossbeam_channel::bounded(0);
     let full = Recorder::builder(Header::new()).writer(StuckDisk(stuck), Syntax::Ron).start()?;
-    while full.dropped() < 1000 {
+    while full.dropped() < DROPS_WHEN_FULL {
         full.frame(&frame);
     }
     let off = Recorder::off();

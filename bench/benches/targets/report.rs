@@ -29,8 +29,10 @@ pub fn run() -> Result<()> {
         report(&text)?;
         let took = quickest(RUNS, || report(&text));
         let first = *first.get_or_insert(took);
-        let (ms, cpu_ms) = (took.wall_s * 1e3, took.cpu_s * 1e3);
-        let (times, cpu_times) = (took.wall_s / first.wall_s, took.cpu_s / first.cpu_s);
+        let ms = took.wall_s * 1e3;
+        let cpu_ms = took.cpu_s * 1e3;
+        let times = took.wall_s / first.wall_s;
+        let cpu_times = took.cpu_s / first.cpu_s;
         println!(
             "{seconds:>7} {entities:>9} {ms:>8.0} {cpu_ms:>8.0} {times:>16.1} {cpu_times:>8.1}"
         );

@@ -14,6 +14,7 @@ use crate::quickest;
 const RUNS: usize = 20;
 /// As in the window, an engine that needs poses first replays this much around the cursor.
 const PREVIEW_S: f64 = 20.0;
+/// It starts this much earlier, so that the engine has settled.
 const WARM_UP_S: f64 = 3.0;
 
 pub fn run() -> Result<()> {
@@ -30,7 +31,8 @@ pub fn run() -> Result<()> {
         let needs_poses = Replay::begin(&timeline, &settings, 0).needs_poses();
         let runs = if needs_poses { 1 } else { RUNS };
         let whole = quickest(runs, || show(Replay::new(&timeline, &settings)));
-        let (ms, cpu_ms) = (whole.wall_s * 1e3, whole.cpu_s * 1e3);
+        let ms = whole.wall_s * 1e3;
+        let cpu_ms = whole.cpu_s * 1e3;
         let speed = timeline.duration_s() / whole.wall_s;
         print!("{:<20}{ms:>12.1} {cpu_ms:>8.1} {speed:>12.0}", engine.name);
         if needs_poses {

@@ -88,7 +88,7 @@ macro_rules! events {
             fn visit_enum<A: de::EnumAccess<'de>>(self, access: A) -> Result<Event, A::Error> {
                 let (name, body) = access.variant()?;
                 match name {
-                    $(Name::$name => body.struct_variant(&[], Body(PhantomData)).map(Event::$name),)*
+                    $(Name::$name => body.struct_variant(&[], FieldsVisitor(PhantomData)).map(Event::$name),)*
                 }
             }
         }
@@ -110,9 +110,9 @@ impl<'de> Deserialize<'de> for Event {
 }
 
 /// Reads the fields of a struct variant as the struct `T`.
-struct Body<T>(PhantomData<T>);
+struct FieldsVisitor<T>(PhantomData<T>);
 
-impl<'de, T: Deserialize<'de>> de::Visitor<'de> for Body<T> {
+impl<'de, T: Deserialize<'de>> de::Visitor<'de> for FieldsVisitor<T> {
     type Value = T;
 
     fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {

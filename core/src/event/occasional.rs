@@ -131,7 +131,7 @@ record! {
 }
 
 record! {
-    /// A setting changed. It holds from the first frame that is not earlier.
+    /// A setting changed. It applies from the first frame at or after this time.
     Setting
     required {
         /// When.

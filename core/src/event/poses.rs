@@ -19,7 +19,7 @@ record! {
         at: f64,
     }
     optional {
-        /// Its stamp, on the sender's clock. Without it only cadence is known.
+        /// Its stamp, on the sender's clock. Without it, only the spacing of arrivals is known.
         sent: f64,
         /// Its number in its stream. It may wrap at any power of two.
         seq: u64,
@@ -148,7 +148,7 @@ pub enum Mode {
     Interpolated,
     /// Past the newest sample.
     Extrapolated,
-    /// Kept where it was, for want of a sample or because the game holds it.
+    /// Kept where it was, because the samples ran out or the game has a [`Hold`](super::Hold) on it.
     Held,
     /// Simulated ahead of the server.
     Predicted,

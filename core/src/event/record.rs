@@ -9,7 +9,10 @@ macro_rules! argument {
 }
 
 /// `required` fields are the arguments of `new`. `optional` ones are `Option`s, and `defaulted`
-/// ones are left out of the text while they hold their default.
+/// ones are left out of the text while they have their default.
+///
+/// A field that ends in `=> into` takes anything that converts to its type. In the macro, `r`, `o` and
+/// `d` stand for the three kinds of field.
 macro_rules! record {
     (
         $(#[$meta:meta])*

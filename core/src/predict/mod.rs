@@ -18,7 +18,7 @@
 //! /// The game's rules. An input is the player's new speed.
 //! fn rules(step: Step, inputs: &[Input<f64>], objects: &mut Objects) {
 //!     for object in objects.iter_mut() {
-//!         if let Some(input) = inputs.last().filter(|_| object.is_local) {
+//!         if object.is_local && let Some(input) = inputs.last() {
 //!             object.body.vel.x = input.value;
 //!         }
 //!         object.body.coast(step.dt_s);

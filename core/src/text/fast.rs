@@ -1,5 +1,5 @@
 //! A quick reader for the snapshot and frame lines that recorders write, which are nearly all of a
-//! capture. It gives up on anything unusual, and `parse` has the last word.
+//! capture. It gives up on anything unusual by returning `None`, and `parse` then reads the line.
 
 use glam::{DQuat, DVec3};
 
@@ -7,7 +7,10 @@ use crate::event::{Camera, DrawnEntity, EntityState, Event, Frame, Id, Mode, Sna
 
 /// Roughly the least that a pose takes, to size a list before reading it.
 const POSE_BYTES: usize = 64;
+/// No more than this is reserved for a list, in case the rest of the line is something else.
+const MAX_RESERVED_POSES: usize = 1024;
 
+/// The event on a line, if it is a plain snapshot or frame.
 pub(super) fn line(line: &[u8]) -> Option<Event> {
     let line = line.trim_ascii();
     if line.first() == Some(&b'{') {
@@ -21,12 +24,13 @@ pub(super) fn line(line: &[u8]) -> Option<Event> {
     }
 }
 
-/// Fills a field, unless it is given twice.
+/// Fills a field. It gives up if the value could not be read, or the field was given before.
 #[inline]
 fn once<T>(field: &mut Option<T>, value: Option<T>) -> Option<()> {
     field.replace(value?).is_none().then_some(())
 }
 
+/// The bytes that are still to be read, in JSON or else in RON.
 struct Cursor<'a, const JSON: bool>(&'a [u8]);
 
 impl<'a, const JSON: bool> Cursor<'a, JSON> {
@@ -40,7 +44,9 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
     }
 
     fn snapshot(&mut self) -> Option<Snapshot> {
-        let (mut snapshot, mut at, mut entities) = (Snapshot::new(0.0), None, None);
+        let mut snapshot = Snapshot::new(0.0);
+        let mut at = None;
+        let mut entities = None;
         self.fields(|input, key| match key {
             b"at" => once(&mut at, input.float()),
             b"sent" => once(&mut snapshot.sent, input.float()),
@@ -56,7 +62,9 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
     }
 
     fn frame(&mut self) -> Option<Frame> {
-        let (mut frame, mut at, mut entities) = (Frame::new(0.0), None, None);
+        let mut frame = Frame::new(0.0);
+        let mut at = None;
+        let mut entities = None;
         self.fields(|input, key| match key {
             b"at" => once(&mut at, input.float()),
             b"dt" => once(&mut frame.dt, input.float()),
@@ -73,7 +81,9 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
 
     #[inline]
     fn state(&mut self) -> Option<EntityState> {
-        let (mut state, mut id, mut teleport) = (EntityState::new(0), None, None);
+        let mut state = EntityState::new(0);
+        let mut id = None;
+        let mut teleport = None;
         self.fields(|input, key| match key {
             b"id" => once(&mut id, input.id()),
             b"pos" => once(&mut state.pos, input.vector()),
@@ -87,13 +97,16 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
             b"teleport" => once(&mut teleport, input.flag()),
             _ => None,
         })?;
-        (state.id, state.teleport) = (id?, teleport.unwrap_or_default());
+        state.id = id?;
+        state.teleport = teleport.unwrap_or_default();
         Some(state)
     }
 
     #[inline]
     fn drawn(&mut self) -> Option<DrawnEntity> {
-        let (mut drawn, mut id, mut pos) = (DrawnEntity::new(0, DVec3::ZERO), None, None);
+        let mut drawn = DrawnEntity::new(0, DVec3::ZERO);
+        let mut id = None;
+        let mut pos = None;
         self.fields(|input, key| match key {
             b"id" => once(&mut id, input.id()),
             b"pos" => once(&mut pos, input.vector()),
@@ -104,7 +117,8 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
             b"mode" => once(&mut drawn.mode, input.mode()),
             _ => None,
         })?;
-        (drawn.id, drawn.pos) = (id?, pos?);
+        drawn.id = id?;
+        drawn.pos = pos?;
         Some(drawn)
     }
 
@@ -133,7 +147,7 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
     #[inline]
     fn list<T>(&mut self, item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         self.eat(b'[')?;
-        let mut items = Vec::with_capacity((self.0.len() / POSE_BYTES + 1).min(1024));
+        let mut items = Vec::with_capacity((self.0.len() / POSE_BYTES + 1).min(MAX_RESERVED_POSES));
         while self.eat(b']').is_none() {
             if !items.is_empty() {
                 self.eat(b',')?;
@@ -156,12 +170,14 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
     #[inline]
     fn floats<const N: usize>(&mut self) -> Option<[f64; N]> {
         let mut floats = [0.0; N];
-        let (open, close) = if JSON { (b'[', b']') } else { (b'(', b')') };
+        let open = if JSON { b'[' } else { b'(' };
+        let close = if JSON { b']' } else { b')' };
         for (index, float) in floats.iter_mut().enumerate() {
             self.eat(if index == 0 { open } else { b',' })?;
             *float = self.float()?;
         }
-        self.eat(close).map(|()| floats)
+        self.eat(close)?;
+        Some(floats)
     }
 
     /// Takes only what both RON and JSON call a number.
@@ -177,11 +193,16 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
         let mut decimals = 0;
         if let [b'.', rest @ ..] = self.0 {
             self.0 = rest;
-            decimals = Some(self.digits(&mut mantissa)).filter(|&digits| digits > 0)?;
+            decimals = self.digits(&mut mantissa);
+            if decimals == 0 {
+                return None;
+            }
         }
-        // Up to 15 digits, both numbers are exact, so their quotient is correctly rounded.
+        // With up to 15 digits, the mantissa and the power of ten are both exact as `f64`, so their
+        // quotient is correctly rounded.
         if whole_digits + decimals < POWERS_OF_TEN.len() && !matches!(self.0, [b'e' | b'E', ..]) {
             let size = mantissa as i64 as f64 / POWERS_OF_TEN[decimals];
+            // Sets the sign bit without a branch.
             return Some(f64::from_bits(size.to_bits() | u64::from(is_negative) << 63));
         }
         let (float, len) = fast_float2::parse_partial::<f64, _>(start).ok()?;
@@ -196,6 +217,7 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
         (self.whole_digits(&mut integer)? <= DIGITS_THAT_FIT).then_some(integer)
     }
 
+    /// As [`digits`](Self::digits), but there must be one, and no zero before others.
     #[inline(always)]
     fn whole_digits(&mut self, value: &mut u64) -> Option<usize> {
         let has_leading_zero = *self.0.first()? == b'0';
@@ -203,6 +225,7 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
         (count == 1 || (count > 1 && !has_leading_zero)).then_some(count)
     }
 
+    /// Appends the next digits to `value`, and says how many there were.
     #[inline(always)]
     fn digits(&mut self, value: &mut u64) -> usize {
         let len_before = self.0.len();
@@ -242,7 +265,8 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
     #[inline]
     fn key(&mut self) -> Option<&'a [u8]> {
         let key = self.name()?;
-        self.eat(b':').map(|()| key)
+        self.eat(b':')?;
+        Some(key)
     }
 
     /// A word, which JSON quotes.

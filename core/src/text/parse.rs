@@ -6,7 +6,7 @@ use super::Syntax;
 use crate::event::{Document, Event, Header};
 
 pub(super) enum Parsed {
-    /// The header is an error where only the version could be read.
+    /// The start of a capture. `header` is an error if only the version could be read.
     Head {
         version: u32,
         header: Result<Box<Header>, Problem>,
@@ -23,7 +23,7 @@ pub(super) struct Problem {
     pub(super) message: String,
 }
 
-/// `unknown_field` hears the name of each field that was skipped.
+/// Reads one record, and calls `unknown_field` with the name of each field that it skips.
 pub(super) fn record(text: &str, unknown_field: &mut dyn FnMut(String)) -> Result<Parsed, Problem> {
     #[derive(Deserialize)]
     #[serde(rename = "Capture")]
@@ -50,7 +50,7 @@ pub(super) fn record(text: &str, unknown_field: &mut dyn FnMut(String)) -> Resul
     if Event::NAMES.contains(&name) {
         return parse(text, syntax, unknown_field).map(Parsed::Event);
     }
-    // An event of a later release, as against a garbled name, at least has a time.
+    // The name is unknown. An event of a later release is still well formed, and a garbled line is not.
     #[derive(Deserialize)]
     struct Timed {
         #[serde(rename = "at")]
@@ -108,9 +108,11 @@ fn parse<T: DeserializeOwned>(
     }
 }
 
-/// JSON has no NaN. JavaScript writes `null` into the vector and Python a bare `NaN`; either should
-/// cost one pose and not the line, so both become a number too large to be kept. Godot and Lua write
-/// a counter as `7.0`, which becomes `7`.
+/// Rewrites the numbers that games write and `serde_json` would refuse.
+///
+/// - JSON has no NaN, so JavaScript writes `null` into a vector, and Python a bare `NaN`. That should
+///   cost one pose and not the whole line. Both become a number so large that the pose is dropped.
+/// - Godot and Lua write a counter as `7.0`, which becomes `7`.
 fn mend_numbers(json: &str) -> String {
     let mut out = String::with_capacity(json.len());
     let mut brackets = Vec::new();
@@ -137,6 +139,7 @@ fn mend_numbers(json: &str) -> String {
     out
 }
 
+/// The bytes of the JSON string that `text` starts with, quotes included.
 fn string_len(text: &str) -> usize {
     let mut is_escaped = false;
     let closes = |byte: u8| {
@@ -147,12 +150,15 @@ fn string_len(text: &str) -> usize {
     text.bytes().skip(1).position(closes).map_or(text.len(), |inner| inner + 2)
 }
 
-/// People who have seen `mode: held` write `up: y` too.
+/// Turns `up: y` into `up: "y"`. People who have seen `mode: held` leave these quotes out too.
 fn quote_bare_words(head: &str) -> String {
-    let words = [("up", "x y z X Y Z"), ("arrival_time", "socket poll")];
-    let pairs = words.iter().flat_map(|(key, words)| words.split(' ').map(move |word| (key, word)));
-    pairs.fold(head.to_owned(), |text, (key, word)| {
-        let quoted = format!("{key}: \"{word}\"");
-        text.replace(&format!("{key}: {word}"), &quoted).replace(&format!("{key}:{word}"), &quoted)
-    })
+    let mut text = head.to_owned();
+    for (key, words) in [("up", "x y z X Y Z"), ("arrival_time", "socket poll")] {
+        for word in words.split(' ') {
+            let quoted = format!("{key}: \"{word}\"");
+            text = text.replace(&format!("{key}: {word}"), &quoted);
+            text = text.replace(&format!("{key}:{word}"), &quoted);
+        }
+    }
+    text
 }

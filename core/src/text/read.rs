@@ -16,9 +16,11 @@ use crate::{
 
 /// A longer line or event is skipped. It is room for about 200,000 poses.
 pub(super) const MAX_RECORD_BYTES: usize = 16 << 20;
+/// More than any game has. A capture with more has ids that change by mistake.
 const MAX_ENTITIES: usize = 250_000;
 /// Seventeen hours of 20 snapshots and 60 frames a second. Lines that were skipped count too.
 const MAX_EVENTS: u64 = 5_000_000;
+/// Unknown fields and events get a warning each, up to this many.
 const MAX_UNKNOWN_NAMES: usize = 100;
 /// Small enough that a batch of events is still in the cache when it is stored.
 const BATCH_BYTES: usize = 256 << 10;
@@ -56,11 +58,13 @@ pub enum ReadError {
 pub struct Reader {
     builder: Builder,
     splitter: Splitter,
+    /// What has been fed since the last line break.
     unended_line: Vec<u8>,
     is_line_too_long: bool,
+    /// The number of the last line read, from 1.
     line: u64,
     last_skipped_line: u64,
-    records: u64,
+    record_count: u64,
     unknown_names: BTreeSet<String>,
     /// The header of a further capture in the same text, which waits for its first event.
     next_header: Option<Header>,
@@ -99,13 +103,14 @@ impl Reader {
         let (Some(first_end), Some(last_end)) =
             (memchr::memchr(b'\n', bytes), memchr::memrchr(b'\n', bytes))
         else {
-            self.hold(bytes);
+            self.extend_line(bytes);
             return Ok(());
         };
-        self.hold(&bytes[..first_end]);
+        self.extend_line(&bytes[..first_end]);
         self.end_line()?;
 
         let mut rest = &bytes[first_end + 1..=last_end];
+        // Each batch is parsed while the one before it is stored.
         let mut batch = Vec::new();
         while !rest.is_empty() {
             let start = BATCH_BYTES.min(rest.len() - 1);
@@ -118,11 +123,12 @@ impl Reader {
             } else {
                 let (stored, parsed) =
                     rayon::join(|| self.store_batch(batch), || parse_batch(text));
-                stored.map(|()| parsed)?
+                stored?;
+                parsed
             };
         }
         self.store_batch(batch)?;
-        self.hold(&bytes[last_end + 1..]);
+        self.extend_line(&bytes[last_end + 1..]);
         Ok(())
     }
 
@@ -142,7 +148,8 @@ impl Reader {
         Ok(self.builder.finish())
     }
 
-    fn hold(&mut self, bytes: &[u8]) {
+    /// Keeps the start of a line until its end is fed.
+    fn extend_line(&mut self, bytes: &[u8]) {
         self.is_line_too_long |= self.unended_line.len() + bytes.len() > MAX_RECORD_BYTES;
         if !self.is_line_too_long {
             self.unended_line.extend_from_slice(bytes);
@@ -167,13 +174,16 @@ impl Reader {
         batch.into_iter().try_for_each(|(line, event)| self.store_line(line, event))
     }
 
+    /// `event` is what the fast reader made of the line. Without one, the line takes the slow way.
     fn store_line(&mut self, line: &[u8], event: Option<Event>) -> Result<(), ReadError> {
         if line.len() > MAX_RECORD_BYTES {
             self.skip_long_line();
             return Ok(());
         }
         self.line += 1;
-        if let Some(event) = event.filter(|_| !self.splitter.is_in_comment()) {
+        if let Some(event) = event
+            && !self.splitter.is_in_comment()
+        {
             self.abandon_record()?;
             self.count_record(self.line)?;
             return self.store_event(event, self.line);
@@ -188,12 +198,15 @@ impl Reader {
     }
 
     fn abandon_record(&mut self) -> Result<(), ReadError> {
-        self.splitter.abandon().map_or(Ok(()), |record| self.store_record(record))
+        match self.splitter.abandon() {
+            Some(record) => self.store_record(record),
+            None => Ok(()),
+        }
     }
 
     fn count_record(&mut self, line: u64) -> Result<(), ReadError> {
-        self.records += 1;
-        if self.records > MAX_EVENTS { Err(ReadError::TooManyEvents(line)) } else { Ok(()) }
+        self.record_count += 1;
+        if self.record_count > MAX_EVENTS { Err(ReadError::TooManyEvents(line)) } else { Ok(()) }
     }
 
     fn store_record(&mut self, record: Record) -> Result<(), ReadError> {
@@ -226,7 +239,9 @@ impl Reader {
                 self.builder.set_header(*header, Some(line))
             }
         }
-        unknown_fields.into_iter().for_each(|name| self.warn_once(line, format!("field `{name}`")));
+        for name in unknown_fields {
+            self.warn_once(line, format!("field `{name}`"));
+        }
         Ok(())
     }
 
@@ -247,6 +262,7 @@ impl Reader {
     }
 
     fn skip(&mut self, line: u64, reason: String) {
+        /// A parser's message may quote the line, which can be megabytes long.
         const MAX_REASON_CHARS: usize = 160;
         if std::mem::replace(&mut self.last_skipped_line, line) != line {
             let reason: String = reason.chars().take(MAX_REASON_CHARS).collect();
@@ -266,7 +282,7 @@ impl Reader {
     }
 }
 
-/// Cuts `text`, which ends with a line break, into lines, and reads those that are plain.
+/// Cuts `text`, which ends with a line break, into lines, and tries the fast reader on each.
 fn parse_batch(text: &[u8]) -> Vec<(&[u8], Option<Event>)> {
     let mut start = 0;
     let lines = memchr::memchr_iter(b'\n', text)

@@ -6,6 +6,10 @@
 use super::read::MAX_RECORD_BYTES;
 use crate::event::Event;
 
+/// Skipped between records: the punctuation of the list of events, a byte order mark, the zeros that
+/// a crash leaves in a file, and the end-of-file mark of DOS.
+const BETWEEN_RECORDS: &str = ",])}\u{feff}\0\u{1a}";
+
 /// An event, or the head of a capture with its list of events closed off.
 pub(super) struct Record {
     pub(super) text: String,
@@ -16,8 +20,10 @@ pub(super) struct Record {
 
 #[derive(Default)]
 pub(super) struct Splitter {
+    /// The open record so far, without its comments.
     text: String,
     first_line: u64,
+    /// How many brackets are open.
     depth: usize,
     /// What closes the string that is open.
     string_end: Option<String>,
@@ -25,7 +31,7 @@ pub(super) struct Splitter {
 }
 
 impl Splitter {
-    /// Between records, a block comment may hide whole events.
+    /// Whether a block comment is open between records, where it may hide whole events.
     pub(super) fn is_in_comment(&self) -> bool {
         self.comment_depth > 0 && self.text.is_empty()
     }
@@ -35,13 +41,14 @@ impl Splitter {
         (!self.text.is_empty()).then(|| self.take(false))
     }
 
-    pub(super) fn feed(&mut self, line: &str, number: u64, records: &mut Vec<Record>) {
+    /// Reads a line, and adds the records that it ends to `records`.
+    pub(super) fn feed(&mut self, line: &str, line_number: u64, records: &mut Vec<Record>) {
         if begins_record(line) || self.text.len() > MAX_RECORD_BYTES {
             records.extend(self.abandon());
         }
         let mut rest = line;
         while let Some(character) = rest.chars().next() {
-            let used = if self.comment_depth > 0
+            let used_bytes = if self.comment_depth > 0
                 || (self.string_end.is_none() && rest.starts_with("/*"))
             {
                 self.comment(rest)
@@ -50,10 +57,10 @@ impl Splitter {
             } else if rest.starts_with("//") {
                 Some(rest.len())
             } else {
-                self.code(character, number, records);
+                self.code(character, line_number, records);
                 None
             };
-            rest = &rest[used.unwrap_or(character.len_utf8())..];
+            rest = &rest[used_bytes.unwrap_or(character.len_utf8())..];
         }
         if self.depth == 0 {
             records.extend(self.abandon());
@@ -62,6 +69,7 @@ impl Splitter {
         }
     }
 
+    /// Opens or closes a block comment if `rest` starts with a mark, and gives the bytes used.
     fn comment(&mut self, rest: &str) -> Option<usize> {
         match rest.get(..2)? {
             "/*" => self.comment_depth += 1,
@@ -71,32 +79,36 @@ impl Splitter {
         Some(2)
     }
 
+    /// Reads the next character or escape of a string, or its end, and gives the bytes used.
     fn string(&mut self, rest: &str) -> Option<usize> {
         let end = self.string_end.as_deref()?;
         let is_raw = end.len() > 1;
-        let used = if rest.starts_with(end) {
+        let used_bytes = if rest.starts_with(end) {
             self.string_end.take()?.len()
         } else {
             let characters = if rest.starts_with('\\') && !is_raw { 2 } else { 1 };
             rest.chars().take(characters).map(char::len_utf8).sum()
         };
-        self.text += &rest[..used];
-        Some(used)
+        self.text += &rest[..used_bytes];
+        Some(used_bytes)
     }
 
-    fn code(&mut self, character: char, number: u64, records: &mut Vec<Record>) {
+    /// Reads a character that is in neither a string nor a comment.
+    fn code(&mut self, character: char, line_number: u64, records: &mut Vec<Record>) {
         if self.text.is_empty() {
-            if character.is_whitespace() || ",])}\u{feff}\0\u{1a}".contains(character) {
+            if character.is_whitespace() || BETWEEN_RECORDS.contains(character) {
                 return;
             }
-            self.first_line = number;
+            self.first_line = line_number;
         }
         match character {
+            // The head ends where the list of events opens. Each event is a record of its own.
             '[' if self.depth == 1 && self.awaits_events() => {
                 self.text += if self.text.starts_with('{') { "[]}" } else { "[])" };
                 return records.push(self.take(true));
             }
             '"' => {
+                // A raw string ends with as many hashes as it began with.
                 let hashes = &self.text[self.text.trim_end_matches('#').len()..];
                 self.string_end = Some(format!("\"{hashes}"));
             }

@@ -10,7 +10,9 @@ use crate::{
 fn write(syntax: Syntax, header: &Header, events: &[Event]) -> String {
     let mut text = String::new();
     syntax.write_header(&mut text, header);
-    events.iter().for_each(|event| syntax.write_event(&mut text, event));
+    for event in events {
+        syntax.write_event(&mut text, event);
+    }
     text + syntax.ending()
 }
 
@@ -200,7 +202,9 @@ fn captures_appended_to_one_another_are_runs() {
 #[test]
 fn an_endless_line_is_skipped() {
     let mut reader = Reader::new();
-    (0..20).for_each(|_| reader.feed(&vec![b'('; 1 << 20]).unwrap());
+    for _ in 0..20 {
+        reader.feed(&vec![b'('; 1 << 20]).unwrap();
+    }
     reader.feed(b"\nFrame(at: 1.0),\n").unwrap();
     let capture = reader.finish().unwrap();
     assert_eq!((capture.frames().len(), warned_lines(&capture)), (1, vec![1]));

@@ -48,6 +48,7 @@ impl Syntax {
     }
 }
 
+/// What can be written into a capture, in either syntax.
 pub(crate) trait Text {
     fn write(&self, out: &mut Output<'_>);
 }
@@ -58,6 +59,7 @@ pub(crate) struct Output<'a> {
 }
 
 impl<'a> Output<'a> {
+    /// Appends whichever spelling the syntax uses.
     #[inline]
     fn either(&mut self, ron: &str, json: &str) {
         self.text.push_str(if self.syntax == Syntax::Ron { ron } else { json });
@@ -65,7 +67,7 @@ impl<'a> Output<'a> {
 
     pub(crate) fn record(&mut self) -> Fields<'_, 'a> {
         self.either("(", "{");
-        Fields { out: self, any: false }
+        Fields { out: self, has_fields: false }
     }
 
     fn items<T: Text>(&mut self, items: &[T]) {
@@ -84,14 +86,15 @@ impl<'a> Output<'a> {
     }
 }
 
+/// A record that has been opened, and not yet closed.
 pub(crate) struct Fields<'o, 'a> {
     out: &'o mut Output<'a>,
-    any: bool,
+    has_fields: bool,
 }
 
 impl Fields<'_, '_> {
     pub(crate) fn field(&mut self, name: &str, value: &impl Text) {
-        if std::mem::replace(&mut self.any, true) {
+        if std::mem::replace(&mut self.has_fields, true) {
             self.out.either(", ", ",");
         }
         self.out.either("", "\"");

@@ -1,4 +1,5 @@
-//! Makes a game out of a bare link: thins its packets to a game's send rate, and puts movement in them.
+//! Makes a game out of a network trace, which has arrivals and no entities. It thins the packets to
+//! a game's send rate, and puts movement in them.
 //!
 //! ```
 //! use snapscope_core::{capture::Capture, event::{Header, Snapshot}, trace::{self, Motion}};
@@ -11,12 +12,12 @@
 //! assert_eq!(game.entities()[0].samples.len(), 200);
 //! ```
 
+mod entity_path;
 mod motion;
 mod numbering;
 #[cfg(test)]
 mod tests;
 mod thin;
-mod track;
 
 pub(crate) use self::motion::ORBITER;
 pub use self::{
@@ -26,8 +27,10 @@ pub use self::{
 };
 use crate::event::{Event, Frame};
 
-/// What is left of an event once the game is given other snapshots than it had: it would have drawn
-/// and corrected otherwise, but its frames would have come at the same times.
+/// An event without what followed from the snapshots, for a capture whose snapshots are changed.
+///
+/// The game would then have drawn and corrected differently, but its frames would have come at the
+/// same times.
 pub(crate) fn without_outcome(event: Event) -> Option<Event> {
     match event {
         Event::Frame(frame) => Some(Frame { dt: frame.dt, ..Frame::new(frame.at) }.into()),

@@ -1,4 +1,4 @@
-//! Movement apart from any link, to be sent over one.
+//! Entities' movement by itself, which can be put into the snapshots of any capture.
 
 use std::{
     collections::{HashMap, HashSet},
@@ -7,7 +7,7 @@ use std::{
 
 use glam::{DQuat, DVec3};
 
-use super::{numbering::stamp_or_arrival, track::Track, without_outcome};
+use super::{entity_path::EntityPath, numbering::stamp_or_arrival, without_outcome};
 use crate::{
     capture::{Builder, Capture},
     event::{Despawn, Event, Id, Snapshot, Spawn},
@@ -27,7 +27,7 @@ pub(crate) const ORBITER: &str = "runner";
 /// ```
 #[derive(Clone, Debug)]
 pub struct Motion {
-    tracks: Vec<Track>,
+    paths: Vec<EntityPath>,
     start: f64,
     period_s: f64,
     /// It ends where it began, so looping takes no teleport.
@@ -39,16 +39,17 @@ pub struct Motion {
 impl Motion {
     /// One entity that circles at a runner's pace, and never rests or jumps.
     pub fn orbit() -> Self {
-        const KEYS: u32 = 2000;
+        /// So many that the straight lines between them keep one speed.
+        const SAMPLES: u32 = 2000;
         const PERIOD_S: f64 = 10.0;
         const RADIUS_METRES: f64 = 10.0;
         let sample = |index| {
-            let turn = f64::from(index) / f64::from(KEYS);
+            let turn = f64::from(index) / f64::from(SAMPLES);
             (turn * PERIOD_S, DQuat::from_rotation_y(turn * TAU) * DVec3::X * RADIUS_METRES)
         };
-        let track = Track::from_positions(ORBITER.into(), (0..=KEYS).map(sample).collect());
+        let path = EntityPath::from_positions(ORBITER.into(), (0..=SAMPLES).map(sample).collect());
         Self {
-            tracks: vec![track],
+            paths: vec![path],
             start: 0.0,
             period_s: PERIOD_S,
             is_closed: true,
@@ -63,38 +64,48 @@ impl Motion {
         rows: impl IntoIterator<Item = (f64, I, DVec3)>,
     ) -> Option<Self> {
         let mut indices = HashMap::new();
-        let mut paths: Vec<(Id, Vec<_>)> = Vec::new();
-        for (time, id, pos) in rows.into_iter().filter(|row| row.0.is_finite() && row.2.is_finite())
-        {
+        let mut entities: Vec<(Id, Vec<_>)> = Vec::new();
+        for (time, id, pos) in rows {
+            if !time.is_finite() || !pos.is_finite() {
+                continue;
+            }
             let index = *indices.entry(id.into()).or_insert_with_key(|id| {
-                paths.push((id.clone(), Vec::new()));
-                paths.len() - 1
+                entities.push((id.clone(), Vec::new()));
+                entities.len() - 1
             });
-            paths[index].1.push((time, pos));
+            entities[index].1.push((time, pos));
         }
-        let tracks = paths.into_iter().map(|(id, path)| Track::from_positions(id, path));
-        Self::new(tracks.collect(), Some("y".into()), Some(1.0))
+        let paths =
+            entities.into_iter().map(|(id, positions)| EntityPath::from_positions(id, positions));
+        Self::new(paths.collect(), Some("y".into()), Some(1.0))
     }
 
     /// The movement that a capture's snapshots tell of, in its longest run. `None` if there is none.
     pub fn of(capture: &Capture) -> Option<Self> {
-        let placed = || capture.entities().iter().filter(|it| it.samples.has_positions());
+        let with_positions =
+            || capture.entities().iter().filter(|entity| entity.samples.has_positions());
         let mut samples_by_run = vec![0; capture.run_starts.len() + 1];
-        placed().for_each(|entity| samples_by_run[entity.run] += entity.samples.len());
+        for entity in with_positions() {
+            samples_by_run[entity.run] += entity.samples.len();
+        }
         let run = (0..samples_by_run.len()).max_by_key(|&run| samples_by_run[run])?;
         let mut ids = HashSet::new();
-        let tracks = placed().filter(|entity| entity.run == run).map(|entity| {
-            let is_reborn = !ids.insert(&entity.id);
-            Track::of(capture, entity, is_reborn || entity.ended_at.is_some())
+        let paths = with_positions().filter(|entity| entity.run == run).map(|entity| {
+            let reuses_id = !ids.insert(&entity.id);
+            EntityPath::of(capture, entity, reuses_id || entity.ended_at.is_some())
         });
-        Self::new(tracks.collect(), capture.header().up.clone(), capture.header().units_per_metre)
+        Self::new(paths.collect(), capture.header().up.clone(), capture.header().units_per_metre)
     }
 
-    fn new(tracks: Vec<Track>, up: Option<String>, units_per_metre: Option<f64>) -> Option<Self> {
-        let start = tracks.iter().map(|track| track.span().0).reduce(f64::min)?;
-        let period_s = tracks.iter().map(|track| track.span().1).reduce(f64::max)? - start;
+    fn new(
+        paths: Vec<EntityPath>,
+        up: Option<String>,
+        units_per_metre: Option<f64>,
+    ) -> Option<Self> {
+        let start = paths.iter().map(|path| path.start()).reduce(f64::min)?;
+        let period_s = paths.iter().map(|path| path.end()).reduce(f64::max)? - start;
         (period_s > 0.0).then_some(Self {
-            tracks,
+            paths,
             start,
             period_s,
             is_closed: false,
@@ -105,16 +116,17 @@ impl Motion {
 
     /// How many entities there are.
     pub fn entity_count(&self) -> usize {
-        self.tracks.len()
+        self.paths.len()
     }
 
     /// `link`, with this movement in its snapshots in place of their own, labelled as simulated.
     ///
-    /// Each snapshot gets the poses at its stamp. The movement begins in the second of the first
-    /// stamp, and loops with a flagged teleport. Frames keep only their times.
+    /// Each snapshot gets the poses at its stamp. The movement begins at the last whole second
+    /// before the first stamp, and loops with a flagged teleport. Frames keep only their times.
     pub fn over(&self, link: &Capture) -> Capture {
         let mut header = link.header().clone();
-        (header.up, header.units_per_metre) = (self.up.clone(), self.units_per_metre);
+        header.up = self.up.clone();
+        header.units_per_metre = self.units_per_metre;
         header.simulated.retain(|part| part != "poses");
         header.simulated.push("poses".into());
         let mut builder = Builder::new(header);
@@ -129,11 +141,17 @@ impl Motion {
                         let first = run.checked_sub(1).map_or(0, |before| starts[before]);
                         let end = starts.get(run).copied().unwrap_or(usize::MAX);
                         let snapshots = link.snapshots().range(first..end);
-                        (run, Sender::new(self, snapshots.map(|it| stamp_or_arrival(link, it))))
+                        (
+                            run,
+                            MotionSender::new(
+                                self,
+                                snapshots.map(|row| stamp_or_arrival(link, row)),
+                            ),
+                        )
                     });
                     sender.send(stamp_or_arrival(link, &snapshot), snapshot, &mut builder);
                 }
-                // These speak of the link's own entities.
+                // These are about the entities that are being replaced.
                 None
                 | Some(Event::Spawn(_) | Event::Despawn(_) | Event::Hold(_) | Event::Input(_)) => {}
                 Some(other) => builder.push(other),
@@ -144,19 +162,20 @@ impl Motion {
 }
 
 /// Plays a motion through one run.
-struct Sender<'a> {
+struct MotionSender<'a> {
     motion: &'a Motion,
-    /// Of every snapshot that arrives, in order. A teleport is flagged in the first to follow it.
+    /// The stamps of all snapshots that arrive, sorted. A teleport is flagged in the first of them to
+    /// follow it, so that loss cannot hide it.
     stamps: Vec<f64>,
     newest_stamp: f64,
     is_alive: Vec<bool>,
 }
 
-impl<'a> Sender<'a> {
+impl<'a> MotionSender<'a> {
     fn new(motion: &'a Motion, stamps: impl Iterator<Item = f64>) -> Self {
         let mut stamps: Vec<f64> = stamps.collect();
         stamps.sort_by(f64::total_cmp);
-        let is_alive = vec![false; motion.tracks.len()];
+        let is_alive = vec![false; motion.paths.len()];
         Self { motion, stamps, newest_stamp: f64::NEG_INFINITY, is_alive }
     }
 
@@ -171,31 +190,32 @@ impl<'a> Sender<'a> {
         let (lap, time) = self.lap_and_time(stamp);
         if stamp > self.newest_stamp {
             self.newest_stamp = stamp;
-            self.announce(snapshot.at, time, builder);
+            self.spawn_and_despawn(snapshot.at, time, builder);
         }
         let earlier = self.stamps.partition_point(|&other| other < stamp);
         let (lap_before, time_before) = self.lap_and_time(self.stamps[earlier.saturating_sub(1)]);
         let has_looped = lap != lap_before && !self.motion.is_closed;
-        let state = |track: &Track| {
-            track.state_at(time).teleport(has_looped || track.teleports_between(time_before, time))
+        let state = |path: &EntityPath| {
+            path.state_at(time).teleport(has_looped || path.teleports_between(time_before, time))
         };
-        let tracks = self.motion.tracks.iter().zip(&self.is_alive);
-        let present = tracks.filter(|&(track, &is_alive)| is_alive && track.is_present(time));
-        snapshot.entities = present.map(|(track, _)| state(track)).collect();
+        let paths = self.motion.paths.iter().zip(&self.is_alive);
+        let present = paths.filter(|&(path, &is_alive)| is_alive && path.is_present(time));
+        snapshot.entities = present.map(|(path, _)| state(path)).collect();
         builder.push(snapshot);
     }
 
     /// Despawns come first, since the same id may begin another life at once.
-    fn announce(&mut self, at: f64, time: f64, builder: &mut Builder) {
-        for lives in [false, true] {
-            for (track, is_alive) in self.motion.tracks.iter().zip(&mut self.is_alive) {
-                if track.is_present(time) == lives && std::mem::replace(is_alive, lives) != lives {
-                    builder.push(if lives {
-                        Event::Spawn(Spawn { at, ..track.spawn.clone() })
-                    } else {
-                        Despawn::new(at, &track.spawn.id).into()
-                    });
-                }
+    fn spawn_and_despawn(&mut self, at: f64, time: f64, builder: &mut Builder) {
+        for (path, is_alive) in self.motion.paths.iter().zip(&mut self.is_alive) {
+            if *is_alive && !path.is_present(time) {
+                *is_alive = false;
+                builder.push(Despawn::new(at, &path.spawn.id));
+            }
+        }
+        for (path, is_alive) in self.motion.paths.iter().zip(&mut self.is_alive) {
+            if !*is_alive && path.is_present(time) {
+                *is_alive = true;
+                builder.push(Spawn { at, ..path.spawn.clone() });
             }
         }
     }

@@ -14,7 +14,7 @@ fn link(count: u64, lost: &[u64]) -> Capture {
 }
 
 fn numbers_and_stamps(capture: &Capture) -> Vec<(Option<u64>, Option<f64>)> {
-    capture.snapshots().iter().map(|it| (it.seq, it.sent)).collect()
+    capture.snapshots().iter().map(|snapshot| (snapshot.seq, snapshot.sent)).collect()
 }
 
 fn states(capture: &Capture, entity: usize) -> Vec<EntityState> {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{
-    numbering::{Stream, stamp_or_arrival},
+    numbering::{NumberedStream, stamp_or_arrival},
     without_outcome,
 };
 use crate::{
@@ -11,7 +11,8 @@ use crate::{
     event::{EntityState, Event, Id},
 };
 
-/// Keeps every round(mean rate ÷ `send_rate`)th packet sent, lost ones too, and renumbers them.
+/// Keeps every nth packet, with n chosen to come nearest to `send_rate`, and renumbers them. Lost
+/// packets count among those sent, so loss stays loss.
 ///
 /// The header gets the rate that results. Frames keep only their times, since the game would have
 /// drawn something else. A capture that is not faster than `send_rate` only gains a note.
@@ -23,7 +24,8 @@ use crate::{
 pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
     let step_of =
         |rate: Option<f64>| rate.map_or(1, |rate| (rate / send_rate).round().max(1.0) as u64);
-    let streams = Stream::all(capture);
+    let streams = NumberedStream::all(capture);
+    // Each snapshot's new `seq`, or `None` if it is left out.
     let mut numbers = vec![None; capture.snapshots().len()];
     for stream in &streams {
         let step = step_of(stream.rate);
@@ -32,7 +34,8 @@ pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
         }
     }
 
-    let rate = streams.iter().max_by_key(|stream| stream.packets.len()).and_then(|it| it.rate);
+    let rate =
+        streams.iter().max_by_key(|stream| stream.packets.len()).and_then(|stream| stream.rate);
     let step = step_of(rate);
     let mut header = capture.header().clone();
     let Some(rate) = rate.filter(|_| step > 1) else {
@@ -46,7 +49,7 @@ pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
         return capture.clone().with_header(header);
     };
     let thinned_rate = rate / step as f64;
-    // Rounded, so that 100 ÷ 5 is 20 in spite of the floating-point dust in a mean.
+    // Rounded, so that 100 ÷ 5 is 20 in spite of the rounding errors in a mean.
     header.send_rate = Some((thinned_rate * 1e6).round() / 1e6);
     header.seq_range = header.seq_range.map(|(first, last)| (0, last.saturating_sub(first) / step));
     header.notes.push(format!(
@@ -59,10 +62,12 @@ pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
         Event::Snapshot(mut snapshot) => {
             let stamp = stamp_or_arrival(capture, &snapshot);
             let Some(number) = numbers.next().flatten() else {
-                unsent.hold(stamp, snapshot.entities);
+                unsent.keep(stamp, snapshot.entities);
                 return None;
             };
-            snapshot.seq = snapshot.seq.and(Some(number));
+            if let Some(seq) = &mut snapshot.seq {
+                *seq = number;
+            }
             unsent.add_to(stamp, &mut snapshot.entities);
             Some(snapshot.into())
         }
@@ -77,13 +82,15 @@ pub fn thin(capture: &Capture, send_rate: f64) -> Capture {
 /// What the packets that were left out said. A slower sender would say it in its next.
 #[derive(Default)]
 struct Unsent {
+    /// Each entity's newest state, with its stamp.
     states: BTreeMap<Id, (f64, EntityState)>,
     newest_stamp: Option<f64>,
 }
 
 impl Unsent {
-    fn hold(&mut self, stamp: f64, states: Vec<EntityState>) {
-        if self.advance(stamp) {
+    /// Keeps the states of a packet that is left out.
+    fn keep(&mut self, stamp: f64, states: Vec<EntityState>) {
+        if self.note_stamp(stamp) {
             for mut state in states {
                 if let Some((_, older)) = self.states.remove(&state.id) {
                     fill_in(&mut state, older);
@@ -93,8 +100,9 @@ impl Unsent {
         }
     }
 
+    /// Adds what has been kept to a packet that is sent.
     fn add_to(&mut self, stamp: f64, states: &mut Vec<EntityState>) {
-        if !self.advance(stamp) {
+        if !self.note_stamp(stamp) {
             return;
         }
         for state in states.iter_mut() {
@@ -108,8 +116,8 @@ impl Unsent {
         }
     }
 
-    /// Whether `stamp` is the newest yet. A late packet has no news.
-    fn advance(&mut self, stamp: f64) -> bool {
+    /// Says whether `stamp` is the newest yet. A late packet's states are out of date.
+    fn note_stamp(&mut self, stamp: f64) -> bool {
         let is_newest = self.newest_stamp.is_none_or(|newest| stamp >= newest);
         if is_newest {
             self.newest_stamp = Some(stamp);
@@ -126,6 +134,7 @@ impl Unsent {
     }
 }
 
+/// Takes the components that `state` lacks from an older state of the same entity.
 fn fill_in(state: &mut EntityState, older: EntityState) {
     if state.generation.zip(older.generation).is_none_or(|(own, other)| own == other) {
         state.pos = state.pos.or(older.pos);

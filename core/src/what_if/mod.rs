@@ -1,8 +1,8 @@
 //! Seeded changes to a capture: a worse link, another link, a slower sender or a slower screen.
 
 mod frames;
-mod link;
-mod network;
+mod impair;
+mod other_link;
 #[cfg(test)]
 mod tests;
 
@@ -14,6 +14,9 @@ use crate::{
     event::Value,
     trace,
 };
+
+/// The highest frame rate that a timeline takes.
+const MAX_FPS: f64 = 1e4;
 
 static CHANGES: &[SettingSpec] = &[
     change("loss", "Loss", "The share of packets that are lost, one at a time.", 0.3, Unit::Share)
@@ -48,7 +51,7 @@ static CHANGES: &[SettingSpec] = &[
     change("send_rate", "Send rate", "A lower send rate; 0 keeps it.", 60.0, Unit::Hertz)
         .limits(0.0..=1e5),
     change("fps", "Frame rate", "Another frame rate; 0 keeps it.", 240.0, Unit::Hertz)
-        .limits(0.0..=1e4),
+        .limits(0.0..=MAX_FPS),
     SettingSpec::integer("seed", 0.0, 0.0..=20.0, Unit::None).described(
         "Seed",
         "seed",
@@ -127,10 +130,11 @@ impl WhatIf {
 
     /// As [`set`](Self::set), for chaining.
     pub fn with(mut self, key: &str, value: impl Into<Value>) -> Result<Self, WhatIfError> {
-        self.set(key, value).map(|()| self)
+        self.set(key, value)?;
+        Ok(self)
     }
 
-    /// Gives a change a value. [`Value::Unset`] takes it back.
+    /// Gives a change a value. [`Value::Unset`] puts it back to its default.
     pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<(), WhatIfError> {
         let spec = spec(key).ok_or_else(|| WhatIfError::NoSuchChange(key.into()))?;
         match value.into() {
@@ -177,22 +181,24 @@ impl WhatIf {
             return Ok(capture.clone());
         }
         let mut changed = capture.clone();
-        let (send_rate, mut fps) = (self.positive("send_rate"), self.positive("fps"));
+        let send_rate = self.positive("send_rate");
+        let mut fps = self.positive("fps");
         if let Some((link, _)) = &self.link {
-            changed = link::moved(capture, link, send_rate)?;
+            changed = other_link::game_on_link(capture, link, send_rate)?;
             fps = fps.or_else(|| frames::rate(capture));
         } else if let Some(send_rate) = send_rate {
             changed = trace::thin(capture, send_rate);
         }
-        let mut runs = network::worsened(&changed, self);
+        let mut runs = impair::worsened(&changed, self);
         if let Some(fps) = fps {
             frames::replace(&mut runs, fps)?;
         }
 
         let mut header = changed.header().clone();
+        // Every change but the frame rate is one to the link.
         let changes_link = self.phrases().len() > usize::from(self.positive("fps").is_some());
         for (part, is_changed) in [("link", changes_link), ("frames", fps.is_some())] {
-            if is_changed && !header.simulated.iter().any(|it| it == part) {
+            if is_changed && !header.simulated.iter().any(|known| known == part) {
                 header.simulated.push(part.into());
             }
         }
@@ -207,18 +213,22 @@ impl WhatIf {
     }
 
     fn positive(&self, key: &str) -> Option<f64> {
-        Some(self.number(key)).filter(|&number| number > 0.0)
+        let number = self.number(key);
+        (number > 0.0).then_some(number)
     }
 
     /// Each change that is made, in words.
     fn phrases(&self) -> Vec<String> {
-        let scaled = |key, by: f64| self.positive(key).map(|it| (it * by * 1e6).round() / 1e6);
+        // Rounded, so that 7 % does not read 7.000000000000001 %.
+        let scaled =
+            |key, by: f64| self.positive(key).map(|number| (number * by * 1e6).round() / 1e6);
         let even = if self.get("periodic") == true.into() { "periodic " } else { "" };
         let episodes = |key, length_key| {
-            let (count, ms) = self.positive(key).zip(scaled(length_key, 1e3))?;
+            let count = self.positive(key)?;
+            let ms = scaled(length_key, 1e3)?;
             Some(format!("{count} {even}{key} of {ms} ms a minute"))
         };
-        let skew = Some(self.number("skew")).filter(|&ppm| ppm != 0.0);
+        let skew_ppm = self.number("skew");
         let phrases = [
             self.link.as_ref().map(|(_, name)| format!("the link of {name}")),
             self.positive("send_rate").map(|rate| format!("{rate} snapshots a second")),
@@ -227,7 +237,7 @@ impl WhatIf {
             scaled("jitter", 1e3).map(|ms| format!("{ms} ms more jitter")),
             episodes("stalls", "stall_length"),
             scaled("duplicates", 1e2).map(|percent| format!("{percent} % duplicates")),
-            skew.map(|ppm| format!("{ppm:+} ppm of clock skew")),
+            (skew_ppm != 0.0).then(|| format!("{skew_ppm:+} ppm of clock skew")),
             self.positive("fps").map(|fps| format!("{fps} fps")),
         ];
         phrases.into_iter().flatten().collect()

@@ -37,7 +37,12 @@ fn figures(changes: &str) -> LinkFigures {
 }
 
 fn arrivals(changes: &str) -> Vec<(Option<u64>, f64)> {
-    changed(changes).capture().snapshots().iter().map(|it| (it.seq, it.at)).collect()
+    changed(changes)
+        .capture()
+        .snapshots()
+        .iter()
+        .map(|snapshot| (snapshot.seq, snapshot.at))
+        .collect()
 }
 
 #[test]
@@ -84,7 +89,8 @@ fn periodic_stalls_are_evenly_spaced() {
 fn a_seed_repeats_and_more_loss_only_adds_to_less() {
     assert_eq!(arrivals("loss=0.1 jitter=0.01"), arrivals("loss=0.1 jitter=0.01"));
     assert_ne!(arrivals("loss=0.1"), arrivals("loss=0.1 seed=1"));
-    let (less, more) = (arrivals("loss=0.1 jitter=0.01"), arrivals("loss=0.2 jitter=0.01"));
+    let less = arrivals("loss=0.1 jitter=0.01");
+    let more = arrivals("loss=0.2 jitter=0.01");
     assert!(more.iter().all(|arrival| less.contains(arrival)));
 }
 
@@ -119,7 +125,8 @@ fn the_games_movement_and_settings_go_onto_another_link() {
     assert!((moved.link().figures.loss_percent.unwrap() - 20.0).abs() < 5.0);
     assert_eq!((moved.send_rate(), moved.fps().map(f64::round)), (Some(20.0), Some(50.0)));
     assert_eq!(moved.settings_at(moved.recorded_engine().unwrap(), 0).number("delay"), 0.25);
-    let (capture, samples) = (moved.capture(), &moved.capture().entities()[0].samples);
+    let capture = moved.capture();
+    let samples = &capture.entities()[0].samples;
     assert!((samples.pos(99).unwrap().x - capture.snapshots()[99].sent.unwrap()).abs() < 1e-9);
     assert!(capture.header().notes.last().unwrap().contains("the link of cafe"));
 }

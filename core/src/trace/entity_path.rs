@@ -9,44 +9,43 @@ use crate::{
     event::{EntityState, Id, Spawn},
 };
 
-/// In bare positions, a step is a teleport if it is this long, and this many times the usual one.
+/// Where only positions are given, a step is taken for a teleport if it is longer than both this
+/// distance and this many median steps. The second keeps a fast entity from teleporting all the time.
 const JUMP_METRES: f64 = 10.0;
 const JUMP_STEPS: f64 = 5.0;
 
 #[derive(Clone, Debug)]
-pub(super) struct Track {
+pub(super) struct EntityPath {
     pub(super) spawn: Spawn,
     /// In order of time, and never empty.
-    keys: Vec<Key>,
+    samples: Vec<TimedPose>,
     has_rotation: bool,
     has_scale: bool,
-    /// It is gone outside its keys. Otherwise it rests there.
-    is_mortal: bool,
+    /// It exists only from its first sample to its last. Otherwise it rests before and after them.
+    despawns: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Key {
+struct TimedPose {
     time: f64,
     pose: Pose,
-    /// How many teleports there have been, up to and including this key.
+    /// How many teleports there have been, up to and including this sample.
     teleports: usize,
 }
 
-/// Time, pose, and whether the entity teleported there.
-type Sample = (f64, Pose, bool);
-
-impl Track {
-    fn new(spawn: Spawn, mut samples: Vec<Sample>) -> Self {
-        samples.sort_by(|a, b| a.0.total_cmp(&b.0));
-        samples.dedup_by_key(|sample| sample.0);
+impl EntityPath {
+    /// Each row is a time, a pose, and whether the entity teleported there.
+    fn new(spawn: Spawn, mut rows: Vec<(f64, Pose, bool)>) -> Self {
+        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+        rows.dedup_by_key(|&mut (time, ..)| time);
+        let mut samples = Vec::with_capacity(rows.len());
         let mut teleports = 0;
-        let key = |(time, pose, is_teleport)| {
+        for (time, pose, is_teleport) in rows {
             teleports += usize::from(is_teleport);
-            Key { time, pose, teleports }
-        };
-        let keys: Vec<Key> = samples.into_iter().map(key).collect();
-        let has_scale = keys.iter().any(|key| key.pose.scale != DVec3::ONE);
-        Self { spawn, keys, has_scale, has_rotation: false, is_mortal: false }
+            samples.push(TimedPose { time, pose, teleports });
+        }
+        let has_scale = samples.iter().any(|sample| sample.pose.scale != DVec3::ONE);
+        Self { spawn, samples, has_scale, has_rotation: false, despawns: false }
     }
 
     pub(super) fn from_positions(id: Id, mut path: Vec<(f64, DVec3)>) -> Self {
@@ -60,7 +59,7 @@ impl Track {
         Self::new(spawn, path.iter().enumerate().map(sample).collect())
     }
 
-    pub(super) fn of(capture: &Capture, entity: &Entity, is_mortal: bool) -> Self {
+    pub(super) fn of(capture: &Capture, entity: &Entity, despawns: bool) -> Self {
         let samples = &entity.samples;
         let sample = |(row, &snapshot): (usize, &u32)| {
             let stamp = stamp_or_arrival(capture, &capture.snapshots()[snapshot as usize]);
@@ -69,27 +68,31 @@ impl Track {
         let spawn = entity.spawn.clone().unwrap_or_else(|| Spawn::new(0.0, &entity.id));
         Self {
             has_rotation: samples.has_rotations(),
-            is_mortal,
+            despawns,
             ..Self::new(spawn, samples.snapshots().iter().enumerate().filter_map(sample).collect())
         }
     }
 
-    pub(super) fn span(&self) -> (f64, f64) {
-        (self.keys[0].time, self.keys[self.keys.len() - 1].time)
+    pub(super) fn start(&self) -> f64 {
+        self.samples[0].time
+    }
+
+    pub(super) fn end(&self) -> f64 {
+        self.samples[self.samples.len() - 1].time
     }
 
     pub(super) fn is_present(&self, time: f64) -> bool {
-        !self.is_mortal || (self.span().0..=self.span().1).contains(&time)
+        !self.despawns || (self.start()..=self.end()).contains(&time)
     }
 
     pub(super) fn teleports_between(&self, from: f64, to: f64) -> bool {
         self.around(from).0.teleports != self.around(to).0.teleports
     }
 
-    /// The keys on either side of `time`, or the nearest one twice.
-    fn around(&self, time: f64) -> (&Key, &Key) {
-        let next = self.keys.partition_point(|key| key.time <= time);
-        (&self.keys[next.saturating_sub(1)], &self.keys[next.min(self.keys.len() - 1)])
+    /// The samples on either side of `time`, or the nearest one twice.
+    fn around(&self, time: f64) -> (&TimedPose, &TimedPose) {
+        let next = self.samples.partition_point(|sample| sample.time <= time);
+        (&self.samples[next.saturating_sub(1)], &self.samples[next.min(self.samples.len() - 1)])
     }
 
     pub(super) fn state_at(&self, time: f64) -> EntityState {

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// A second copy comes this long after the first.
-const ECHO_S: f64 = 0.001;
+const DUPLICATE_AFTER_S: f64 = 0.001;
 
 /// Each run's events, in the order in which they would now be recorded.
 pub(super) fn worsened(capture: &Capture, what_if: &WhatIf) -> Vec<Vec<Event>> {
@@ -18,11 +18,12 @@ pub(super) fn worsened(capture: &Capture, what_if: &WhatIf) -> Vec<Vec<Event>> {
         runs[run].extend(without_outcome(event));
     }
     let mut random = Random::new(what_if.number("seed") as u64);
-    let worsen = |events| Network::new(what_if, &mut random).carry(capture, events);
+    let worsen = |events| Impairments::new(what_if, &mut random).apply(capture, events);
     runs.into_iter().map(worsen).collect()
 }
 
-struct Network {
+/// What is done to the packets of one run.
+struct Impairments {
     loss: f64,
     jitter_s: f64,
     duplicates: f64,
@@ -30,12 +31,12 @@ struct Network {
     bursts: Episodes,
     stalls: Episodes,
     random: Random,
-    /// The run's first arrival, and its first stamp.
+    /// The run's first arrival and first stamp, from which episodes and skew are counted.
     first_at: Option<f64>,
     first_sent: Option<f64>,
 }
 
-impl Network {
+impl Impairments {
     fn new(what_if: &WhatIf, random: &mut Random) -> Self {
         let mut episodes = |key, length_key| Episodes {
             slot_s: 60.0 / what_if.number(key),
@@ -57,9 +58,11 @@ impl Network {
         }
     }
 
-    /// Only what is delayed moves, so whatever else was out of order stays so.
-    fn carry(mut self, capture: &Capture, events: Vec<Event>) -> Vec<Event> {
-        let (mut now, mut timed) = (f64::NEG_INFINITY, Vec::with_capacity(events.len()));
+    /// Only delayed packets move in the list. Events that were recorded out of order stay that way,
+    /// because they are sorted by the latest time seen so far, and not by their own.
+    fn apply(mut self, capture: &Capture, events: Vec<Event>) -> Vec<Event> {
+        let mut now = f64::NEG_INFINITY;
+        let mut timed = Vec::with_capacity(events.len());
         for event in events {
             now = now.max(time_of(&event).unwrap_or(now));
             match event {
@@ -76,49 +79,67 @@ impl Network {
     }
 
     fn restamp(&mut self, sent: Option<f64>, snapshot: &mut Snapshot) {
-        let Some(sent) = sent.filter(|_| self.skew != 0.0) else { return };
+        let Some(sent) = sent else { return };
+        if self.skew == 0.0 {
+            return;
+        }
         let first = *self.first_sent.get_or_insert(sent);
         let skewed = |sent: f64| sent - (sent - first) * self.skew;
         snapshot.sent = Some(skewed(sent));
-        snapshot.entities.iter_mut().for_each(|state| state.origin = state.origin.map(skewed));
+        for state in &mut snapshot.entities {
+            state.origin = state.origin.map(skewed);
+        }
     }
 
+    /// What arrives of a packet: nothing, the packet, or the packet and a duplicate.
     fn copies(&mut self, mut snapshot: Snapshot) -> [Option<Snapshot>; 2] {
-        // Every packet takes every draw, so that one change does not reshuffle the others.
-        let [loss, jitter, repeat] = [(); 3].map(|()| self.random.unit());
+        // Every packet draws all three numbers, so that one change does not reshuffle the others.
+        let loss_draw = self.random.unit();
+        let jitter_draw = self.random.unit();
+        let duplicate_draw = self.random.unit();
         let first_at = *self.first_at.get_or_insert(snapshot.at);
-        if loss < self.loss || self.bursts.end_of(snapshot.at - first_at).is_some() {
+        if loss_draw < self.loss || self.bursts.end_of(snapshot.at - first_at).is_some() {
             return [None, None];
         }
-        let at = snapshot.at - self.jitter_s * (1.0 - jitter).ln();
+        // An exponentially distributed delay.
+        let at = snapshot.at - self.jitter_s * (1.0 - jitter_draw).ln();
         let at = self.stalls.end_of(at - first_at).map_or(at, |end_s| first_at + end_s);
         delay(&mut snapshot, at);
-        let mut echo = (repeat < self.duplicates).then(|| snapshot.clone());
-        echo.iter_mut().for_each(|echo| delay(echo, at + ECHO_S));
-        [Some(snapshot), echo]
+        let mut duplicate = (duplicate_draw < self.duplicates).then(|| snapshot.clone());
+        if let Some(duplicate) = &mut duplicate {
+            delay(duplicate, at + DUPLICATE_AFTER_S);
+        }
+        [Some(snapshot), duplicate]
     }
 }
 
-/// A packet that misses the poll that read it is read in the next frame.
+/// Makes a packet arrive at `at`. If that is after the game first read it, the next frame reads it.
 fn delay(snapshot: &mut Snapshot, at: f64) {
     if at > snapshot.at {
-        (snapshot.at, snapshot.polled) = (at, snapshot.polled.filter(|&polled| polled >= at));
+        snapshot.at = at;
+        snapshot.polled = snapshot.polled.filter(|&polled| polled >= at);
     }
 }
 
-/// One episode starts in each slot of time, so even a short capture gets its share.
+/// Bursts of loss, or stalls. Time is cut into equal slots, and one episode starts in each, so that
+/// even a short capture gets its share.
 struct Episodes {
+    /// Infinite if there are no episodes.
     slot_s: f64,
     length_s: f64,
     is_periodic: bool,
+    /// Where in its slot a periodic episode starts, from 0 to 1.
     phase: f64,
     seed: u64,
 }
 
 impl Episodes {
-    /// The end of the episode that a moment falls in.
+    /// The end of the episode that a moment falls in, if any. Both are in seconds since the run began.
     fn end_of(&self, since_s: f64) -> Option<f64> {
-        let slot = Some((since_s / self.slot_s).floor()).filter(|_| self.slot_s.is_finite())?;
+        if !self.slot_s.is_finite() {
+            return None;
+        }
+        let slot = (since_s / self.slot_s).floor();
         let start_s = |slot: f64| {
             let drawn = Random::new(self.seed ^ slot as u64).unit();
             (slot + if self.is_periodic { self.phase } else { drawn }) * self.slot_s
