@@ -6,7 +6,7 @@ use snapscope_core::{
     engine::{Engine, Settings},
     replay::Replay,
     timeline::{Subject, Timeline},
-    tracks::{SessionTracks, SubjectTracks},
+    tracks::Tracks,
 };
 
 use crate::quickest;
@@ -19,10 +19,10 @@ const WARM_UP_S: f64 = 3.0;
 
 pub fn run() -> Result<()> {
     let timeline = Timeline::new(Game::HOUR.capture())?;
-    let session = SessionTracks::of(&timeline);
+    let capture_tracks = Tracks::of_capture(&timeline);
     let show = |replay: Replay| {
         let playback = replay.playback();
-        let tracks = || SubjectTracks::of(playback, Subject::Entity(0), &session);
+        let tracks = || Tracks::of_subject(playback, Subject::Entity(0), &capture_tracks);
         rayon::join(tracks, || playback.measures())
     };
     println!("{:<20}the hour, ms   of CPU  × real time  preview, ms", "");

@@ -1,18 +1,27 @@
-//! What is plotted against session time. A plot of an hour costs no more than one of a minute.
+//! What is plotted against session time, in the window and on the HTML page alike.
+//!
+//! [`Tracks`] is a list of [`Track`]s, each a [`Series`] with its title, unit and style. To add one,
+//! name it in [`TrackId`] and give it an entry in `table.rs`.
 
 mod bounds;
+mod capture_series;
 mod id;
+mod list;
+mod released;
 mod series;
-mod session;
-mod subject;
+mod subject_series;
+mod table;
+mod track;
 
-/// The name under which [`Bounds`] was released.
-#[doc(hidden)]
-pub use self::bounds::Bounds as Stage;
 pub use self::{
     bounds::Bounds,
     id::TrackId,
+    list::Tracks,
     series::{Band, Series},
-    session::SessionTracks,
-    subject::SubjectTracks,
+    track::{MarkerShape, Scale, Style, Track},
+};
+#[doc(hidden)]
+pub use self::{
+    bounds::Bounds as Stage,
+    released::{SessionTracks, SubjectTracks},
 };

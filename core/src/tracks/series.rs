@@ -1,11 +1,17 @@
 use std::{ops::Range, sync::Arc};
 
+use crate::stats::median;
+
 /// The finest blocks hold this many values, and each coarser one two finer ones.
 const BLOCK_LEN: usize = 8;
-/// A block is taken whole if it spans less than this share of a part. Wider ones would leave parts empty.
+/// [`Series::bands`] takes a block whole if it spans less than this share of a part. Wider ones would
+/// leave parts empty.
 const WIDEST_BLOCK: f64 = 0.85;
+/// The usual value is the median of about this many, which is close enough for a scale.
+const USUAL_SAMPLES: usize = 2048;
 
-/// Values over session time, which can be summed up for any zoom without losing a single outlier.
+/// Values over session time, which can be summed up for any zoom without losing a single outlier. A
+/// plot of an hour costs no more than one of a minute.
 ///
 /// ```
 /// use snapscope_core::tracks::Series;
@@ -18,7 +24,7 @@ pub struct Series {
     times: Arc<[f64]>,
     /// NaN where there is none.
     values: Vec<f32>,
-    /// Ever coarser blocks, up to a single one.
+    /// The band of each block of values. Each level has blocks twice as long, up to a single one.
     levels: Vec<Vec<Band>>,
 }
 
@@ -62,9 +68,10 @@ impl FromIterator<(f64, f64)> for Series {
     /// Takes times and values in any order. A NaN value is a gap.
     fn from_iter<I: IntoIterator<Item = (f64, f64)>>(points: I) -> Self {
         let mut points: Vec<_> = points.into_iter().collect();
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let values = points.iter().map(|point| point.1 as f32).collect();
-        Self::new(points.iter().map(|point| point.0).collect(), values)
+        points.sort_by(|(time, _), (other_time, _)| time.total_cmp(other_time));
+        let times = points.iter().map(|&(time, _)| time).collect();
+        let values = points.iter().map(|&(_, value)| value as f32).collect();
+        Self::new(times, values)
     }
 }
 
@@ -98,18 +105,18 @@ impl Series {
 
     /// The last point at or before `time`.
     pub fn at(&self, time: f64) -> Option<(f64, f32)> {
-        let (time, value) =
-            self.point(self.times.partition_point(|&own| own <= time).checked_sub(1)?);
+        let index = self.times.partition_point(|&own| own <= time).checked_sub(1)?;
+        let (time, value) = self.point(index);
         Some((time, value?))
     }
 
     /// The point nearest to `time`, if it is within `reach_s`.
     pub fn near(&self, time: f64, reach_s: f64) -> Option<(f64, f32)> {
-        let distance = |point: &(f64, Option<f32>)| (point.0 - time).abs();
-        let nearest = self.points(time..time).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        nearest
-            .filter(|point| distance(point) <= reach_s)
-            .and_then(|(time, value)| Some((time, value?)))
+        let distance_s = |&(own_time, _): &(f64, Option<f32>)| (own_time - time).abs();
+        let neighbours = self.points(time..time);
+        let nearest = neighbours.min_by(|a, b| distance_s(a).total_cmp(&distance_s(b)))?;
+        let (own_time, value) = nearest;
+        (distance_s(&nearest) <= reach_s).then_some((own_time, value?))
     }
 
     /// Cuts `times` into `count` equal parts, and gives each one's band. A value within half a part of
@@ -121,18 +128,19 @@ impl Series {
         }
         let parts_per_s = count as f64 / (times.end - times.start);
         let part_of = |time| (time - times.start) * parts_per_s;
-        let [first, end] =
-            [times.start, times.end].map(|it| self.times.partition_point(|&time| time < it));
+        let first = self.times.partition_point(|&time| time < times.start);
+        let end = self.times.partition_point(|&time| time < times.end);
         // The coarsest blocks that, with evenly spaced values, need not be split.
         let blocks_per_part = WIDEST_BLOCK * (end - first) as f64 / (count * BLOCK_LEN) as f64;
         let level = ((blocks_per_part as usize).max(1).ilog2() as usize).min(self.levels.len() - 1);
         for index in first / (BLOCK_LEN << level)..end.div_ceil(BLOCK_LEN << level) {
-            self.spread(level, index, &part_of, &mut bands);
+            self.add_block(level, index, &part_of, &mut bands);
         }
         bands
     }
 
-    fn spread(
+    /// Adds a block to the band of the part that it lies in. One that spans several is split.
+    fn add_block(
         &self,
         level: usize,
         index: usize,
@@ -144,7 +152,8 @@ impl Series {
         };
         let start = (index * BLOCK_LEN) << level;
         let rows = start..(start + (BLOCK_LEN << level)).min(self.values.len());
-        let (first, last) = (part_of(self.times[rows.start]), part_of(self.times[rows.end - 1]));
+        let first = part_of(self.times[rows.start]);
+        let last = part_of(self.times[rows.end - 1]);
         let end = bands.len() as f64;
         if first >= 0.0 && last < end && last - first < WIDEST_BLOCK {
             let part = &mut bands[first.midpoint(last) as usize];
@@ -152,16 +161,24 @@ impl Series {
         } else if last < 0.0 || first >= end {
             // It is out of view.
         } else if level > 0 {
-            self.spread(level - 1, 2 * index, part_of, bands);
-            self.spread(level - 1, 2 * index + 1, part_of, bands);
+            self.add_block(level - 1, 2 * index, part_of, bands);
+            self.add_block(level - 1, 2 * index + 1, part_of, bands);
         } else {
             for (&time, &value) in self.times[rows.clone()].iter().zip(&self.values[rows]) {
                 let part = part_of(time);
-                if let Some(band) = bands.get_mut(part as usize).filter(|_| part >= 0.0) {
-                    *band = band.with(value);
+                if (0.0..end).contains(&part) {
+                    bands[part as usize] = bands[part as usize].with(value);
                 }
             }
         }
+    }
+
+    /// The median of the values above zero.
+    pub(super) fn usual_positive(&self) -> Option<f64> {
+        // An odd stride does not keep to one phase of a pattern that repeats every two or four frames.
+        let stride = (self.values.len() / USUAL_SAMPLES) | 1;
+        let sampled = self.values.iter().copied().step_by(stride);
+        median(&mut Vec::from_iter(sampled.filter(|&value| value > 0.0)))
     }
 
     fn point(&self, index: usize) -> (f64, Option<f32>) {
@@ -186,13 +203,15 @@ mod tests {
         ) {
             let bands = Series::from_iter(points.clone()).bands(start..start + span, count);
             let part_of = |time: f64| (time - start) * count as f64 / span;
-            let near = |part: usize| points.iter().filter(move |it| (-0.5..1.5).contains(&(part_of(it.0) - part as f64)));
             for (part, band) in bands.iter().enumerate().filter(|(_, band)| !band.is_empty()) {
-                prop_assert!([band.min, band.max].iter().all(|&end| near(part).any(|it| it.1 as f32 == end)));
+                let is_near = |time| (-0.5..1.5).contains(&(part_of(time) - part as f64));
+                for end in [band.min, band.max] {
+                    prop_assert!(points.iter().any(|&(time, value)| is_near(time) && value as f32 == end));
+                }
             }
-            for &(time, value) in points.iter().filter(|it| !it.1.is_nan()) {
+            for &(time, value) in points.iter().filter(|(_, value)| !value.is_nan()) {
                 let part = part_of(time);
-                let holds = |part: f64| bands.get(part as usize).is_some_and(|it| (it.min..=it.max).contains(&(value as f32)));
+                let holds = |part: f64| bands.get(part as usize).is_some_and(|band| (band.min..=band.max).contains(&(value as f32)));
                 prop_assert!(!(0.0..count as f64).contains(&part) || [-0.5, 0.0, 0.5].into_iter().any(|by| holds(part + by)));
             }
         }

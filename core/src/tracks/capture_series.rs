@@ -1,0 +1,102 @@
+//! The series that are the same for every entity and engine.
+
+use std::sync::Arc;
+
+use super::Series;
+use crate::{event::Event, link::Order, timeline::Timeline};
+
+/// A longer run of lost packets is marked at this many places, and not at each packet's.
+const MAX_MARKS_PER_GAP: u64 = 256;
+
+/// Works out each series of a capture.
+pub(super) struct CaptureSeries {
+    pub(super) timeline: Timeline,
+    /// Each frame's session time. All the series that have a value for each frame share it.
+    pub(super) frame_times: Arc<[f64]>,
+}
+
+impl CaptureSeries {
+    pub(super) fn new(timeline: &Timeline) -> Self {
+        let frame_times = timeline.frames().iter().map(|frame| frame.time).collect();
+        Self { timeline: timeline.clone(), frame_times }
+    }
+
+    pub(super) fn arrivals_ms(&self) -> Series {
+        self.of_packets(|order| order != Order::Duplicate)
+    }
+
+    pub(super) fn reordered_ms(&self) -> Series {
+        self.of_packets(|order| order == Order::Reordered)
+    }
+
+    pub(super) fn duplicates_ms(&self) -> Series {
+        self.of_packets(|order| order == Order::Duplicate)
+    }
+
+    pub(super) fn lost(&self) -> Series {
+        let mut points = Vec::new();
+        for gap in &self.timeline.link().gaps {
+            let marks = gap.count.min(MAX_MARKS_PER_GAP);
+            let step_s = (gap.times.end - gap.times.start) / (marks - 1).max(1) as f64;
+            for mark in 0..marks {
+                points.push((gap.times.start + mark as f64 * step_s, gap.count as f64));
+            }
+        }
+        Series::from_iter(points)
+    }
+
+    pub(super) fn jitter_ms(&self) -> Series {
+        let packets = &self.timeline.link().packets;
+        packets.iter().map(|packet| (packet.time, packet.jitter_s * 1e3)).collect()
+    }
+
+    pub(super) fn frame_ms(&self) -> Series {
+        if self.timeline.simulated_fps().is_some() {
+            return Series::default();
+        }
+        let times = &self.frame_times;
+        let mut frame_ms = vec![f32::NAN; times.len()];
+        for run in self.timeline.runs() {
+            for frame in run.frames.start + 1..run.frames.end {
+                frame_ms[frame] = ((times[frame] - times[frame - 1]) * 1e3) as f32;
+            }
+        }
+        Series::new(times.clone(), frame_ms)
+    }
+
+    pub(super) fn round_trip_ms(&self) -> Series {
+        self.of_events(|event| match event {
+            Event::Rtt(measured) => Some(measured.rtt * 1e3),
+            _ => None,
+        })
+    }
+
+    pub(super) fn inputs(&self) -> Series {
+        self.of_events(|event| matches!(event, Event::Input(_)).then_some(1.0))
+    }
+
+    /// A point for each packet that `is_wanted`: its transit above the fastest or, if it has no
+    /// stamp, the time since the packet before.
+    fn of_packets(&self, is_wanted: fn(Order) -> bool) -> Series {
+        let mut points = Vec::new();
+        let mut time_before = f64::NAN;
+        for packet in &self.timeline.link().packets {
+            if is_wanted(packet.order) {
+                let value_s = packet.transit_s.unwrap_or(packet.time - time_before);
+                points.push((packet.time, value_s * 1e3));
+            }
+            time_before = packet.time;
+        }
+        Series::from_iter(points)
+    }
+
+    /// A point for each event, other than snapshots and frames, that has a value.
+    fn of_events(&self, value_of: fn(&Event) -> Option<f64>) -> Series {
+        let events = self.timeline.capture().others().iter();
+        let points = events.filter_map(|logged| {
+            let value = value_of(&logged.event)?;
+            Some((self.timeline.runs()[logged.run].time_of(logged.event.at()), value))
+        });
+        points.collect()
+    }
+}
