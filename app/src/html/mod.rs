@@ -1,10 +1,9 @@
 //! A report as one page that needs no other file, no network and no script.
-//!
-//! Whatever is not a number or a literal goes into it through [`text`].
 
-mod plot;
-mod tracks;
+mod plots;
+mod svg;
 
+use maud::{DOCTYPE, Markup, PreEscaped, html};
 use snapscope_core::{
     diagnosis::{Diagnosis, Finding, Incident},
     measure::Measures,
@@ -12,158 +11,205 @@ use snapscope_core::{
     timeline::Timeline,
 };
 
-use self::tracks::Tracks;
+use self::plots::Plots;
 use crate::figures::{self, Figure, clock};
 
-/// The worst incidents get plots, and more get a row.
+/// The worst incidents get plots, and more get a row in a table.
 const MAX_PLOTTED: usize = 3;
 const MAX_ROWS: usize = 50;
 
+/// The whole page. `name` is the capture's.
 pub fn page(name: &str, playback: &Playback, measures: &Measures, diagnosis: &Diagnosis) -> String {
-    let (timeline, tracks) = (playback.timeline(), Tracks::new(playback, diagnosis));
-    let game = timeline.capture().header().game.clone();
-    let facts = game.into_iter().chain([clock(timeline.duration_s(), 1)]);
-    let facts = Vec::from_iter(facts.chain(figures::facts(timeline))).join(" · ");
-    let plotted = diagnosis.incidents.iter().take(MAX_PLOTTED);
-    let sections = [
-        ("Causes", diagnosis.findings.iter().map(cause).collect()),
-        ("The whole session", tracks.overview()),
-        ("Worst incidents", plotted.map(|it| incident(it, &tracks.around(it))).collect()),
-        ("All incidents", incident_table(&diagnosis.incidents, timeline)),
-        ("Marks", marks(timeline, diagnosis)),
-        ("Figures", figure_tables(timeline, measures)),
-    ];
-    let filled = sections.into_iter().filter(|(_, body): &(_, String)| !body.is_empty());
-    format!(
-        r#"<!doctype html>
-<html lang="en">
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>{name}: {headline}</title>
-<style>
-{style}</style>
-<main>
-<header><p class="weak"><b>{name}</b> · {facts}</p>
-<h1>{headline}</h1><p class="verdict">{verdict}</p></header>
-{notices}<div class="tiles">{tiles}</div>
-{sections}<footer class="weak">Made by snapscope {version}. Times are from the start of the capture.</footer>
-</main>
-</html>
-"#,
-        name = text(name),
-        facts = text(&facts),
-        headline = text(&diagnosis.headline),
-        verdict = text(&diagnosis.verdict),
-        style = include_str!("page.css"),
-        notices = notices(timeline, diagnosis),
-        tiles = tiles(timeline, measures),
-        sections =
-            String::from_iter(filled.map(|(title, body)| format!("<h2>{title}</h2>\n{body}\n"))),
-        version = env!("CARGO_PKG_VERSION"),
-    )
+    let timeline = playback.timeline();
+    let plots = Plots::new(playback, diagnosis);
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            meta charset="utf-8";
+            meta http-equiv="Content-Security-Policy"
+                content="default-src 'none'; style-src 'unsafe-inline'";
+            meta name="viewport" content="width=device-width, initial-scale=1";
+            title { (name) ": " (diagnosis.headline) }
+            style { (PreEscaped(include_str!("page.css"))) }
+            main {
+                (header(name, timeline, diagnosis))
+                (notices(timeline, diagnosis))
+                (tiles(timeline, measures))
+                (section("Causes", html! {
+                    @for finding in &diagnosis.findings { (cause(finding)) }
+                }))
+                (section("The whole session", plots.whole_session()))
+                (section("Worst incidents", html! {
+                    @for worst in diagnosis.incidents.iter().take(MAX_PLOTTED) {
+                        (incident(worst, plots.close_up(worst)))
+                    }
+                }))
+                (section("All incidents", incident_table(&diagnosis.incidents, timeline)))
+                (section("Marks", mark_table(timeline, diagnosis)))
+                (section("Figures", figure_tables(timeline, measures)))
+                footer.weak {
+                    "Made by snapscope " (env!("CARGO_PKG_VERSION"))
+                    ". Times are from the start of the capture."
+                }
+            }
+        }
+    };
+    // `maud` has escaped the markup in names and notes. This takes out their control characters.
+    figures::plain(&page.into_string()) + "\n"
 }
 
-/// Any text, as HTML that shows just that. It is safe within quotes too.
-fn text(text: &str) -> String {
-    let entities = [('&', "&amp;"), ('<', "&lt;"), ('>', "&gt;"), ('"', "&quot;"), ('\'', "&#39;")];
-    entities.iter().fold(figures::plain(text), |text, &(sign, entity)| text.replace(sign, entity))
+/// A heading and its body, or nothing if the body is empty.
+fn section(title: &str, body: Markup) -> Markup {
+    html! { @if !body.0.is_empty() { h2 { (title) } (body) } }
+}
+
+/// A sentence from `core`, in which names stand between backticks.
+fn prose(text: &str) -> Markup {
+    let is_paired = text.matches('`').count().is_multiple_of(2);
+    if !is_paired {
+        return html! { (text) };
+    }
+    html! {
+        @for (index, part) in text.split('`').enumerate() {
+            @if index % 2 == 0 { (part) } @else { code { (part) } }
+        }
+    }
+}
+
+fn header(name: &str, timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
+    html! {
+        header {
+            p.weak {
+                b { (name) }
+                @if let Some(game) = &timeline.capture().header().game { " · " (game) }
+                " · " (clock(timeline.duration_s(), 1))
+                @for fact in figures::facts(timeline) { " · " (fact) }
+            }
+            h1 { (diagnosis.headline) }
+            p.verdict { (prose(&diagnosis.verdict)) }
+        }
+    }
 }
 
 /// What the reader must know before believing the rest.
-fn notices(timeline: &Timeline, diagnosis: &Diagnosis) -> String {
-    let (capture, header) = (timeline.capture(), timeline.capture().header());
-    let checks = diagnosis.checks.iter().map(|check| check.message.clone());
-    let warnings = checks.chain(capture.warnings().into_iter().map(|it| it.to_string()));
-    let simulated = (!header.simulated.is_empty())
-        .then(|| format!("Simulated: {}.", header.simulated.join(", ")));
-    let notes = Vec::from_iter(simulated.into_iter().chain(header.notes.clone())).join(" ");
-    let warnings = warnings.filter(|it| *it != diagnosis.verdict).map(|it| ("warning", it));
-    let all = warnings.chain((!notes.is_empty()).then_some(("", notes)));
-    all.map(|(class, it)| format!("<p class=\"notice {class}\">{}</p>\n", text(&it))).collect()
+fn notices(timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
+    let header = timeline.capture().header();
+    let mut warnings = Vec::from_iter(diagnosis.checks.iter().map(|check| check.message.clone()));
+    warnings.extend(timeline.capture().warnings().iter().map(ToString::to_string));
+    warnings.retain(|warning| *warning != diagnosis.verdict);
+    let mut notes = header.notes.clone();
+    if !header.simulated.is_empty() {
+        notes.insert(0, format!("Simulated: {}.", header.simulated.join(", ")));
+    }
+    html! {
+        @for warning in &warnings { p.notice.warning { (prose(warning)) } }
+        @if !notes.is_empty() { p.notice { (prose(&notes.join(" "))) } }
+    }
 }
 
-fn tiles(timeline: &Timeline, measures: &Measures) -> String {
+fn tiles(timeline: &Timeline, measures: &Measures) -> Markup {
     let labels = ["Delay", "Stutter", "Freezes"];
-    let own = labels.map(|label| format!("{label}, {}", measures.basis.name()));
-    let loss = timeline.link().figures.loss_percent;
-    let loss = ("Packets lost".into(), loss.map_or("unknown".into(), |it| format!("{it:.1} %")));
-    let tiles = own.into_iter().zip(figures::cells(&labels, measures)).chain([loss]);
-    tiles.map(|(label, value)| format!("<div><b>{}</b>{label}</div>", text(&value))).collect()
+    let loss = match timeline.link().figures.loss_percent {
+        Some(percent) => format!("{percent:.1} %"),
+        None => "unknown".into(),
+    };
+    html! {
+        .tiles {
+            @for (label, value) in labels.iter().zip(figures::cells(&labels, measures)) {
+                div { b { (value) } (label) ", " (measures.basis.name()) }
+            }
+            div { b { (loss) } "Packets lost" }
+        }
+    }
 }
 
-fn cause(finding: &Finding) -> String {
-    let doubt = finding.doubt.as_ref().map_or(String::new(), figures::doubt);
-    format!(
-        r#"<article><h3>{} <code>{}</code><span class="weak">{} · {percent:.0} % of the damage</span></h3>
-<div class="share"><div style="width: {percent:.1}%"></div></div><p>{} {}</p><p class="fix">{}</p></article>
-"#,
-        text(finding.title),
-        text(finding.cause.name),
-        text(finding.owner.name()),
-        text(&finding.evidence),
-        text(&doubt),
-        text(finding.fix),
-        percent = finding.share * 100.0,
-    )
+fn cause(finding: &Finding) -> Markup {
+    let percent = finding.share * 100.0;
+    html! {
+        article {
+            h3 {
+                (finding.title) " " code { (finding.cause.name) }
+                span.weak { (finding.owner.name()) (format!(" · {percent:.0} % of the damage")) }
+            }
+            .share { div style=(format!("width: {percent:.1}%")) {} }
+            p {
+                (prose(&finding.evidence))
+                @if let Some(doubt) = &finding.doubt { " " (prose(&figures::doubt(doubt))) }
+            }
+            p.fix { (prose(finding.fix)) }
+        }
+    }
 }
 
-fn incident(incident: &Incident, plots: &str) -> String {
-    format!(
-        r#"<article><h3>{}<span class="weak">{} · {}</span></h3><p>{}</p>{plots}</article>
-"#,
-        text(&incident.title),
-        text(incident.cause.title),
-        clock(incident.start_s, 1),
-        text(&incident.evidence),
-    )
+fn incident(incident: &Incident, plots: Markup) -> Markup {
+    html! {
+        article {
+            h3 {
+                (incident.title)
+                span.weak { (incident.cause.title) " · " (clock(incident.start_s, 1)) }
+            }
+            p { (prose(&incident.evidence)) }
+            (plots)
+        }
+    }
 }
 
-fn incident_table(incidents: &[Incident], timeline: &Timeline) -> String {
+/// Nothing, if every incident has been plotted.
+fn incident_table(incidents: &[Incident], timeline: &Timeline) -> Markup {
     if incidents.len() <= MAX_PLOTTED {
-        return String::new();
+        return Markup::default();
     }
-    let row = |incident: &Incident| {
-        let first = incident.entities.first().map(|&it| timeline.capture().entities()[it].label());
-        let who = match (first, incident.entities.len()) {
-            (Some(first), count @ 2..) => format!("{first} and {} more", count - 1),
-            (first, _) => first.unwrap_or_default(),
-        };
-        vec![clock(incident.start_s, 1), incident.title.clone(), incident.cause.title.into(), who]
-    };
-    table(&["Time", "What was seen", "Cause", "Who"], incidents.iter().map(row))
+    let rows = incidents.iter().map(|incident| {
+        let time = clock(incident.start_s, 1);
+        [time, incident.title.clone(), incident.cause.title.into(), who_was_hit(incident, timeline)]
+    });
+    table(["Time", "What was seen", "Cause", "Who"], rows)
 }
 
-fn marks(timeline: &Timeline, diagnosis: &Diagnosis) -> String {
+fn who_was_hit(incident: &Incident, timeline: &Timeline) -> String {
+    let label = |entity: usize| timeline.capture().entities()[entity].label();
+    match incident.entities[..] {
+        [] => String::new(),
+        [only] => label(only),
+        [first, ref others @ ..] => format!("{} and {} more", label(first), others.len()),
+    }
+}
+
+fn mark_table(timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
     let marks = figures::marks_in(timeline, diagnosis);
-    let rows = marks.map(|(time, text, about)| vec![clock(time, 1), text.into(), about]);
-    table(&["Time", "Mark", "Most likely about"], rows)
+    let rows = marks.map(|(time, text, about)| [clock(time, 1), text.into(), about]);
+    table(["Time", "Mark", "Most likely about"], rows)
 }
 
-fn figure_tables(timeline: &Timeline, measures: &Measures) -> String {
-    fn of<T>(heading: &str, figures: &'static [Figure<T>], value: &T) -> String {
-        let rows = figures.iter().filter_map(|it| Some(vec![it.label.into(), (it.text)(value)?]));
-        table(&[heading, ""], rows)
+fn figure_tables(timeline: &Timeline, measures: &Measures) -> Markup {
+    let screen = format!("Screen, {}", measures.basis.name());
+    html! {
+        .figures {
+            (figure_table("Link", figures::LINK, &timeline.link().figures))
+            (figure_table(&screen, figures::MEASURES, measures))
+        }
     }
-    let link = of("Link", figures::LINK, &timeline.link().figures);
-    let screen = of(&format!("Screen, {}", measures.basis.name()), figures::MEASURES, measures);
-    format!(r#"<div class="figures">{link}{screen}</div>"#)
 }
 
-/// It is empty if there are no rows.
-fn table(headings: &[&str], mut rows: impl Iterator<Item = Vec<String>>) -> String {
-    let line = |tag: &str, cells: &mut dyn Iterator<Item = &str>| {
-        format!(
-            "<tr>{}</tr>\n",
-            String::from_iter(cells.map(|it| format!("<{tag}>{}</{tag}>", text(it))))
-        )
-    };
-    let listed = rows.by_ref().take(MAX_ROWS);
-    let body = String::from_iter(listed.map(|row| line("td", &mut row.iter().map(String::as_str))));
-    let rest = match rows.count() {
-        _ if body.is_empty() => return body,
-        0 => String::new(),
-        more => format!(r#"<p class="weak">and {more} more</p>"#),
-    };
-    format!("<table>{}{body}</table>{rest}", line("th", &mut headings.iter().copied()))
+fn figure_table<T>(heading: &str, figures: &[Figure<T>], values: &T) -> Markup {
+    let row = |figure: &Figure<T>| Some([figure.label.into(), (figure.text)(values)?]);
+    table([heading, ""], figures.iter().filter_map(row))
+}
+
+/// Nothing, if there are no rows.
+fn table<const COLUMNS: usize>(
+    headings: [&str; COLUMNS],
+    mut rows: impl Iterator<Item = [String; COLUMNS]>,
+) -> Markup {
+    let listed = Vec::from_iter(rows.by_ref().take(MAX_ROWS));
+    let left_out = rows.count();
+    html! {
+        @if !listed.is_empty() {
+            table {
+                tr { @for heading in headings { th { (heading) } } }
+                @for row in listed { tr { @for cell in row { td { (cell) } } } }
+            }
+        }
+        @if left_out > 0 { p.weak { "and " (left_out) " more" } }
+    }
 }

@@ -1,0 +1,127 @@
+//! Which of `core`'s tracks the page plots, for whom, and over what time.
+
+use std::ops::Range;
+
+use maud::{Markup, html};
+use snapscope_core::{
+    diagnosis::{Diagnosis, Incident},
+    playback::Playback,
+    timeline::Subject,
+    tracks::{Style, Track, Tracks},
+};
+
+use super::svg::{self, Overlays, Plot};
+use crate::figures;
+
+/// A close-up shows this long to either side of an incident's worst moment.
+const CLOSE_UP_S: f64 = 1.5;
+/// More shaded incidents, or more marks, would hide the plots.
+const MAX_OVERLAYS: usize = 500;
+
+pub struct Plots<'a> {
+    playback: &'a Playback,
+    worst: Option<&'a Incident>,
+    capture_tracks: Tracks,
+    overlays: Overlays,
+}
+
+/// The entity that a stack of plots is about.
+struct Plotted {
+    subject: Subject,
+    tracks: Tracks,
+}
+
+impl<'a> Plots<'a> {
+    pub fn new(playback: &'a Playback, diagnosis: &'a Diagnosis) -> Self {
+        let incidents = diagnosis.incidents.iter().take(MAX_OVERLAYS);
+        let marks = figures::marks_in(playback.timeline(), diagnosis).take(MAX_OVERLAYS);
+        Self {
+            playback,
+            worst: diagnosis.incidents.first(),
+            capture_tracks: Tracks::of_capture(playback.timeline()),
+            overlays: Overlays {
+                incidents: incidents.map(|incident| incident.start_s..incident.end_s).collect(),
+                marks: marks.map(|(time, ..)| time).collect(),
+            },
+        }
+    }
+
+    /// The main tracks, with all the others folded away below them.
+    pub fn whole_session(&self) -> Markup {
+        let times = 0.0..self.playback.timeline().duration_s();
+        let plotted = self.plotted(&times, self.worst);
+        let main = self.stack(&times, plotted.as_ref(), |track| track.is_main);
+        let others = self.stack(&times, plotted.as_ref(), |track| !track.is_main);
+        html! {
+            @if main.is_some() || others.is_some() {
+                article {
+                    (main.unwrap_or_default())
+                    p.weak { "Shaded: incidents. Dashed: marks." }
+                    @if let Some(others) = others {
+                        details { summary.weak { "More tracks" } (others) }
+                    }
+                }
+            }
+        }
+    }
+
+    /// The main tracks around an incident, and the one that is its evidence.
+    pub fn close_up(&self, incident: &Incident) -> Markup {
+        let start = (incident.worst_s - CLOSE_UP_S).max(0.0);
+        let times = start..start + 2.0 * CLOSE_UP_S;
+        let plotted = self.plotted(&times, Some(incident));
+        let is_wanted = |track: &Track| track.is_main || track.id == incident.track;
+        self.stack(&times, plotted.as_ref(), is_wanted).unwrap_or_default()
+    }
+
+    /// The entity that `incident` hit hardest, or else the one that is judged for most of `times`.
+    fn plotted(&self, times: &Range<f64>, incident: Option<&Incident>) -> Option<Plotted> {
+        let timeline = self.playback.timeline();
+        let frames = timeline.frames_in(times.clone());
+        let judged_frames = |&subject: &Subject| -> usize {
+            let overlap =
+                |span: Range<usize>| span.start.max(frames.start)..span.end.min(frames.end);
+            self.playback.scored(subject).map(|span| overlap(span).len()).sum()
+        };
+        let subject = match incident.and_then(|incident| incident.entities.first()) {
+            Some(&hardest_hit) => Subject::Entity(hardest_hit),
+            None => timeline.subjects().max_by_key(judged_frames)?,
+        };
+        let tracks = Tracks::of_subject(self.playback, subject, &self.capture_tracks);
+        Some(Plotted { subject, tracks })
+    }
+
+    /// The capture's tracks and then the entity's. `None` if none has a value in `times`.
+    fn stack(
+        &self,
+        times: &Range<f64>,
+        plotted: Option<&Plotted>,
+        is_wanted: impl Fn(&Track) -> bool,
+    ) -> Option<Markup> {
+        let timeline = self.playback.timeline();
+        let mut headed = Vec::new();
+        for track in self.capture_tracks.iter() {
+            if plotted.is_none_or(|plotted| track.applies_to(timeline, plotted.subject)) {
+                headed.push((track.heading(), track));
+            }
+        }
+        if let Some(Plotted { subject, tracks }) = plotted {
+            let label = timeline.label(*subject);
+            for track in tracks.iter() {
+                let mut heading = track.heading();
+                if let Some(initial) = heading.get_mut(..1) {
+                    initial.make_ascii_lowercase();
+                }
+                headed.push((format!("{label}: {heading}"), track));
+            }
+        }
+        let mut plots = Vec::new();
+        for (heading, track) in &headed {
+            if is_wanted(track) && !matches!(track.style, Style::MarkersOn(..)) {
+                let all_tracks = headed.iter().map(|&(_, track)| track);
+                plots.extend(Plot::new(heading, track, all_tracks, times));
+            }
+        }
+        (!plots.is_empty()).then(|| svg::stack(&plots, times, &self.overlays))
+    }
+}
