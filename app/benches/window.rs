@@ -24,7 +24,7 @@ const FRAMES: usize = 300;
 const FRAME_TIME: Duration = Duration::from_micros(16_667);
 /// The end of a live game is sent at its real pace for this long.
 const LIVE_S: u32 = 30;
-/// `None` is everything.
+/// How much is in view. `None` is everything.
 const SPANS_S: [Option<f64>; 4] = [None, Some(50.0), Some(10.0), Some(0.5)];
 
 struct Window {
@@ -40,7 +40,7 @@ impl Window {
         Ok(window)
     }
 
-    /// Gives its time in milliseconds.
+    /// Runs one frame, and gives the milliseconds that it took.
     fn frame(&mut self, events: Vec<Event>) -> f64 {
         let started = Instant::now();
         let screen_rect = Some(Rect::from_min_size(Pos2::ZERO, vec2(1440.0, 900.0)));
@@ -78,7 +78,8 @@ impl Window {
     }
 }
 
-/// Their frames take turns, so that whatever else the machine does weighs on both alike.
+/// Prints the median cost of a frame in each window. Their frames take turns, so that whatever else
+/// the machine does weighs on both alike.
 fn compare(view: &str, windows: &mut [Window; 2]) {
     let mut times = [Vec::new(), Vec::new()];
     for turn in 0..2 * FRAMES {
@@ -102,10 +103,10 @@ fn open_file(game: Game, path: &Path) -> Result<Window> {
         window.run_until(is_done);
         started.elapsed().as_secs_f64()
     };
-    let (first_s, loaded_s) =
-        (seconds_until(App::has_picture), seconds_until(|app| !app.is_loading()));
-    let (diagnosed_s, idle_s) =
-        (seconds_until(App::has_diagnosis), seconds_until(|app| !app.is_busy()));
+    let first_s = seconds_until(App::has_result);
+    let loaded_s = seconds_until(|app| !app.is_loading());
+    let diagnosed_s = seconds_until(App::has_diagnosis);
+    let idle_s = seconds_until(|app| !app.is_busy());
     println!(
         "{} s of play: first picture at {first_s:.2} s, loaded at {loaded_s:.2} s (ratio {:.3}), \
          diagnosed at {diagnosed_s:.1} s, idle at {idle_s:.1} s",
@@ -119,21 +120,22 @@ fn open_file(game: Game, path: &Path) -> Result<Window> {
 fn attach(game: Game, path: &Path) -> Result<Window> {
     let listener = TcpListener::bind("127.0.0.1:0")?;
     let mut window = Window::open(Origin::Game(live::Source::attach(listener.local_addr()?)))?;
-    let (lines, lines_per_s) = (BufReader::new(fs::File::open(path)?).lines(), FPS + SEND_RATE);
+    let lines = BufReader::new(fs::File::open(path)?).lines();
+    let lines_per_s = FPS + SEND_RATE;
     let (reached, has_reached) = crossbeam_channel::bounded(1);
-    let past = ((game.seconds - LIVE_S) * lines_per_s) as usize;
+    let lines_before_live = ((game.seconds - LIVE_S) * lines_per_s) as usize;
     thread::spawn(move || -> Result<()> {
         let mut viewer = listener.accept()?.0;
         for (index, line) in lines.enumerate() {
             viewer.write_all((line? + "\n").as_bytes())?;
-            if index > past {
+            if index > lines_before_live {
                 let _ = reached.try_send(());
                 sleep(Duration::from_secs(1) / lines_per_s);
             }
         }
         Ok(())
     });
-    window.run_until(|app| app.has_picture() && has_reached.is_full());
+    window.run_until(|app| app.has_result() && has_reached.is_full());
     Ok(window)
 }
 

@@ -30,31 +30,33 @@ pub fn run(link: &str, out: &str, delay_s: f64) -> Result<(), Box<dyn Error>> {
     let link = Reader::read(&fs::read(link)?)?;
     let first_run = link.events_in_runs().take_while(|(run, _)| *run == 0);
     let mut arrivals: Vec<_> = (first_run.map(|(_, event)| event))
-        .filter(|it| matches!(it, Event::Snapshot(_) | Event::Spawn(_) | Event::Despawn(_)))
+        .filter(|event| matches!(event, Event::Snapshot(_) | Event::Spawn(_) | Event::Despawn(_)))
         .collect();
     arrivals.sort_by(|a, b| a.at().total_cmp(&b.at()));
     let first_snapshot = link.snapshots().get(0).ok_or("the link has no snapshots")?;
 
     let mut header = Header::new().game("harness");
-    (header.send_rate, header.simulated) =
-        (link.header().send_rate, link.header().simulated.clone());
+    header.send_rate = link.header().send_rate;
+    header.simulated = link.header().simulated.clone();
     // A fake clock outruns any disk, so the recorder must wait for it and not drop events.
     let recorder = Recorder::builder(header).file(out).overwrite().lossless().start()?;
 
     let mut interpolator = Interpolator { delay_s, ..Interpolator::default() };
-    let (mut arrivals, mut now) = (arrivals.into_iter().peekable(), first_snapshot.at);
+    let mut arrivals = arrivals.into_iter().peekable();
+    let mut now = first_snapshot.at;
     while arrivals.peek().is_some() {
         while let Some(mut event) = arrivals.next_if(|event| event.at() <= now) {
             match &mut event {
                 Event::Snapshot(snapshot) => {
                     let sent = link.stamp_of(snapshot).unwrap_or(snapshot.at);
-                    (snapshot.sent, snapshot.polled) = (Some(sent), Some(now));
+                    snapshot.sent = Some(sent);
+                    snapshot.polled = Some(now);
                     for state in &snapshot.entities {
                         let Some(pos) = state.pos else { continue };
                         interpolator.receive(
                             &state.id,
                             snapshot.at,
-                            Sample { sent, pos, jumps: state.teleport },
+                            Sample { sent, pos, is_teleport: state.teleport },
                         );
                     }
                 }
@@ -82,7 +84,7 @@ struct Interpolator {
 struct Sample {
     sent: f64,
     pos: DVec3,
-    jumps: bool,
+    is_teleport: bool,
 }
 
 impl Interpolator {
@@ -99,9 +101,11 @@ impl Interpolator {
 
     fn draw(&mut self, clock: f64) -> impl Iterator<Item = DrawnEntity> {
         self.samples.iter_mut().map(move |(id, samples)| {
-            samples.drain(..samples.partition_point(|it| it.sent <= clock).saturating_sub(1));
+            // Of the samples that the clock has passed, only the last is still needed.
+            let passed = samples.partition_point(|sample| sample.sent <= clock);
+            samples.drain(..passed.saturating_sub(1));
             let pos = match &samples[..] {
-                [from, to, ..] if from.sent < clock && !to.jumps => {
+                [from, to, ..] if from.sent < clock && !to.is_teleport => {
                     from.pos.lerp(to.pos, (clock - from.sent) / (to.sent - from.sent))
                 }
                 _ => samples[0].pos,

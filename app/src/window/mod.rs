@@ -1,41 +1,32 @@
-//! The window. It paints what `analysis` has worked out on other threads, and computes nothing slow.
+//! The window. Each layer imports only from those listed above it, and `tests/layers.rs` checks that.
 //!
-//! An `App` holds one `Session`. Its panels (`top_bar`, `findings`, `world`, `tracks`, `controls`)
-//! change the session directly, and ask for anything more with an `Action`.
+//! | Layer | Job |
+//! |---|---|
+//! | `state` | The open documents, and what the user has chosen in each |
+//! | `analysis` | Works out the results for each document, through an executor |
+//! | `widgets` | The theme, and the parts that panels and dialogs share |
+//! | `panels`, `dialogs` | Paint. They change a document directly, and ask for anything more with an `Action` |
+//! | `native` | Threads, files, sockets and the system's file dialog |
+//! | `app` | Joins them: it polls `native` and `analysis`, shows a frame, and carries out its actions |
 
-mod action;
 mod analysis;
 mod app;
-mod controls;
 mod dialogs;
-mod findings;
-mod icon;
-mod keys;
-mod layout;
-mod marker;
-mod menus;
-mod notice;
-mod session;
-mod source;
-mod table;
+mod native;
+mod panels;
+mod state;
 #[cfg(test)]
 mod tests;
-mod theme;
-mod top_bar;
-mod tracks;
-mod view;
-mod welcome;
-mod worker;
-mod world;
+mod widgets;
 
 use anyhow::{Result, anyhow, ensure};
 
 pub use self::{
     app::App,
-    source::{File, Origin},
+    state::{File, Origin},
 };
+use self::{app::NAME, widgets::icon};
 
-const NAME: &str = "snapscope";
 const WITHOUT_A_WINDOW: &str = "These commands need no window: report, replay, compare, tune, check, \
     convert, record and demo --headless. See `snapscope --help`";
 
@@ -52,7 +43,9 @@ pub fn run(origins: Vec<Origin>) -> Result<()> {
         .with_min_inner_size([960.0, 560.0]);
     let options = eframe::NativeOptions { viewport, ..Default::default() };
     let create: eframe::AppCreator<'_> = Box::new(|creation| {
-        app.recall(creation.storage);
+        if let Some(storage) = creation.storage {
+            app.restore(storage);
+        }
         Ok(Box::new(app))
     });
     eframe::run_native_ext(NAME, options, Some(ctx), create)

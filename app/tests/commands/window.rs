@@ -30,7 +30,8 @@ fn a_real_window_opens_a_file_and_answers_the_keyboard() {
         Command::new("Xvfb").args(["-displayfd", "1", "-nolisten", "tcp"]).stdout(Stdio::piped()),
     );
     let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-    let (display, folder) = (format!(":{number}"), Folder::new());
+    let display = format!(":{number}");
+    let folder = Folder::new();
     let example = concat!(env!("CARGO_MANIFEST_DIR"), "/captures/loss.ron.zst");
     let _window = Running::start(
         snapscope([example]).env("DISPLAY", &display).env("XDG_DATA_HOME", folder.path("data")),

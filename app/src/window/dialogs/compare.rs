@@ -1,18 +1,15 @@
 //! Every engine beside the bound, as `snapscope compare` prints them.
 
-use egui::{Context, RichText, Ui};
-use snapscope_core::tuning::Comparison;
+use egui::{RichText, Ui};
+use snapscope_core::{engine::Settings, tuning::Comparison};
 
-use super::{Dialog, footer};
+use super::modal::{Dialog, close_button};
 use crate::{
     figures,
     window::{
-        action::Actions,
-        analysis::Picture,
-        session::Session,
-        table,
-        theme::{self, Palette},
-        worker::Job,
+        analysis::{AnalysisResult, Job, SharedExecutor, TaskKind},
+        state::{Actions, Document},
+        widgets::{clickable, table, theme::Palette},
     },
 };
 
@@ -24,15 +21,11 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn start(picture: &Picture, ctx: &Context) -> Self {
-        let (timeline, smoothness) =
-            (picture.scene.timeline.clone(), picture.question.choices.smoothness);
-        Self {
-            job: Some(Job::spawn("compare", ctx, move |_| {
-                Comparison::of(&timeline, smoothness, None)
-            })),
-            comparison: None,
-        }
+    pub fn start(result: &AnalysisResult, executor: &SharedExecutor) -> Self {
+        let timeline = result.timeline().clone();
+        let smoothness = result.request.choices.smoothness;
+        let compare = move |_: &_| Comparison::of(&timeline, smoothness, None);
+        Self { job: Some(Job::spawn(executor, TaskKind::Slow, compare)), comparison: None }
     }
 }
 
@@ -45,43 +38,57 @@ impl Dialog for Compare {
         740.0
     }
 
-    fn ui(&mut self, ui: &mut Ui, mut session: Option<&mut Session>, _: &mut Actions) {
-        self.comparison = Job::finished(&mut self.job).or(self.comparison.take());
-        let Some(comparison) = &self.comparison else {
-            ui.horizontal(|ui| (ui.spinner(), ui.weak("Replaying…")));
-            footer(ui, None);
-            return;
-        };
-        let smoothness = comparison.bound.smoothness;
-        ui.weak(format!("Each has its defaults, or the game's settings. Cost is delay + {smoothness} × stutter. Click one to replay with it."));
-        ui.spacing_mut().item_spacing.y = 2.0;
-        let mut chosen = None;
-        for (index, mut cells) in figures::comparison(comparison).into_iter().enumerate() {
-            let numbers = cells.split_off(2);
-            let (place, name) = (&cells[0], &cells[1]);
-            let entry = comparison.entry(name);
-            let colour = if entry.is_some() { Palette::of(ui).text } else { Palette::of(ui).weak };
-            let text = |text: String| RichText::new(text).color(colour);
-            let label = text(if index == 0 { String::new() } else { format!("{place:2} {name}") })
-                .monospace();
-            let line = |ui: &mut Ui| {
-                table::wide_row(ui, label, NAME_WIDTH, "", numbers.into_iter().map(text))
-            };
-            if theme::row(ui, name, false, line).clicked() {
-                chosen = entry.map(|entry| entry.trial.settings.clone());
+    fn ui(&mut self, ui: &mut Ui, document: Option<&mut Document>, _: &mut Actions) {
+        if let Some(comparison) = Job::take_finished(&mut self.job) {
+            self.comparison = Some(comparison);
+        }
+        match &self.comparison {
+            Some(comparison) => {
+                if let Some((settings, document)) = comparison_ui(ui, comparison).zip(document) {
+                    document.choices.settings = Some(settings);
+                    ui.close();
+                }
+            }
+            None => {
+                ui.horizontal(|ui| {
+                    ui.spinner();
+                    ui.weak("Replaying…");
+                });
             }
         }
-        if comparison.entries.iter().any(|entry| entry.trial.extrapolates) {
-            ui.weak("* It extrapolates, which buys delay with error, so it is not ranked.");
-        }
-        if let Some((settings, session)) = chosen.zip(session.take()) {
-            session.controls.choices.given = Some(settings);
-            ui.close();
-        }
-        footer(ui, None);
+        close_button(ui);
     }
 
     fn is_busy(&self) -> bool {
         self.job.is_some()
     }
+}
+
+/// Gives the settings of an engine that was clicked.
+fn comparison_ui(ui: &mut Ui, comparison: &Comparison) -> Option<Settings> {
+    let palette = Palette::of(ui);
+    ui.weak(format!(
+        "Each has its defaults, or the game's settings. Cost is delay + {} × stutter. \
+         Click one to replay with it.",
+        comparison.bound.smoothness
+    ));
+    ui.spacing_mut().item_spacing.y = 2.0;
+    let mut clicked = None;
+    for (index, cells) in figures::comparison(comparison).iter().enumerate() {
+        let [place, name, numbers @ ..] = &cells[..] else { continue };
+        // The headings, the bound and the game have rows too, but are no engines.
+        let entry = comparison.entry(name);
+        let colour = if entry.is_some() { palette.text } else { palette.weak };
+        let label = if index == 0 { String::new() } else { format!("{place:2} {name}") };
+        let label = RichText::new(label).color(colour).monospace();
+        let numbers = numbers.iter().map(|number| RichText::new(number).color(colour));
+        let contents = |ui: &mut Ui| table::wide_row(ui, label, NAME_WIDTH, "", numbers);
+        if clickable::row(ui, name, false, contents).clicked() {
+            clicked = entry.map(|entry| entry.trial.settings.clone());
+        }
+    }
+    if comparison.entries.iter().any(|entry| entry.trial.extrapolates) {
+        ui.weak("* It extrapolates, which buys delay with error, so it is not ranked.");
+    }
+    clicked
 }

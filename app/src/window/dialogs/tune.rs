@@ -2,33 +2,35 @@
 
 use std::collections::BTreeSet;
 
-use egui::{Checkbox, Context, DragValue, Grid, ProgressBar, RichText, Ui};
+use egui::{Checkbox, DragValue, Grid, ProgressBar, RichText, Ui};
 use snapscope_core::{
     engine::{Role, Settings},
     timeline::Timeline,
     tuning::{self, TuneError, Tuned, Tuner},
 };
 
-use super::{Dialog, footer};
+use super::modal::{Dialog, close_button, confirm_or_cancel};
 use crate::{
     figures,
     window::{
-        action::Actions,
-        analysis::Picture,
-        session::Session,
-        table,
-        theme::{self, Palette},
-        welcome,
-        worker::Job,
+        analysis::{Job, SharedExecutor, TaskKind},
+        state::{Actions, Choices, Document},
+        widgets::{table, text, theme::Palette},
     },
 };
 
+/// What the two limits start at: a stutter that is hard to see, and an error of a hand's width.
+const SUGGESTED_STUTTER_MS_PER_S: f64 = 1.0;
+const SUGGESTED_ERROR_M: f64 = 0.1;
+const SHOWN_FIGURES: [&str; 6] = ["Delay", "Stutter", "Cost", "Freezes", "Error", "Pops"];
+
 pub struct Tune {
+    executor: SharedExecutor,
     timeline: Timeline,
     start: Settings,
     goal: Goal,
     /// The goal of the running job, or of the result.
-    asked: Goal,
+    searched_goal: Goal,
     job: Option<Job<Result<Tuned, TuneError>>>,
     result: Option<Result<Tuned, TuneError>>,
 }
@@ -36,128 +38,141 @@ pub struct Tune {
 #[derive(Clone, PartialEq)]
 struct Goal {
     smoothness: f64,
-    /// Each limit keeps its number while it is off.
-    max_stutter_ms_per_s: (bool, f64),
-    max_error: (bool, f64),
+    max_stutter_ms_per_s: Limit,
+    max_error: Limit,
+    /// The keys of the settings that are not searched.
     locked: BTreeSet<&'static str>,
 }
 
+/// It keeps its number while it is off.
+#[derive(Clone, PartialEq)]
+struct Limit {
+    is_on: bool,
+    most: f64,
+}
+
 impl Tune {
-    pub fn start(picture: &Picture, start: &Settings, ctx: &Context) -> Self {
-        let units_per_metre =
-            picture.scene.timeline.capture().header().units_per_metre.unwrap_or(1.0);
+    pub fn start(timeline: &Timeline, choices: &Choices, executor: &SharedExecutor) -> Self {
+        let units_per_metre = timeline.capture().header().units_per_metre.unwrap_or(1.0);
         let goal = Goal {
-            smoothness: picture.question.choices.smoothness,
-            max_stutter_ms_per_s: (false, 1.0),
-            max_error: (false, 0.1 * units_per_metre),
+            smoothness: choices.smoothness,
+            max_stutter_ms_per_s: Limit { is_on: false, most: SUGGESTED_STUTTER_MS_PER_S },
+            max_error: Limit { is_on: false, most: SUGGESTED_ERROR_M * units_per_metre },
             locked: BTreeSet::new(),
         };
-        let timeline = picture.scene.timeline.clone();
         let mut tune = Self {
-            timeline,
-            start: start.clone(),
-            asked: goal.clone(),
+            executor: executor.clone(),
+            timeline: timeline.clone(),
+            start: choices.settings_for(timeline),
+            searched_goal: goal.clone(),
             goal,
             job: None,
             result: None,
         };
-        tune.search(ctx);
+        tune.search();
         tune
     }
 
-    fn search(&mut self, ctx: &Context) {
-        let mut tuner = Tuner::new(self.start.clone()).smoothness(self.goal.smoothness);
-        if let (true, most) = self.goal.max_stutter_ms_per_s {
-            tuner = tuner.max_stutter(most);
-        }
-        if let (true, most) = self.goal.max_error {
-            tuner = tuner.max_error(most);
-        }
-        let tuner = self
-            .goal
-            .locked
-            .iter()
-            .fold(tuner, |tuner, key| tuner.clone().lock(key).unwrap_or(tuner));
+    fn search(&mut self) {
+        let tuner = self.goal.tuner(&self.start);
         let timelines = [self.timeline.clone()];
-        let job = Job::spawn("tuner", ctx, move |gauge| {
-            tuner.run_watched(&timelines, &mut |it| gauge.report(it.fraction as f32))
-        });
-        (self.asked, self.job, self.result) = (self.goal.clone(), Some(job), None);
+        self.job = Some(Job::spawn(&self.executor, TaskKind::Slow, move |progress| {
+            tuner.run_watched(&timelines, &mut |so_far| progress.report(so_far.fraction as f32))
+        }));
+        self.searched_goal = self.goal.clone();
+        self.result = None;
     }
 
-    fn goal_ui(&mut self, ui: &mut Ui) {
-        let goal = &mut self.goal;
+    fn outcome_ui(&self, ui: &mut Ui) {
+        match (&self.job, &self.result) {
+            (Some(job), _) => {
+                ui.add(ProgressBar::new(job.fraction()).show_percentage());
+            }
+            (None, Some(Ok(tuned))) => tuned_ui(ui, tuned),
+            (None, Some(Err(error))) => {
+                ui.colored_label(Palette::of(ui).warning, format!("Cannot tune: {error}."));
+            }
+            (None, None) => {}
+        }
+    }
+}
+
+impl Goal {
+    fn tuner(&self, start: &Settings) -> Tuner {
+        let mut tuner = Tuner::new(start.clone()).smoothness(self.smoothness);
+        if self.max_stutter_ms_per_s.is_on {
+            tuner = tuner.max_stutter(self.max_stutter_ms_per_s.most);
+        }
+        if self.max_error.is_on {
+            tuner = tuner.max_error(self.max_error.most);
+        }
+        for key in &self.locked {
+            tuner = tuner.clone().lock(key).unwrap_or(tuner);
+        }
+        tuner
+    }
+
+    fn ui(&mut self, ui: &mut Ui, start: &Settings) {
         Grid::new("goal").num_columns(2).show(ui, |ui| {
             let label = ui.label("Least cost, at a smoothness of").on_hover_text(
                 "Cost is delay + smoothness × stutter: 2 suits a shooter, 50 a spectator",
             );
-            let smoothness = DragValue::new(&mut goal.smoothness)
+            let smoothness = DragValue::new(&mut self.smoothness)
                 .range(0.0..=1e3)
                 .speed(0.2)
                 .update_while_editing(false);
-            ui.add_enabled(!goal.max_stutter_ms_per_s.0, smoothness).labelled_by(label.id);
+            ui.add_enabled(!self.max_stutter_ms_per_s.is_on, smoothness).labelled_by(label.id);
             ui.end_row();
-            limit(
-                ui,
-                "Or least delay, with stutter up to",
-                &mut goal.max_stutter_ms_per_s,
-                " ms/s",
-            );
-            limit(ui, "Allow extrapolation, with error up to", &mut goal.max_error, " units");
+            self.max_stutter_ms_per_s.ui(ui, "Or least delay, with stutter up to", " ms/s");
+            self.max_error.ui(ui, "Allow extrapolation, with error up to", " units");
         });
-        ui.label(theme::caption("Search these"));
+        ui.label(text::caption("Search these"));
         ui.horizontal_wrapped(|ui| {
-            for spec in self
-                .start
-                .engine()
-                .settings()
-                .filter(|spec| spec.role != Role::Fixed && !spec.is_for_switching())
-            {
-                let mut is_free = !goal.locked.contains(spec.key);
-                if ui.checkbox(&mut is_free, spec.label).on_hover_text(spec.help).changed()
-                    && !goal.locked.remove(spec.key)
-                {
-                    goal.locked.insert(spec.key);
+            let specs = start.engine().settings();
+            for spec in specs.filter(|spec| spec.role != Role::Fixed && !spec.is_for_switching()) {
+                let mut is_searched = !self.locked.contains(spec.key);
+                ui.checkbox(&mut is_searched, spec.label).on_hover_text(spec.help);
+                if is_searched {
+                    self.locked.remove(spec.key);
+                } else {
+                    self.locked.insert(spec.key);
                 }
             }
         });
     }
 }
 
-fn limit(ui: &mut Ui, label: &str, (is_on, most): &mut (bool, f64), unit: &str) {
-    ui.add(Checkbox::new(is_on, label));
-    let number =
-        DragValue::new(most).range(0.0..=1e6).speed(0.01).suffix(unit).update_while_editing(false);
-    ui.add_enabled(*is_on, number).accessible_name(format!("{label} value"));
-    ui.end_row();
+impl Limit {
+    fn ui(&mut self, ui: &mut Ui, label: &str, unit: &str) {
+        ui.add(Checkbox::new(&mut self.is_on, label));
+        let number = DragValue::new(&mut self.most)
+            .range(0.0..=1e6)
+            .speed(0.01)
+            .suffix(unit)
+            .update_while_editing(false);
+        ui.add_enabled(self.is_on, number).accessible_name(format!("{label} value"));
+        ui.end_row();
+    }
 }
 
-fn outcome(ui: &mut Ui, tuned: &Tuned) {
+fn tuned_ui(ui: &mut Ui, tuned: &Tuned) {
     let palette = Palette::of(ui);
     let headings = [RichText::new("now").weak(), RichText::new("tuned").color(palette.replay)];
     table::row(ui, RichText::new(""), "", headings.into_iter());
-    let is_wanted =
-        |label: &str| ["Delay", "Stutter", "Cost", "Freezes", "Error", "Pops"].contains(&label);
-    table::figures(
-        ui,
-        figures::MEASURES,
-        &[Some(&tuned.before.mean), Some(&tuned.after.mean)],
-        is_wanted,
-    );
+    let columns = [Some(&tuned.before.mean), Some(&tuned.after.mean)];
+    table::figures(ui, figures::MEASURES, &columns, |label| SHOWN_FIGURES.contains(&label));
     let code = tuning::as_code(&tuned.changes);
     if !code.is_empty() {
-        welcome::code(ui, code.trim_end());
+        text::code(ui, code.trim_end());
     }
+    let mut warn = |warning: &str| ui.colored_label(palette.warning, warning);
     if let Some(warning) = figures::uncorrected_clock(tuned) {
-        ui.colored_label(palette.warning, warning);
+        warn(&warning);
     }
     if !tuned.meets_limits {
-        ui.colored_label(palette.warning, "No settings keep to the limits; these come nearest.");
+        warn("No settings keep to the limits; these come nearest.");
     } else if !tuned.matters {
-        ui.colored_label(
-            palette.warning,
-            "The gain is too small to matter: keep the settings that you have.",
-        );
+        warn("The gain is too small to matter: keep the settings that you have.");
     }
 }
 
@@ -170,32 +185,27 @@ impl Dialog for Tune {
         480.0
     }
 
-    fn ui(&mut self, ui: &mut Ui, session: Option<&mut Session>, _: &mut Actions) {
-        self.goal_ui(ui);
-        if self.goal != self.asked && !ui.input(|input| input.pointer.any_down()) {
-            self.search(ui.ctx());
+    fn ui(&mut self, ui: &mut Ui, document: Option<&mut Document>, _: &mut Actions) {
+        self.goal.ui(ui, &self.start);
+        let is_dragging = ui.input(|input| input.pointer.any_down());
+        if self.goal != self.searched_goal && !is_dragging {
+            self.search();
         }
         ui.separator();
-        self.result = Job::finished(&mut self.job).or(self.result.take());
+        if let Some(result) = Job::take_finished(&mut self.job) {
+            self.result = Some(result);
+        }
         // A fixed height keeps the goal where it is while a search runs.
         ui.vertical(|ui| {
             ui.set_min_height(230.0);
-            match (&self.job, &self.result) {
-                (Some(job), _) => _ = ui.add(ProgressBar::new(job.fraction()).show_percentage()),
-                (_, Some(Ok(tuned))) => outcome(ui, tuned),
-                (_, Some(Err(error))) => {
-                    _ = ui.colored_label(Palette::of(ui).warning, format!("Cannot tune: {error}."))
-                }
-                (None, None) => {}
-            }
+            self.outcome_ui(ui);
         });
-        let tuned = self.result.as_ref().and_then(|result| result.as_ref().ok());
-        if footer(ui, tuned.map(|_| "Use these"))
-            && let Some((tuned, session)) = tuned.zip(session)
+        let Some(Ok(tuned)) = &self.result else { return close_button(ui) };
+        if confirm_or_cancel(ui, "Use these")
+            && let Some(document) = document
         {
-            let choices = &mut session.controls.choices;
-            (choices.given, choices.smoothness) =
-                (Some(tuned.settings.clone()), self.asked.smoothness);
+            document.choices.settings = Some(tuned.settings.clone());
+            document.choices.smoothness = self.searched_goal.smoothness;
         }
     }
 

@@ -1,16 +1,23 @@
-use std::fs;
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
+use egui::{Key, Modifiers, Role};
+use egui_kittest::Harness;
 use snapscope_core::event::Event;
 
-use super::*;
-use crate::{examples::EXAMPLES, import};
+use super::user::{User, stalling_trace};
+use crate::{examples::EXAMPLES, import, window::app::App};
 
 #[test]
 fn every_example_opens_from_the_first_screen_and_its_replay_proves_itself() {
     let builder = Harness::builder().with_size([1280.0, 720.0]);
     // Here a missing glyph is a failure, since all the text is ours.
-    let mut user =
-        User(builder.build_eframe(|it| App::new(&it.egui_ctx, Vec::new(), None).unwrap()));
+    let mut user = User(
+        builder.build_eframe(|creation| App::new(&creation.egui_ctx, Vec::new(), None).unwrap()),
+    );
     for example in EXAMPLES {
         user.clicks(example.title);
         user.settles();
@@ -56,7 +63,8 @@ fn a_doubt_about_a_column_is_settled_with_a_click() {
 #[test]
 fn a_clip_holds_the_selection_and_the_marks_but_never_replaces_the_input() {
     let folder = tempfile::tempdir().unwrap();
-    let (input, clip) = (stalling_trace(folder.path()), folder.path().join("clip.ron.zst"));
+    let input = stalling_trace(folder.path());
+    let clip = folder.path().join("clip.ron.zst");
     let mut user = User::opens(&input);
     user.presses(Modifiers::NONE, Key::M);
     user.enters("Note", "felt it");
@@ -75,7 +83,7 @@ fn a_clip_holds_the_selection_and_the_marks_but_never_replaces_the_input() {
     assert!(
         clip.others()
             .iter()
-            .any(|it| matches!(&it.event, Event::Mark(mark) if mark.text == "felt it"))
+            .any(|logged| matches!(&logged.event, Event::Mark(mark) if mark.text == "felt it"))
     );
 }
 
@@ -127,5 +135,50 @@ fn settings_and_a_report_are_saved_from_the_menu() {
     choose(&mut user, "Save settings…", "mine.json");
     user.clicks("Reset");
     choose(&mut user, "Load settings…", "mine.json");
-    assert_eq!(user.picture().given.number("delay"), 0.333);
+    assert_eq!(user.result().settings.number("delay"), 0.333);
+}
+
+#[test]
+fn a_report_reuses_the_diagnosis_on_screen_unless_the_replay_has_changed() {
+    let mut user = User::opens(&stalling_trace(tempfile::tempdir().unwrap().path()));
+    let before = user.result();
+    let diagnosed = user.analysis().diagnosis_result.clone();
+    assert_eq!(diagnosed.diagnosis_of(&before).unwrap().headline, "2 visible freezes");
+
+    user.enters("Delay value", "400");
+    user.settles();
+    assert!(diagnosed.diagnosis_of(&user.result()).is_none());
+}
+
+/// Holds the app's one value.
+struct Storage(String);
+
+impl eframe::Storage for Storage {
+    fn get_string(&self, key: &str) -> Option<String> {
+        (key == "app").then(|| self.0.clone())
+    }
+
+    fn set_string(&mut self, key: &str, value: String) {
+        assert_eq!(key, "app");
+        self.0 = value;
+    }
+
+    fn remove_string(&mut self, _: &str) {
+        self.0.clear();
+    }
+
+    fn flush(&mut self) {}
+}
+
+#[test]
+fn recent_files_are_read_and_saved_as_the_first_release_did() {
+    let released = r#"(recents:["/games/newer.ron","/games/older.csv"])"#;
+    let mut user = User::starts(Vec::new(), None);
+    user.0.state_mut().restore(&Storage(released.into()));
+    user.0.run_steps(2);
+    assert!(user.sees("newer.ron") && user.sees("older.csv"));
+
+    let mut storage = Storage(String::new());
+    eframe::App::save(user.0.state_mut(), &mut storage);
+    assert_eq!(storage.0, released);
 }

@@ -1,19 +1,14 @@
-use snapscope_core::event::{Header, Snapshot, Value};
+use egui::Role;
+use egui_kittest::kittest::Queryable;
+use snapscope_core::event::{Header, Snapshot, Tunable, Value};
 use snapscope_recorder::Recorder;
 
-use super::*;
-use crate::live;
+use super::user::{User, stalling_trace};
+use crate::{live, window::state::Origin};
 
-impl User {
-    fn waits_for_setting(&mut self, key: &str, number: f64) {
-        self.waits_until(key, |user| {
-            user.picture()
-                .scene
-                .tunables
-                .iter()
-                .any(|it| it.key == key && it.value == Value::Number(number))
-        });
-    }
+fn wait_for_setting(user: &mut User, key: &str, number: f64) {
+    let is_set = |tunable: &Tunable| tunable.key == key && tunable.value == Value::Number(number);
+    user.waits_until(key, |user| user.result().capture.tunables.iter().any(is_set));
 }
 
 #[test]
@@ -25,24 +20,24 @@ fn settings_reach_the_demo_game_which_goes_on_while_the_view_is_paused() {
         user.sees("Replay matches") && user.sees("Switches")
     });
     user.clicks("Pause");
-    let (cursor, duration_s) =
-        (user.session().focus.view.cursor, user.session().focus.view.duration_s());
+    let cursor = user.document().view.cursor;
+    let duration_s = user.document().view.duration_s();
 
     user.enters("Delay value", "240");
     assert_eq!(
-        user.session().controls.choices.given.as_ref().unwrap().number("interpolation_delay"),
+        user.document().choices.settings.as_ref().unwrap().number("interpolation_delay"),
         0.24
     );
     user.clicks("Game");
     user.enters("Link jitter value", "30");
     user.clicks("Send to game");
-    user.waits_for_setting("interpolation_delay", 0.24);
-    user.waits_for_setting("link_jitter", 30.0);
+    wait_for_setting(&mut user, "interpolation_delay", 0.24);
+    wait_for_setting(&mut user, "link_jitter", 30.0);
 
-    user.waits_until("more data", |user| user.session().focus.view.duration_s() > duration_s + 1.5);
-    assert_eq!(user.session().focus.view.cursor, cursor);
+    user.waits_until("more data", |user| user.document().view.duration_s() > duration_s + 1.5);
+    assert_eq!(user.document().view.cursor, cursor);
     user.clicks("Follow live");
-    assert!(user.session().focus.view.cursor > cursor);
+    assert!(user.document().view.cursor > cursor);
 }
 
 #[test]
@@ -53,11 +48,11 @@ fn what_came_before_the_window_closed_is_offered_at_the_next_start() {
         Some(folder.path().into()),
     );
     assert!(user.sees("Listening for a game"));
-    let address = user.session().source.live.as_ref().unwrap().connection().status().address;
+    let address = user.document().status.connection().unwrap().address.clone();
     let game = Recorder::builder(Header::new()).dial(address).start().unwrap();
     (0..40).for_each(|seq| game.snapshot(&Snapshot::new(seq as f64 / 20.0).seq(seq)));
     user.waits_until("all snapshots", |user| {
-        user.session().picture().is_some_and(|it| it.link.received == 40)
+        user.analysis().result.as_ref().is_some_and(|result| result.link.received == 40)
     });
     drop(user);
 
@@ -65,7 +60,7 @@ fn what_came_before_the_window_closed_is_offered_at_the_next_start() {
     user.waits_until("the offer", |user| user.sees(" MB"));
     user.0.get_by_role_and_label(Role::Button, "Just now, 0.0 MB").click();
     user.settles();
-    assert_eq!(user.picture().link.received, 40);
+    assert_eq!(user.result().link.received, 40);
 }
 
 #[test]

@@ -1,4 +1,10 @@
-use super::*;
+use std::time::Duration;
+
+use egui::{Key, Modifiers, Role};
+use egui_kittest::kittest::Queryable;
+
+use super::user::{User, stalling_trace};
+use crate::{examples::EXAMPLES, figures::clock, window::state::Origin};
 
 fn on_stalls() -> User {
     User::opens(&stalling_trace(tempfile::tempdir().unwrap().path()))
@@ -8,9 +14,9 @@ fn on_stalls() -> User {
 fn a_file_opens_on_its_worst_incident_and_n_goes_to_the_next() {
     let mut user = on_stalls();
     assert!(user.sees("2 visible freezes") && user.sees("Bunching") && user.sees("SIMULATED"));
-    assert!((20.0..20.4).contains(&user.session().focus.view.cursor));
+    assert!((20.0..20.4).contains(&user.document().view.cursor));
     user.presses(Modifiers::NONE, Key::N);
-    let view = &user.session().focus.view;
+    let view = &user.document().view;
     assert!(
         (10.0..10.3).contains(&view.cursor)
             && view.times.contains(&view.cursor)
@@ -23,9 +29,9 @@ fn the_ruler_scrubs_and_keys_step_by_frame_and_by_snapshot() {
     let mut user = on_stalls();
     user.presses(Modifiers::NONE, Key::F);
     user.drags(Role::Canvas, "Ruler", 0.1, 0.5);
-    let cursor = |user: &User| user.session().focus.view.cursor;
+    let cursor = |user: &User| user.document().view.cursor;
     assert!((cursor(&user) - 15.0).abs() < 0.1);
-    assert!(user.sees(&crate::figures::clock(cursor(&user), 3)));
+    assert!(user.sees(&clock(cursor(&user), 3)));
 
     user.presses(Modifiers::SHIFT, Key::ArrowRight);
     let on_a_snapshot = cursor(&user);
@@ -40,13 +46,13 @@ fn the_ruler_scrubs_and_keys_step_by_frame_and_by_snapshot() {
 fn the_delay_slider_trades_delay_for_stutter_and_moves_nothing_else() {
     let mut user = on_stalls();
     let (delay_ms, stutter) = user.reads_figures();
-    let view = user.session().focus.view.clone();
+    let view = user.document().view.clone();
     assert!(stutter > 10.0);
 
     user.drags(Role::Slider, "Delay", 0.3, 0.95);
     let (longer_ms, calmer) = user.reads_figures();
     assert!(longer_ms > delay_ms + 250.0 && calmer < 0.01, "{longer_ms} {calmer}");
-    let after = &user.session().focus.view;
+    let after = &user.document().view;
     assert_eq!((after.cursor, &after.times), (view.cursor, &view.times));
 
     user.presses(Modifiers::COMMAND, Key::Z);
@@ -60,7 +66,7 @@ fn a_typed_value_is_compared_with_a_pinned_replay_until_it_is_reset() {
     user.clicks("Pin");
     user.enters("Delay value", "0.4s");
     assert!((user.reads_figures().0 - 400.0).abs() < 1.0);
-    assert_eq!(user.picture().pinned.as_ref().unwrap().measures.delay_ms, Some(first.0));
+    assert_eq!(user.result().pinned.as_ref().unwrap().measures.delay_ms, Some(first.0));
     user.clicks("Reset");
     assert_eq!(user.reads_figures(), first);
 }
@@ -71,20 +77,23 @@ fn a_selection_has_figures_of_its_own_and_loops() {
     user.presses(Modifiers::NONE, Key::F);
     user.drags(Role::Canvas, "Tracks", 0.4, 0.5);
     assert!(user.reads_figures().1 < 0.01);
-    assert!((55..=65).contains(&user.picture().link.received));
+    assert!((55..=65).contains(&user.result().link.received));
 
     user.presses(Modifiers::NONE, Key::L);
     (0..4).for_each(|_| user.presses(Modifiers::NONE, Key::CloseBracket));
     user.0.run_steps(30);
-    let view = &user.session().focus.view;
-    assert!(view.is_playing && view.selection.as_ref().unwrap().contains(&view.cursor));
+    let view = &user.document().view;
+    assert!(
+        view.is_playing && user.document().selection.times.as_ref().unwrap().contains(&view.cursor)
+    );
 }
 
 #[test]
 fn tuning_and_comparing_lead_to_a_lower_cost() {
     let mut user = on_stalls();
     let cost = |user: &mut User| {
-        Some(user.reads_figures()).map(|(delay_ms, stutter)| delay_ms + 10.0 * stutter).unwrap()
+        let (delay_ms, stutter) = user.reads_figures();
+        delay_ms + 10.0 * stutter
     };
     user.enters("Delay value", "10");
     let before = cost(&mut user);
@@ -95,7 +104,7 @@ fn tuning_and_comparing_lead_to_a_lower_cost() {
     user.clicks("Compare");
     user.clicks("steady");
     user.settles();
-    assert_eq!(user.picture().given.engine().name, "steady");
+    assert_eq!(user.result().settings.engine().name, "steady");
 }
 
 #[test]
@@ -104,10 +113,10 @@ fn a_what_if_loses_packets_until_it_is_cleared() {
     user.clicks("What if");
     user.enters("Loss value", "20 %");
     user.settles();
-    assert!((430..530).contains(&user.picture().link.received));
+    assert!((430..530).contains(&user.result().link.received));
     user.clicks("Clear");
     user.settles();
-    assert_eq!(user.picture().link.received, 600);
+    assert_eq!(user.result().link.received, 600);
 }
 
 #[test]
@@ -120,17 +129,16 @@ fn an_idle_window_asks_for_no_repaint() {
 
 #[test]
 fn a_field_keeps_the_caret_when_the_replay_proves_itself() {
-    let mut user = User::starts(vec![Origin::Example(&crate::examples::EXAMPLES[0])], None);
+    let mut user = User::starts(vec![Origin::Example(&EXAMPLES[0])], None);
     user.settles();
-    let show_proof = |user: &mut User, proof| {
-        let review = &mut user.0.state_mut().session.as_mut().unwrap().analysis.review.answer;
-        let before = std::mem::replace(&mut review.fidelity, proof);
+    let show_fidelity = |user: &mut User, fidelity| {
+        let before = std::mem::replace(&mut user.analysis().diagnosis_result.fidelity, fidelity);
         user.0.run_steps(2);
         before
     };
-    let proof = show_proof(&mut user, None);
+    let fidelity = show_fidelity(&mut user, None);
     user.0.get_by_label("Delay value").focus();
     user.0.run_steps(2);
-    show_proof(&mut user, proof);
+    show_fidelity(&mut user, fidelity);
     assert!(user.sees("Replay matches") && user.0.get_by_label("Delay value").is_focused());
 }

@@ -1,0 +1,178 @@
+//! Keeps each document's results up with what the user has chosen in it.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use snapscope_core::diagnosis::Diagnosis;
+
+use super::{
+    diagnosis::{DiagnosisResult, DiagnosisWorker},
+    executor::{SharedExecutor, discard},
+    replay::ReplayWorker,
+    request::AnalysisRequest,
+    result::AnalysisResult,
+    throttle::Throttled,
+    trade_offs::{TradeOffWorker, TradeOffs},
+    worker::WorkerQueue,
+};
+use crate::window::state::{Document, DocumentId, Workspace};
+
+/// While a live capture grows, the verdict and the curves change no more often than this.
+const DIAGNOSIS_REST: Duration = Duration::from_secs(1);
+const TRADE_OFF_REST: Duration = Duration::from_secs(4);
+/// After this much of a live game its default subject becomes the selected one, so that the tracks
+/// stay with it.
+const SUBJECT_SETTLES_S: f64 = 4.0;
+const CRASHED: &str = "The analysis crashed, so some of this is stale. That is a bug in snapscope; \
+    please report it.";
+
+/// An [`Analysis`] for each document of a workspace.
+pub struct Analyses {
+    executor: SharedExecutor,
+    by_document: BTreeMap<DocumentId, Analysis>,
+}
+
+/// The latest results for one document, and the workers that make them.
+pub struct Analysis {
+    pub result: Option<Arc<AnalysisResult>>,
+    /// Why `result` is missing or stale.
+    pub error: Option<String>,
+    pub diagnosis_result: DiagnosisResult,
+    pub trade_offs: TradeOffs,
+    requested: Option<AnalysisRequest>,
+    replay_worker: WorkerQueue<ReplayWorker>,
+    diagnosis_worker: Throttled<DiagnosisWorker>,
+    trade_off_worker: Throttled<TradeOffWorker>,
+}
+
+impl Analyses {
+    pub fn new(executor: &SharedExecutor) -> Self {
+        Self { executor: executor.clone(), by_document: BTreeMap::new() }
+    }
+
+    /// Asks for whatever has changed in the documents, and takes in what has been worked out.
+    pub fn update(&mut self, workspace: &mut Workspace) {
+        for (_, closed) in self.by_document.extract_if(.., |&id, _| workspace.get(id).is_none()) {
+            discard(&self.executor, closed);
+        }
+        for document in workspace.documents_mut() {
+            let analysis = self.get_or_start(document.id);
+            analysis.request(document);
+            analysis.take_answers();
+            analysis.start_slow_work(document);
+            analysis.move_to_results(document);
+        }
+    }
+
+    /// Asks for whatever the user has changed, without changing a result.
+    pub fn request(&mut self, workspace: &Workspace) {
+        for document in workspace.documents() {
+            self.get_or_start(document.id).request(document);
+        }
+    }
+
+    pub fn get(&self, id: DocumentId) -> Option<&Analysis> {
+        self.by_document.get(&id)
+    }
+
+    /// The analysis of the document that is on screen.
+    pub fn shown(&self, workspace: &Workspace) -> Option<&Analysis> {
+        self.get(workspace.shown()?.id)
+    }
+
+    pub fn shown_result(&self, workspace: &Workspace) -> Option<&AnalysisResult> {
+        self.shown(workspace)?.result.as_deref()
+    }
+
+    pub fn get_or_start(&mut self, id: DocumentId) -> &mut Analysis {
+        self.by_document.entry(id).or_insert_with(|| Analysis::new(&self.executor))
+    }
+
+    /// Whether any worker has yet to answer.
+    pub fn is_busy(&self) -> bool {
+        self.by_document.values().any(Analysis::is_busy)
+    }
+}
+
+impl Analysis {
+    fn new(executor: &SharedExecutor) -> Self {
+        Self {
+            result: None,
+            error: None,
+            diagnosis_result: DiagnosisResult::default(),
+            trade_offs: TradeOffs::default(),
+            requested: None,
+            replay_worker: WorkerQueue::new(executor),
+            diagnosis_worker: Throttled::new(executor, DIAGNOSIS_REST),
+            trade_off_worker: Throttled::new(executor, TRADE_OFF_REST),
+        }
+    }
+
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.diagnosis_result.diagnosis()
+    }
+
+    pub fn has_crashed(&self) -> bool {
+        self.replay_worker.has_crashed()
+            || self.diagnosis_worker.queue.has_crashed()
+            || self.trade_off_worker.queue.has_crashed()
+    }
+
+    fn is_busy(&self) -> bool {
+        self.replay_worker.is_busy()
+            || self.diagnosis_worker.queue.is_busy()
+            || self.trade_off_worker.queue.is_busy()
+    }
+
+    fn request(&mut self, document: &Document) {
+        let Some(request) = AnalysisRequest::of(document) else { return };
+        if self.requested.as_ref().is_none_or(|requested| !requested.is_same(&request)) {
+            self.replay_worker.ask(request.clone());
+            self.requested = Some(request);
+        }
+    }
+
+    fn take_answers(&mut self) {
+        match self.replay_worker.take_answer() {
+            Some(Ok(result)) => {
+                self.result = Some(result);
+                self.error = None;
+            }
+            Some(Err(error)) => self.error = Some(error),
+            None => {}
+        }
+        if let Some(answer) = self.diagnosis_worker.queue.take_answer() {
+            self.diagnosis_result = answer;
+        }
+        if let Some(answer) = self.trade_off_worker.queue.take_answer() {
+            self.trade_offs = answer;
+        }
+        if self.has_crashed() {
+            self.error = Some(CRASHED.into());
+        }
+    }
+
+    /// It would be wasted on a preview, or on the first part of a file whose rest is yet to be shown.
+    fn start_slow_work(&mut self, document: &Document) {
+        let (Some(result), Some(requested)) = (&self.result, &self.requested) else { return };
+        let is_behind = result.request.event_count() != requested.event_count();
+        let is_more_coming = document.status.is_loading() || (is_behind && self.error.is_none());
+        if !result.is_preview && (document.origin.is_live() || !is_more_coming) {
+            self.diagnosis_worker.offer(result);
+            self.trade_off_worker.offer(result);
+        }
+    }
+
+    /// Fits the document's view and selection to what is now known of its capture.
+    fn move_to_results(&self, document: &mut Document) {
+        let Some(result) = &self.result else { return };
+        let duration_s = result.timeline().duration_s();
+        document.view.set_duration(duration_s);
+        let has_settled = document.origin.is_live() && duration_s > SUBJECT_SETTLES_S;
+        if has_settled && document.selection.subject.is_none() {
+            document.selection.subject = result.subject;
+        }
+        if let Some(diagnosis) = self.diagnosis() {
+            document.open_on_worst(diagnosis);
+        }
+    }
+}

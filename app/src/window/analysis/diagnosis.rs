@@ -1,0 +1,103 @@
+//! The work that needs every pose: the diagnosis, how close the replay is to the recording, and the
+//! measures of position.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use snapscope_core::{
+    diagnosis::Diagnosis,
+    measure::{Measures, Scoring},
+    replay::Fidelity,
+};
+
+use super::{
+    executor::TaskKind,
+    memo::Memo,
+    request::AnalysisRequest,
+    result::{AnalysisResult, PlaybackKey, PlaybackKind},
+    worker::{Worker, WorkerHandle},
+};
+
+/// Its parts come one after another, and each stays until a newer one replaces it.
+#[derive(Clone, Default)]
+pub struct DiagnosisResult {
+    /// With the playback that it is of.
+    diagnosis: Option<(PlaybackKey, Arc<Diagnosis>)>,
+    pub fidelity: Option<Fidelity>,
+    /// Error, pops and switches, which matter only for engines that may run ahead.
+    pub pose_measures: BTreeMap<PlaybackKind, Measures>,
+    pose_measures_request: Option<AnalysisRequest>,
+}
+
+#[derive(Default)]
+pub struct DiagnosisWorker {
+    latest: DiagnosisResult,
+    diagnosis: Memo<PlaybackKey, Arc<Diagnosis>>,
+    /// By revision.
+    fidelity: Memo<u64, Option<Fidelity>>,
+    pose_measures: BTreeMap<PlaybackKind, Memo<(PlaybackKey, Scoring), Measures>>,
+}
+
+/// Diagnoses what the game drew or, if it recorded none of that, the replay.
+pub fn diagnose(result: &AnalysisResult) -> Diagnosis {
+    match &result.recorded {
+        Some(recorded) => Diagnosis::of(&recorded.playback),
+        None => Diagnosis::of_timeline(result.timeline(), &result.settings),
+    }
+}
+
+impl DiagnosisResult {
+    /// The latest diagnosis, which may be from before the capture grew or a slider moved.
+    pub fn diagnosis(&self) -> Option<&Diagnosis> {
+        self.diagnosis.as_ref().map(|(_, diagnosis)| &**diagnosis)
+    }
+
+    /// The latest diagnosis, if it is just what [`diagnose`] would give for `result`.
+    pub fn diagnosis_of(&self, result: &AnalysisResult) -> Option<Arc<Diagnosis>> {
+        let (key, diagnosis) = self.diagnosis.as_ref()?;
+        (*key == result.recorded_or_replay().key).then(|| diagnosis.clone())
+    }
+
+    /// Whether `pose_measures` are for the same choices as `result`.
+    pub fn has_pose_measures_for(&self, result: &AnalysisResult) -> bool {
+        let measured = self.pose_measures_request.as_ref();
+        measured.is_some_and(|request| request.is_same_but_for_growth(&result.request))
+    }
+}
+
+impl Worker for DiagnosisWorker {
+    type Request = Arc<AnalysisResult>;
+    type Answer = DiagnosisResult;
+    const KIND: TaskKind = TaskKind::Slow;
+
+    fn answer(&mut self, result: Arc<AnalysisResult>, handle: &WorkerHandle<Self>) {
+        if result.may_run_ahead {
+            self.measure_poses(&result);
+            handle.publish(self.latest.clone());
+        }
+        if handle.is_superseded() && !result.request.is_live {
+            return;
+        }
+        let key = &result.recorded_or_replay().key;
+        let diagnosis = self.diagnosis.get(key.clone(), || Arc::new(diagnose(&result)));
+        self.latest.diagnosis = Some((key.clone(), diagnosis.clone()));
+        handle.publish(self.latest.clone());
+
+        let fidelity = || Fidelity::of_recorded_settings(result.timeline(), 0..usize::MAX);
+        self.latest.fidelity = *self.fidelity.get(result.capture.revision, fidelity);
+        handle.publish(self.latest.clone());
+    }
+}
+
+impl DiagnosisWorker {
+    fn measure_poses(&mut self, result: &AnalysisResult) {
+        let scoring = result.scoring.clone().with_poses();
+        self.latest.pose_measures.clear();
+        for shown in result.playbacks() {
+            let memo = self.pose_measures.entry(shown.kind).or_default();
+            let measure = || shown.playback.measures_by(&scoring);
+            let measures = memo.get((shown.key.clone(), scoring.clone()), measure);
+            self.latest.pose_measures.insert(shown.kind, measures.clone());
+        }
+        self.latest.pose_measures_request = Some(result.request.clone());
+    }
+}

@@ -1,0 +1,283 @@
+//! Turns a capture and settings into tracks and figures, redoing only what a change has touched.
+
+use std::{collections::BTreeMap, sync::Arc};
+
+use snapscope_core::{
+    engine::Settings,
+    link::LinkFigures,
+    measure::{Measures, Scoring},
+    playback::Playback,
+    replay::Replay,
+    timeline::{Subject, Timeline},
+    tracks::Tracks,
+};
+
+use super::{
+    capture::CaptureResult,
+    executor::TaskKind,
+    memo::Memo,
+    request::{AnalysisRequest, MeasuredRange, TimelineKey},
+    result::{AnalysisResult, PlaybackKey, PlaybackKind, PlaybackResult},
+    worker::{Worker, WorkerHandle},
+};
+
+/// An engine that works on poses is slow, so it replays about this many at a time, and in between
+/// looks for a newer request.
+const POSES_PER_BATCH: usize = 200_000;
+/// More entities than this in a capture are seldom all alive at once.
+const MAX_ENTITIES_ALIVE: usize = 1000;
+/// A replay of more batches than this gets a preview.
+const PREVIEW_FROM_BATCHES: usize = 4;
+/// A preview covers this much around the cursor, after a warm-up.
+const PREVIEW_S: f64 = 20.0;
+const PREVIEW_WARM_UP_S: f64 = 3.0;
+
+/// An error is a sentence for the user.
+type Fallible<T> = Result<Arc<T>, String>;
+
+#[derive(Default)]
+pub struct ReplayWorker {
+    revision: u64,
+    /// By the number of events too.
+    capture: Memo<(TimelineKey, usize), Fallible<CaptureResult>>,
+    /// By revision.
+    link: Memo<(u64, MeasuredRange), Arc<LinkFigures>>,
+    replay: ReplayCache,
+    pinned: ReplayCache,
+    playbacks: BTreeMap<PlaybackKind, PlaybackCache>,
+}
+
+/// A replay that is kept, so that it can go on when the capture grows.
+#[derive(Default)]
+struct ReplayCache(Memo<(TimelineKey, Settings), RunningReplay>);
+
+struct RunningReplay {
+    replay: Replay,
+    /// Of the timeline that it was last given.
+    revision: u64,
+    has_reached_end: bool,
+}
+
+#[derive(Default)]
+struct PlaybackCache {
+    tracks: Memo<(PlaybackKey, Option<Subject>), Arc<Tracks>>,
+    /// By smoothness.
+    whole: Memo<(PlaybackKey, f64), Measures>,
+}
+
+/// What the replays gave, before tracks and figures are made of it.
+struct Replayed {
+    settings: Settings,
+    replay: Playback,
+    pinned: Option<Playback>,
+    notes: Vec<&'static str>,
+    may_run_ahead: bool,
+    is_preview: bool,
+}
+
+impl Worker for ReplayWorker {
+    type Request = AnalysisRequest;
+    type Answer = Fallible<AnalysisResult>;
+    const KIND: TaskKind = TaskKind::Interactive;
+
+    fn answer(&mut self, request: AnalysisRequest, handle: &WorkerHandle<Self>) {
+        let capture = match self.capture_result(&request) {
+            Ok(capture) => capture,
+            Err(error) => return handle.publish(Err(error)),
+        };
+        let timeline = &capture.timeline;
+        let settings = request.choices.settings_for(timeline);
+        let running = self.replay.get(&request, &capture, &settings);
+        let notes = running.replay.notes();
+        let mut may_run_ahead = running.replay.needs_poses();
+        if running.is_worth_a_preview() {
+            let preview = Replayed {
+                settings: settings.clone(),
+                replay: preview(timeline, &settings, request.cursor),
+                pinned: None,
+                notes: notes.clone(),
+                may_run_ahead,
+                is_preview: true,
+            };
+            handle.publish(Ok(self.result(&request, &capture, preview)));
+        }
+
+        // On a live capture, new data supersedes every request. Stopping for it would never finish.
+        let should_stop = || !request.is_live && handle.is_superseded();
+        let running = self.replay.get(&request, &capture, &settings);
+        let Some(replay) = running.finish(should_stop) else { return };
+        let mut pinned = None;
+        if let Some(pinned_settings) = &request.choices.pinned {
+            let running = self.pinned.get(&request, &capture, pinned_settings);
+            may_run_ahead |= running.replay.needs_poses();
+            pinned = running.finish(should_stop);
+        }
+        let replayed =
+            Replayed { settings, replay, pinned, notes, may_run_ahead, is_preview: false };
+        handle.publish(Ok(self.result(&request, &capture, replayed)));
+    }
+}
+
+impl ReplayWorker {
+    fn capture_result(&mut self, request: &AnalysisRequest) -> Fallible<CaptureResult> {
+        let key = (request.timeline_key(), request.event_count());
+        let result = self.capture.update(key, |before| {
+            let what_if = request.choices.what_if.get();
+            let capture = (what_if.apply(&request.loaded.capture))
+                .map_err(|error| format!("Cannot simulate this: {error}"))?;
+            let timeline = Timeline::with_fps(capture, request.fps)
+                .map_err(|error| format!("Cannot replay this capture: {error}"))?;
+            let recorded_before = match &before {
+                Some(((key, _), Ok(shorter))) if *key == request.timeline_key() => {
+                    shorter.recorded.as_ref()
+                }
+                _ => None,
+            };
+            self.revision += 1;
+            Ok(Arc::new(CaptureResult::new(
+                self.revision,
+                timeline,
+                recorded_before,
+                request.is_live,
+            )))
+        });
+        result.clone()
+    }
+
+    fn result(
+        &mut self,
+        request: &AnalysisRequest,
+        capture: &Arc<CaptureResult>,
+        replayed: Replayed,
+    ) -> Arc<AnalysisResult> {
+        let timeline = &capture.timeline;
+        let selected = request.subject.filter(|&subject| timeline.life(subject).is_some());
+        let subject = selected.or(capture.default_subject);
+        let times = request.measured.times(timeline);
+        let mut scoring = Scoring::new().smoothness(request.choices.smoothness);
+        if let Some(times) = &times {
+            scoring = scoring.within(times.clone());
+        }
+
+        let mut playback_result = |kind, playback: Playback, settings: Option<&Settings>| {
+            // What is worked out for a preview must not pass for the whole replay's.
+            let mut scratch = PlaybackCache::default();
+            let is_partial = replayed.is_preview && kind == PlaybackKind::Replay;
+            let cache =
+                if is_partial { &mut scratch } else { self.playbacks.entry(kind).or_default() };
+            let key = PlaybackKey { revision: capture.revision, settings: settings.cloned() };
+            let (tracks, whole) = cache.get(&key, &playback, subject, capture, request);
+            let measures =
+                if times.is_some() { playback.measures_by(&scoring) } else { whole.clone() };
+            PlaybackResult { kind, key, playback, tracks, whole, measures }
+        };
+        let recorded = (capture.recorded.clone())
+            .map(|playback| playback_result(PlaybackKind::Recorded, playback, None));
+        let pinned = replayed.pinned.map(|playback| {
+            playback_result(PlaybackKind::Pinned, playback, request.choices.pinned.as_ref())
+        });
+        let replay =
+            playback_result(PlaybackKind::Replay, replayed.replay, Some(&replayed.settings));
+
+        let link = self.link.get((capture.revision, request.measured.clone()), || match times {
+            Some(times) => Arc::new(timeline.link().figures_in(times)),
+            None => Arc::new(timeline.link().figures.clone()),
+        });
+        Arc::new(AnalysisResult {
+            request: request.clone(),
+            capture: capture.clone(),
+            settings: replayed.settings,
+            subject,
+            lives: subject.map(|subject| timeline.lives_of(subject)).unwrap_or_default(),
+            scoring,
+            link: link.clone(),
+            recorded,
+            pinned,
+            replay,
+            is_preview: replayed.is_preview,
+            notes: replayed.notes,
+            may_run_ahead: replayed.may_run_ahead,
+        })
+    }
+}
+
+impl ReplayCache {
+    /// The replay with these settings, which may not have run yet.
+    fn get(
+        &mut self,
+        request: &AnalysisRequest,
+        capture: &CaptureResult,
+        settings: &Settings,
+    ) -> &mut RunningReplay {
+        let running = self.0.get((request.timeline_key(), settings.clone()), || RunningReplay {
+            replay: Replay::begin(&capture.timeline, settings, 0),
+            revision: capture.revision,
+            has_reached_end: false,
+        });
+        if running.revision != capture.revision {
+            running.revision = capture.revision;
+            running.replay.extend(&capture.timeline);
+        }
+        running
+    }
+}
+
+impl RunningReplay {
+    fn frames_per_batch(&self) -> usize {
+        if !self.replay.needs_poses() {
+            return usize::MAX;
+        }
+        let entities = self.replay.playback().timeline().capture().entities().len();
+        POSES_PER_BATCH / entities.clamp(1, MAX_ENTITIES_ALIVE)
+    }
+
+    fn is_worth_a_preview(&self) -> bool {
+        let frames = self.replay.playback().timeline().frames().len();
+        !self.has_reached_end && frames.div_ceil(self.frames_per_batch()) > PREVIEW_FROM_BATCHES
+    }
+
+    /// Runs to the end, or gives `None` if it was stopped on the way.
+    fn finish(&mut self, should_stop: impl Fn() -> bool) -> Option<Playback> {
+        let batch = self.frames_per_batch();
+        let mut end_frame = batch;
+        while !self.replay.run_to(end_frame) {
+            if should_stop() {
+                return None;
+            }
+            end_frame += batch;
+        }
+        self.has_reached_end = true;
+        Some(self.replay.playback().clone())
+    }
+}
+
+impl PlaybackCache {
+    /// The subject's tracks, and the measures of the whole capture.
+    fn get(
+        &mut self,
+        key: &PlaybackKey,
+        playback: &Playback,
+        subject: Option<Subject>,
+        capture: &CaptureResult,
+        request: &AnalysisRequest,
+    ) -> (Arc<Tracks>, Measures) {
+        let smoothness = request.choices.smoothness;
+        let make_tracks = || match subject {
+            Some(subject) => Arc::new(Tracks::of_subject(playback, subject, &capture.tracks)),
+            None => Arc::default(),
+        };
+        let measure = || playback.measures_by(&Scoring::new().smoothness(smoothness));
+        rayon::join(
+            || self.tracks.get((key.clone(), subject), make_tracks).clone(),
+            || self.whole.get((key.clone(), smoothness), measure).clone(),
+        )
+    }
+}
+
+fn preview(timeline: &Timeline, settings: &Settings, cursor: f64) -> Playback {
+    let start = cursor - PREVIEW_S / 2.0;
+    let frames = timeline.frames_in(start - PREVIEW_WARM_UP_S..start + PREVIEW_S);
+    let mut replay = Replay::begin(timeline, settings, frames.start);
+    replay.run_to(frames.end);
+    replay.playback().clone()
+}

@@ -1,0 +1,112 @@
+//! What the window wants to show of a document.
+
+use std::ops::Range;
+
+use snapscope_core::timeline::{DEFAULT_FPS, Subject, Timeline};
+
+use crate::{
+    figures,
+    window::state::{Choices, Document, LIVE_SPAN_S, LoadedCapture, SharedWhatIf},
+};
+
+#[derive(Clone)]
+pub struct AnalysisRequest {
+    pub loaded: LoadedCapture,
+    pub is_live: bool,
+    /// The rate of the frames that are made up, if the capture has none.
+    pub fps: f64,
+    pub choices: Choices,
+    /// `None` for the capture's default.
+    pub subject: Option<Subject>,
+    pub measured: MeasuredRange,
+    /// Where to start, if the replay is slow. It does not change the final result.
+    pub cursor: f64,
+}
+
+/// The part of the capture that the figures are for.
+#[derive(Clone, Debug, PartialEq)]
+pub enum MeasuredRange {
+    All,
+    /// The last seconds of a live capture.
+    Recent,
+    Selected(Range<f64>),
+}
+
+/// While this stays the same, each timeline extends the one before, and replays can go on from where
+/// they were.
+#[derive(PartialEq)]
+pub(super) struct TimelineKey {
+    generation: u64,
+    fps: f64,
+    /// With the number of events that it was applied to: it is made anew when there are more.
+    what_if: Option<(SharedWhatIf, usize)>,
+}
+
+impl AnalysisRequest {
+    /// `None` until some of the capture has come.
+    pub(super) fn of(document: &Document) -> Option<Self> {
+        let measured = match &document.selection.times {
+            Some(times) => MeasuredRange::Selected(times.clone()),
+            None if document.view.is_following => MeasuredRange::Recent,
+            None => MeasuredRange::All,
+        };
+        Some(Self {
+            loaded: document.loaded()?.clone(),
+            is_live: document.origin.is_live(),
+            fps: document.origin.file().map_or(DEFAULT_FPS, |file| file.fps),
+            choices: document.choices.clone(),
+            subject: document.selection.subject,
+            measured,
+            cursor: document.view.cursor,
+        })
+    }
+
+    /// Whether both have the same result.
+    pub(super) fn is_same(&self, other: &Self) -> bool {
+        self.is_same_but_for_growth(other) && self.event_count() == other.event_count()
+    }
+
+    /// Whether they differ only in how much of the capture had come.
+    pub(super) fn is_same_but_for_growth(&self, other: &Self) -> bool {
+        self.loaded.generation == other.loaded.generation
+            && self.fps == other.fps
+            && self.choices == other.choices
+            && self.subject == other.subject
+            && self.measured == other.measured
+    }
+
+    pub(super) fn timeline_key(&self) -> TimelineKey {
+        let what_if = &self.choices.what_if;
+        TimelineKey {
+            generation: self.loaded.generation,
+            fps: self.fps,
+            what_if: (!what_if.is_empty()).then(|| (what_if.clone(), self.event_count())),
+        }
+    }
+
+    pub(super) fn event_count(&self) -> usize {
+        self.loaded.capture.event_count()
+    }
+}
+
+impl MeasuredRange {
+    /// It is empty for the whole capture.
+    pub fn label(&self) -> String {
+        match self {
+            Self::All => String::new(),
+            Self::Recent => format!("last {LIVE_SPAN_S} s"),
+            Self::Selected(times) => {
+                format!("{} s range", figures::distance(times.end - times.start))
+            }
+        }
+    }
+
+    /// `None` for the whole capture.
+    pub(super) fn times(&self, timeline: &Timeline) -> Option<Range<f64>> {
+        match self {
+            Self::All => None,
+            Self::Recent => Some(timeline.duration_s() - LIVE_SPAN_S..f64::INFINITY),
+            Self::Selected(times) => Some(times.clone()),
+        }
+    }
+}

@@ -1,0 +1,287 @@
+//! Joins the layers: takes in what other threads have done, shows a frame, and carries out its actions.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context as _, Result};
+use egui::{Context, Ui, ViewportCommand};
+
+use super::{
+    analysis::{Analyses, Analysis, AnalysisResult, Job, SharedExecutor, TaskKind},
+    dialogs::{self, Dialog},
+    native::{FileJobs, FileOutcome, FilePicker, NOTHING_OPEN, Picked, Sources, WorkerPool},
+    panels::{self, Panels},
+    state::{Action, DialogRequest, File, FilePurpose, Notice, Origin, RecentFiles, State},
+    widgets::theme,
+};
+use crate::import;
+
+pub(super) const NAME: &str = "snapscope";
+
+/// The whole window.
+pub struct App {
+    pub(super) state: State,
+    pub(super) analyses: Analyses,
+    panels: Panels,
+    dialog: Option<Box<dyn Dialog>>,
+    executor: SharedExecutor,
+    pub(super) sources: Sources,
+    file_jobs: FileJobs,
+    file_picker: FilePicker,
+    title: String,
+}
+
+impl App {
+    /// Starts to open the first of `origins`. Live captures are kept in `spool_folder`.
+    pub fn new(ctx: &Context, origins: Vec<Origin>, spool_folder: Option<PathBuf>) -> Result<Self> {
+        theme::install(ctx);
+        let executor: SharedExecutor = Arc::new(WorkerPool::new(ctx)?);
+        let mut app = Self {
+            state: State::default(),
+            analyses: Analyses::new(&executor),
+            panels: Panels::default(),
+            dialog: None,
+            sources: Sources::new(&executor, spool_folder),
+            file_jobs: FileJobs::new(&executor),
+            file_picker: FilePicker::default(),
+            executor,
+            title: NAME.into(),
+        };
+        app.list_spools(None);
+        app.open_together(origins)?;
+        Ok(app)
+    }
+
+    /// Reads what an earlier run has saved.
+    pub(super) fn restore(&mut self, storage: &dyn eframe::Storage) {
+        if let Some(saved) = eframe::get_value::<RecentFiles>(storage, eframe::APP_KEY) {
+            self.state.recent_files.paths = saved.paths;
+        }
+    }
+
+    /// Takes in what other threads have finished.
+    pub fn poll(&mut self, ctx: &Context) {
+        for (origin, error) in self.sources.feed(&mut self.state) {
+            match origin.file().zip(error.downcast_ref::<import::Doubt>()) {
+                Some((file, doubt)) => {
+                    self.dialog = Some(Box::new(dialogs::WhichColumn::new(file, doubt)))
+                }
+                None => self.state.notice = Some(Notice::error(&error)),
+            }
+        }
+        self.analyses.update(&mut self.state.workspace);
+        if self.has_result() {
+            self.sources.close_replaced(&mut self.state.workspace);
+        }
+        match self.file_picker.take_answer() {
+            Some((purpose, Picked::File(path))) => {
+                self.state.actions.push(Action::UseFile(purpose, path));
+            }
+            Some((purpose, Picked::Unavailable)) => {
+                self.dialog = Some(Box::new(dialogs::TypedPath::new(purpose, Path::is_file)));
+            }
+            Some((_, Picked::Cancelled)) | None => {}
+        }
+        for finished in self.file_jobs.take_finished() {
+            match finished {
+                Ok(outcome) => self.apply(outcome),
+                Err(error) => self.state.notice = Some(Notice::error(&error)),
+            }
+        }
+        self.set_title(ctx);
+    }
+
+    /// Draws one frame.
+    pub fn show(&mut self, ui: &mut Ui) {
+        let has_keyboard = self.dialog.is_none();
+        self.panels.ui(ui, &mut self.state, &self.analyses, has_keyboard);
+        if let Some(dialog) = &mut self.dialog {
+            let document = self.state.workspace.shown_mut();
+            if !dialogs::show(dialog.as_mut(), ui.ctx(), document, &mut self.state.actions) {
+                self.dialog = None;
+            }
+        }
+
+        let dropped = ui.input(|input| {
+            Vec::from_iter(input.raw.dropped_files.iter().map(|file| Origin::path(file.path())))
+        });
+        let mut outcome = self.open_together(dropped);
+        for action in std::mem::take(&mut self.state.actions) {
+            outcome = outcome.and(self.perform(action));
+            ui.request_repaint();
+        }
+        if let Err(error) = outcome {
+            self.state.notice = Some(Notice::error(&error));
+        }
+        self.sources.steer_demos(&self.state.workspace);
+        self.analyses.request(&self.state.workspace);
+    }
+
+    /// Whether anything of a capture is on screen.
+    pub fn has_result(&self) -> bool {
+        self.shown_result().is_some()
+    }
+
+    /// Whether the verdict is on screen.
+    pub fn has_diagnosis(&self) -> bool {
+        self.analyses.shown(&self.state.workspace).and_then(Analysis::diagnosis).is_some()
+    }
+
+    /// Whether a file is still being read.
+    pub fn is_loading(&self) -> bool {
+        self.state.workspace.documents().any(|document| document.status.is_loading())
+    }
+
+    /// Whether another thread has yet to answer.
+    pub fn is_busy(&self) -> bool {
+        let is_dialog_busy = self.dialog.as_ref().is_some_and(|dialog| dialog.is_busy());
+        self.is_loading() || self.analyses.is_busy() || is_dialog_busy || self.file_jobs.is_busy()
+    }
+
+    fn shown_result(&self) -> Option<&AnalysisResult> {
+        self.analyses.shown_result(&self.state.workspace)
+    }
+
+    fn set_title(&mut self, ctx: &Context) {
+        let title = match self.state.workspace.shown() {
+            Some(document) => format!("{} – {NAME}", document.origin.name()),
+            None => NAME.into(),
+        };
+        if title != self.title {
+            ctx.send_viewport_cmd(ViewportCommand::Title(title.clone()));
+            self.title = title;
+        }
+    }
+
+    fn open(&mut self, origin: Origin) -> Result<()> {
+        self.sources.replace_shown(&mut self.state, &self.analyses, origin)?;
+        self.state.notice = None;
+        self.dialog = None;
+        Ok(())
+    }
+
+    /// Opens the first, and lists the files among them in the top bar.
+    fn open_together(&mut self, origins: Vec<Origin>) -> Result<()> {
+        let Some(first) = origins.first() else { return Ok(()) };
+        let files = origins.iter().filter_map(Origin::file).cloned();
+        self.state.recent_files.opened_together = files.collect();
+        self.open(first.clone())
+    }
+
+    fn perform(&mut self, action: Action) -> Result<()> {
+        match action {
+            Action::Open(origin) => self.open(origin)?,
+            Action::Close(id) => {
+                self.sources.close(&mut self.state.workspace, id);
+                self.list_spools(None);
+            }
+            Action::StopLoading(id) => {
+                if let Some(source) = self.sources.get_mut(id) {
+                    source.stop_loading();
+                }
+            }
+            Action::SendToGame(id, values) => {
+                if let Some(source) = self.sources.get_mut(id) {
+                    source.send_to_game(&values)?;
+                }
+            }
+            Action::PickFile(purpose) => {
+                let open = self.state.workspace.shown().and_then(|shown| shown.origin.file());
+                self.file_picker.open(purpose, open.map(|file| &*file.path), &self.executor);
+            }
+            Action::UseFile(purpose, path) => self.use_file(purpose, path)?,
+            Action::DeleteSpool(path) => self.list_spools(Some(path)),
+            Action::ShowDialog(request) => self.dialog = self.dialog_for(request),
+            Action::Notify(notice) => self.state.notice = Some(notice),
+        }
+        Ok(())
+    }
+
+    fn dialog_for(&self, request: DialogRequest) -> Option<Box<dyn Dialog>> {
+        let executor = &self.executor;
+        Some(match request {
+            DialogRequest::Attach => Box::new(dialogs::Attach::default()),
+            DialogRequest::Compare => {
+                Box::new(dialogs::Compare::start(self.shown_result()?, executor))
+            }
+            DialogRequest::ImportOptions(file) => Box::new(self.import_options(file)),
+            DialogRequest::KeyHelp => Box::new(dialogs::KeyHelp(panels::KEY_HELP)),
+            DialogRequest::NewMark { time } => Box::new(dialogs::NewMark::at(time)),
+            DialogRequest::Tune => {
+                let choices = &self.state.workspace.shown()?.choices;
+                Box::new(dialogs::Tune::start(self.shown_result()?.timeline(), choices, executor))
+            }
+        })
+    }
+
+    fn import_options(&self, file: File) -> dialogs::ImportOptions {
+        let path = file.path.clone();
+        let find_flows = move |_: &_| import::flows(&path).unwrap_or_default();
+        dialogs::ImportOptions::new(
+            file,
+            Job::spawn(&self.executor, TaskKind::Blocking, find_flows),
+        )
+    }
+
+    fn use_file(&mut self, purpose: FilePurpose, path: PathBuf) -> Result<()> {
+        let document = || self.state.workspace.shown().context(NOTHING_OPEN);
+        let analysis = || self.analyses.shown(&self.state.workspace).context(NOTHING_OPEN);
+        let jobs = &mut self.file_jobs;
+        match purpose {
+            FilePurpose::Open => self.open_together(vec![Origin::path(path)])?,
+            FilePurpose::SaveClip => jobs.save_clip(path, document()?, analysis()?)?,
+            FilePurpose::SaveReport => jobs.save_report(path, document()?, analysis()?)?,
+            FilePurpose::SaveSettings => jobs.save_settings(path, document()?, analysis()?)?,
+            FilePurpose::LoadSettings => jobs.load_settings(path, document()?.id),
+            FilePurpose::WhatIfLink => jobs.load_what_if_link(path, document()?.id),
+        }
+        Ok(())
+    }
+
+    fn apply(&mut self, outcome: FileOutcome) {
+        let workspace = &mut self.state.workspace;
+        match outcome {
+            FileOutcome::Saved(path) => {
+                self.state.notice = Some(Notice::success(format!("Saved {}", path.display())));
+            }
+            FileOutcome::Settings(document, settings) => {
+                if let Some(document) = workspace.get_mut(document) {
+                    document.choices.settings = Some(settings);
+                }
+            }
+            FileOutcome::WhatIfLink { document, link, name } => {
+                if let Some(document) = workspace.get_mut(document) {
+                    document.choices.what_if.use_link(*link, name);
+                }
+            }
+            FileOutcome::Spools(spools) => self.state.recent_files.spools = spools,
+        }
+    }
+
+    fn list_spools(&mut self, unwanted: Option<PathBuf>) {
+        if let Some(folder) = self.sources.spool_folder.clone() {
+            self.file_jobs.list_spools(folder, unwanted);
+        }
+    }
+}
+
+impl eframe::App for App {
+    fn logic(&mut self, ctx: &Context, _: &mut eframe::Frame) {
+        self.poll(ctx);
+    }
+
+    fn ui(&mut self, ui: &mut Ui, _: &mut eframe::Frame) {
+        self.show(ui);
+    }
+
+    fn save(&mut self, storage: &mut dyn eframe::Storage) {
+        eframe::set_value(storage, eframe::APP_KEY, &self.state.recent_files);
+    }
+
+    /// A clip that is being saved is worth the wait.
+    fn on_exit(&mut self, _: Option<&eframe::glow::Context>) {
+        self.file_jobs.wait();
+    }
+}

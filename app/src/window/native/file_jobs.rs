@@ -1,0 +1,154 @@
+//! Reads and writes files other than the open captures, off the UI thread.
+
+use std::{
+    ops::ControlFlow,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use anyhow::{Context as _, Result};
+use snapscope_core::{
+    capture::Capture, diagnosis::Diagnosis, engine::Settings, measure::Scoring, replay::Replay,
+};
+
+use crate::{
+    html, import,
+    live::spool::{self, Leftover},
+    preset, save,
+    window::{
+        analysis::{Analysis, AnalysisResult, Job, SharedExecutor, TaskKind, diagnose},
+        state::{Document, DocumentId, file_name},
+    },
+};
+
+pub const NOTHING_OPEN: &str = "nothing is open";
+
+pub struct FileJobs {
+    executor: SharedExecutor,
+    running: Vec<Option<Job<Result<FileOutcome>>>>,
+}
+
+/// What a job that has succeeded hands back.
+pub enum FileOutcome {
+    Saved(PathBuf),
+    Settings(DocumentId, Settings),
+    WhatIfLink { document: DocumentId, link: Box<Capture>, name: String },
+    Spools(Vec<Leftover>),
+}
+
+impl FileJobs {
+    pub fn new(executor: &SharedExecutor) -> Self {
+        Self { executor: executor.clone(), running: Vec::new() }
+    }
+
+    pub fn save_clip(
+        &mut self,
+        path: PathBuf,
+        document: &Document,
+        analysis: &Analysis,
+    ) -> Result<()> {
+        let clip = document.clip();
+        self.save(path, document, analysis, move |path, result| {
+            save::clip(path, result.timeline(), &clip)
+        })
+    }
+
+    pub fn save_report(
+        &mut self,
+        path: PathBuf,
+        document: &Document,
+        analysis: &Analysis,
+    ) -> Result<()> {
+        let name = document.origin.name();
+        let result = analysis.result.as_ref().context(NOTHING_OPEN)?;
+        let diagnosis = analysis.diagnosis_result.diagnosis_of(result);
+        self.save(path, document, analysis, move |path, result| {
+            let page = report(&name, result, diagnosis);
+            save::atomically(path, |out| out.write_all(page.as_bytes()))
+        })
+    }
+
+    pub fn save_settings(
+        &mut self,
+        path: PathBuf,
+        document: &Document,
+        analysis: &Analysis,
+    ) -> Result<()> {
+        self.save(path, document, analysis, |path, result| preset::save(path, &result.settings))
+    }
+
+    pub fn load_settings(&mut self, path: PathBuf, document: DocumentId) {
+        self.spawn(move || Ok(FileOutcome::Settings(document, preset::load(&path)?)));
+    }
+
+    pub fn load_what_if_link(&mut self, path: PathBuf, document: DocumentId) {
+        self.spawn(move || {
+            let options = import::Options::default();
+            let link = import::load(&path, &options, &mut |_| ControlFlow::Continue(()))?;
+            Ok(FileOutcome::WhatIfLink { document, link: Box::new(link), name: file_name(&path) })
+        });
+    }
+
+    /// Lists the spools in `folder`, after deleting the one that is `unwanted`.
+    pub fn list_spools(&mut self, folder: PathBuf, unwanted: Option<PathBuf>) {
+        self.spawn(move || {
+            if let Some(path) = unwanted {
+                spool::discard(&path)
+                    .with_context(|| format!("cannot delete {}", path.display()))?;
+            }
+            Ok(FileOutcome::Spools(spool::leftovers(&folder)))
+        });
+    }
+
+    /// What came of the jobs that have ended since the last call.
+    pub fn take_finished(&mut self) -> Vec<Result<FileOutcome>> {
+        let finished = self.running.iter_mut().filter_map(Job::take_finished).collect();
+        self.running.retain(Option::is_some);
+        finished
+    }
+
+    pub fn is_busy(&self) -> bool {
+        !self.running.is_empty()
+    }
+
+    /// Blocks until all have ended.
+    pub fn wait(&mut self) {
+        self.running.drain(..).flatten().for_each(Job::wait);
+    }
+
+    /// Has `write` save something of the document's latest result, but never over its own file.
+    fn save(
+        &mut self,
+        path: PathBuf,
+        document: &Document,
+        analysis: &Analysis,
+        write: impl FnOnce(&Path, &AnalysisResult) -> Result<()> + Send + 'static,
+    ) -> Result<()> {
+        if let Some(open) = document.origin.file() {
+            save::ensure_distinct(&open.path, &path)?;
+        }
+        let result = analysis.result.clone().context(NOTHING_OPEN)?;
+        self.spawn(move || {
+            write(&path, &result)?;
+            Ok(FileOutcome::Saved(path))
+        });
+        Ok(())
+    }
+
+    fn spawn(&mut self, work: impl FnOnce() -> Result<FileOutcome> + Send + 'static) {
+        self.running.push(Some(Job::spawn(&self.executor, TaskKind::Blocking, |_| work())));
+    }
+}
+
+/// The page that `snapscope report --html` writes. There is no `diagnosis` yet if a live capture has
+/// grown, or a slider has moved, since the one on screen was made.
+fn report(name: &str, result: &AnalysisResult, diagnosis: Option<Arc<Diagnosis>>) -> String {
+    let diagnosis = diagnosis.unwrap_or_else(|| Arc::new(diagnose(result)));
+    let playback = if result.is_preview && result.recorded.is_none() {
+        Replay::new(result.timeline(), &result.settings).playback().clone()
+    } else {
+        result.recorded_or_replay().playback.clone()
+    };
+    let scoring = Scoring::new().smoothness(result.request.choices.smoothness).with_poses();
+    html::page(name, &playback, &playback.measures_by(&scoring), &diagnosis)
+}

@@ -1,0 +1,141 @@
+//! Opens and closes documents, and keeps the source of each.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Error, Result};
+
+use super::source::Source;
+use crate::window::{
+    analysis::{Analyses, SharedExecutor, discard},
+    state::{DocumentId, Origin, SourceStatus, State, Workspace},
+};
+
+pub struct Sources {
+    executor: SharedExecutor,
+    /// Where live captures are kept.
+    pub spool_folder: Option<PathBuf>,
+    by_document: BTreeMap<DocumentId, Source>,
+    /// What was on screen before `replace_shown`. It stays open until the new document has something
+    /// to show, so that a file that cannot be read costs the user nothing.
+    replaced: Option<DocumentId>,
+}
+
+impl Sources {
+    pub fn new(executor: &SharedExecutor, spool_folder: Option<PathBuf>) -> Self {
+        Self {
+            executor: executor.clone(),
+            spool_folder,
+            by_document: BTreeMap::new(),
+            replaced: None,
+        }
+    }
+
+    /// Opens a document beside the others.
+    pub fn add(&mut self, workspace: &mut Workspace, origin: Origin) -> Result<DocumentId> {
+        let source = Source::open(origin.clone(), self.spool_folder.clone(), &self.executor)?;
+        let id = workspace.add(origin, source.status());
+        self.by_document.insert(id, source);
+        Ok(id)
+    }
+
+    /// Opens a document in place of the one that is shown.
+    pub fn replace_shown(
+        &mut self,
+        state: &mut State,
+        analyses: &Analyses,
+        origin: Origin,
+    ) -> Result<()> {
+        let State { workspace, recent_files, .. } = state;
+        if let Some(shown) = workspace.shown()
+            && shown.origin.is_live()
+            && origin.is_live()
+        {
+            // It may hold the port that is wanted.
+            self.close(workspace, shown.id);
+        }
+        let before = workspace.shown();
+        let before_id = before.map(|before| before.id);
+        let choices = before
+            .filter(|before| recent_files.share_choices(&before.origin, &origin))
+            .map(|before| before.choices.clone());
+        let had_result = analyses.shown_result(workspace).is_some();
+
+        let id = self.add(workspace, origin)?;
+        workspace.show(id);
+        if let Some((document, choices)) = workspace.get_mut(id).zip(choices) {
+            document.choices = choices;
+        }
+        // Only a document that had something to show is worth going back to.
+        if had_result {
+            self.close_replaced(workspace);
+            self.replaced = before_id;
+        } else if let Some(before_id) = before_id {
+            self.close(workspace, before_id);
+        }
+        Ok(())
+    }
+
+    /// For when the document that took its place has something to show.
+    pub fn close_replaced(&mut self, workspace: &mut Workspace) {
+        if let Some(replaced) = self.replaced {
+            self.close(workspace, replaced);
+        }
+    }
+
+    /// Frees a document's ports and files at once, and its memory soon after.
+    pub fn close(&mut self, workspace: &mut Workspace, id: DocumentId) {
+        self.by_document.remove(&id);
+        discard(&self.executor, workspace.remove(id));
+        let shown = workspace.shown().map(|shown| shown.id);
+        if self.replaced == Some(id) || self.replaced == shown {
+            self.replaced = None;
+        }
+    }
+
+    /// Gives each document what has come for it, and returns what went wrong. A file that cannot be
+    /// read is closed, while a game keeps what it has sent so far.
+    pub fn feed(&mut self, state: &mut State) -> Vec<(Origin, Error)> {
+        let mut failures = Vec::new();
+        let mut unreadable = Vec::new();
+        for document in state.workspace.documents_mut() {
+            let Some(source) = self.by_document.get_mut(&document.id) else { continue };
+            let was_loading = document.status.is_loading();
+            if let Err(error) = source.feed(document) {
+                failures.push((document.origin.clone(), error));
+                if !document.origin.is_live() {
+                    unreadable.push(document.id);
+                }
+            } else if was_loading
+                && matches!(document.status, SourceStatus::Read)
+                && let Some(file) = document.origin.file()
+                && !self.is_spool(&file.path)
+                && let Ok(path) = std::path::absolute(&file.path)
+            {
+                state.recent_files.remember(path);
+            }
+        }
+        for id in unreadable {
+            self.close(&mut state.workspace, id);
+        }
+        failures
+    }
+
+    pub fn steer_demos(&self, workspace: &Workspace) {
+        for document in workspace.documents() {
+            if let Some(source) = self.by_document.get(&document.id) {
+                source.steer_demo(document);
+            }
+        }
+    }
+
+    pub fn get_mut(&mut self, id: DocumentId) -> Option<&mut Source> {
+        self.by_document.get_mut(&id)
+    }
+
+    fn is_spool(&self, path: &Path) -> bool {
+        self.spool_folder.as_ref().is_some_and(|folder| path.starts_with(folder))
+    }
+}

@@ -1,0 +1,126 @@
+//! The engine to replay with, and its sliders.
+
+use egui::{CollapsingHeader, ComboBox, RichText, Ui};
+use snapscope_core::engine::{Engine, Role, SettingSpec};
+
+use crate::{
+    figures::{self, plain},
+    window::{
+        analysis::{AnalysisResult, DiagnosisResult},
+        state::{Choices, SettingsAtCursor},
+        widgets::{setting_editor::SettingEditor, theme::Palette},
+    },
+};
+
+const NOTE_SIZE: f32 = 11.5;
+
+/// Where in the panel a setting goes.
+#[derive(Clone, Copy, PartialEq)]
+enum Group {
+    Main,
+    Timing,
+    More,
+    Switching,
+}
+
+impl Group {
+    fn of(spec: &SettingSpec) -> Self {
+        match spec.role {
+            _ if spec.is_for_switching() => Self::Switching,
+            Role::Main => Self::Main,
+            Role::Timing => Self::Timing,
+            _ => Self::More,
+        }
+    }
+}
+
+pub fn ui(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    settings: &SettingsAtCursor,
+    result: &AnalysisResult,
+    diagnosis_result: &DiagnosisResult,
+) {
+    let engine = settings.chosen.engine();
+    if let Some(picked) = engine_list(ui, engine, result.timeline().recorded_engine()) {
+        choices.settings = Some(picked.into());
+    }
+    // Widgets are told apart by how many come before them. Without a scope, a line that appears here
+    // would take the caret from a field below.
+    ui.scope(|ui| fidelity_line(ui, result, diagnosis_result));
+
+    editors(ui, Group::Main, settings, choices);
+    editors(ui, Group::Timing, settings, choices);
+    for (title, group) in
+        [("More settings", Group::More), ("Prediction switching", Group::Switching)]
+    {
+        if engine.settings().any(|spec| Group::of(spec) == group) {
+            CollapsingHeader::new(RichText::new(title).weak())
+                .show_unindented(ui, |ui| editors(ui, group, settings, choices));
+        }
+    }
+    for &note in &result.notes {
+        ui.label(RichText::new(note).size(NOTE_SIZE).weak());
+    }
+}
+
+/// Gives the engine that was picked in place of `current`.
+fn engine_list(
+    ui: &mut Ui,
+    current: &Engine,
+    recorded: Option<&Engine>,
+) -> Option<&'static Engine> {
+    let title = |engine: &Engine| {
+        let suffix = if Some(engine) == recorded { " (the game's)" } else { "" };
+        format!("{}{suffix}", engine.title)
+    };
+    let mut picked = None;
+    let list = ComboBox::from_id_salt("engine")
+        .width(ui.available_width())
+        .height(400.0)
+        .selected_text(title(current));
+    let list = list.show_ui(ui, |ui| {
+        for engine in Engine::all() {
+            let item = ui.selectable_label(engine == current, title(engine));
+            if item.on_hover_text(engine.summary).clicked() && engine != current {
+                picked = Some(engine);
+            }
+        }
+    });
+    list.response.accessible_name("Replay with").on_hover_text(current.summary);
+    picked
+}
+
+fn editors(ui: &mut Ui, group: Group, settings: &SettingsAtCursor, choices: &mut Choices) {
+    for spec in settings.chosen.engine().settings().filter(|spec| Group::of(spec) == group) {
+        let current = settings.current.get(spec.key);
+        let base = settings.base.get(spec.key);
+        if let Some(value) = SettingEditor::of_spec(spec).ui(ui, &current, &base)
+            && let Ok(changed) = settings.chosen.clone().with(spec.key, value)
+        {
+            choices.settings = Some(changed);
+        }
+    }
+}
+
+/// How far the replay can be trusted.
+fn fidelity_line(ui: &mut Ui, result: &AnalysisResult, diagnosis_result: &DiagnosisResult) {
+    let palette = Palette::of(ui);
+    let line = |text: String| RichText::new(text).size(NOTE_SIZE);
+    let timeline = result.timeline();
+    if timeline.recorded_engine() == Some(result.settings.engine())
+        && result.recorded.is_some()
+        && let Some(fidelity) = &diagnosis_result.fidelity
+    {
+        let (sign, colour) =
+            if fidelity.matches { ("✔", palette.good) } else { ("⚠", palette.warning) };
+        ui.label(line(format!("{sign} {}", figures::fidelity(fidelity))).color(colour))
+            .on_hover_text("With the settings that the game recorded");
+    } else if timeline.recorded_engine().is_none()
+        && let Some(name) = &timeline.capture().header().engine
+    {
+        let text = format!("The game runs {}, which snapscope has no model of.", plain(name));
+        ui.label(line(text).weak());
+    }
+    ui.add_space(4.0);
+}

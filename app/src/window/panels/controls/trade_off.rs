@@ -1,0 +1,215 @@
+//! Delay against stutter: each engine's curve, the bound, and where the game and the replay stand.
+
+use egui::{Align2, CursorIcon, FontId, Pos2, RichText, TextStyle, Ui};
+use egui_plot::{GridMark, Line, Plot, PlotPoint, PlotTransform, PlotUi, Points, Text};
+use snapscope_core::{
+    engine::{Role, Settings},
+    measure::Measures,
+    tuning::Trial,
+};
+
+use crate::{
+    figures,
+    window::{
+        analysis::{AnalysisResult, PlaybackKind, TradeOffs},
+        widgets::{marker::Marker, setting_editor::SettingEditor, text, theme::Palette, ticks},
+    },
+};
+
+const STUTTER_TICKS_MS_PER_S: [f64; 5] = [0.0, 2.0, 10.0, 100.0, 1000.0];
+const LABEL_SIZE: f32 = 10.5;
+/// How far from a point the pointer may be, to pick it.
+const PICK_REACH: f32 = 14.0;
+/// Where curves overlap, the chosen engine's counts as this much nearer.
+const CHOSEN_ENGINE_BONUS: f32 = 5.0;
+/// A curve has flattened out where it is within this height of its lowest point.
+const FLAT_HEIGHT: f64 = 0.3;
+/// The plot is this many times as wide as the delays that matter, which are at least `LEAST_DELAY_MS`.
+const WIDTH_RATIO: f64 = 1.6;
+const LEAST_DELAY_MS: f64 = 60.0;
+/// The plot reaches at least this height, which is a stutter of about 35 ms/s.
+const LEAST_HEIGHT: f64 = 3.6;
+/// Beyond these, a capture's numbers are absurd.
+const MAX_DELAY_MS: f64 = 1e9;
+const MAX_HEIGHT: f64 = 20.0;
+
+/// x is the delay in ms. Stutter spans orders of magnitude and includes zero, so y is ln(1 + stutter).
+fn point_of(measures: &Measures) -> Option<PlotPoint> {
+    Some(PlotPoint::new(measures.delay_ms?, measures.stutter_ms_per_s?.ln_1p()))
+}
+
+/// Gives the settings of a point that was clicked.
+pub fn ui(
+    ui: &mut Ui,
+    height: f32,
+    result: &AnalysisResult,
+    trade_offs: &TradeOffs,
+) -> Option<Settings> {
+    let palette = Palette::of(ui);
+    ui.add_space(6.0);
+    ui.label(text::caption("Stutter, ms/s, against delay, ms")).on_hover_text(
+        "Over the whole capture. Each line is an engine as its main setting moves; click one to use it. \
+         No interpolation can get below the green bound.",
+    );
+    let plot = fixed_plot(result, trade_offs).height(height).grid_color(palette.raised);
+    let scope = ui.scope(|ui| {
+        ui.style_mut().text_styles.insert(TextStyle::Body, FontId::proportional(LABEL_SIZE));
+        ui.visuals_mut().override_text_color = Some(palette.weak);
+        plot.show(ui, |plot| {
+            draw_curves(plot, result, trade_offs, palette);
+            draw_playbacks(plot, result, palette);
+        })
+    });
+    let response = scope.inner.response.accessible_name("Trade-off");
+
+    let pointer = response.hover_pos()?;
+    let (trial, place) = trial_near(pointer, &scope.inner.transform, result, trade_offs)?;
+    Marker::Ring.paint(ui.painter(), place, 5.0, palette.text);
+    let response = response
+        .on_hover_cursor(CursorIcon::PointingHand)
+        .on_hover_ui_at_pointer(|ui| describe(ui, trial));
+    response.clicked().then(|| trial.settings.clone())
+}
+
+/// A plot with its axes, which the user can neither pan nor zoom.
+fn fixed_plot(result: &AnalysisResult, trade_offs: &TradeOffs) -> Plot<'static> {
+    let (min, max) = corners(result, trade_offs);
+    let x_step = figures::round_step((max.x - min.x) / 5.0);
+    // A large `step_size` keeps the plot from fading a line out, and the last label must fit.
+    let x_ticks = move |_| {
+        let delays = ticks::multiples(x_step, min.x, 0.95 * max.x);
+        delays.map(|value| GridMark { value, step_size: 10.0 * x_step }).collect()
+    };
+    let y_ticks = move |_| {
+        let heights = STUTTER_TICKS_MS_PER_S.map(f64::ln_1p).into_iter().filter(|&y| y < max.y);
+        heights.map(|value| GridMark { value, step_size: 10.0 }).collect()
+    };
+    Plot::new("trade-off")
+        .reset()
+        .default_x_bounds(min.x, max.x)
+        .default_y_bounds(min.y, max.y)
+        .x_grid_spacer(x_ticks)
+        .y_grid_spacer(y_ticks)
+        .x_axis_formatter(|mark, _| format!("{:.0}", mark.value))
+        .y_axis_formatter(|mark, _| format!("{:.0}", mark.value.exp_m1()))
+        .y_axis_min_width(24.0)
+        .show_background(false)
+        .show_x(false)
+        .show_y(false)
+        .allow_zoom(false)
+        .allow_drag(false)
+        .allow_scroll(false)
+        .allow_axis_zoom_drag(false)
+        .allow_boxed_zoom(false)
+}
+
+/// The lower left and the upper right. They follow the curves, and the replay only in round steps, so
+/// that they stay put while a slider moves.
+fn corners(result: &AnalysisResult, trade_offs: &TradeOffs) -> (PlotPoint, PlotPoint) {
+    let curve = trade_offs.curves.get(result.settings.engine().name);
+    let curve = curve.map(|curve| points_of(curve)).unwrap_or_default();
+    let others = result.playbacks().filter(|shown| shown.kind != PlaybackKind::Replay);
+    let others = Vec::from_iter(others.filter_map(|shown| point_of(&shown.whole)));
+    let replay = point_of(&result.replay.whole).unwrap_or(PlotPoint::new(0.0, 0.0));
+
+    let lowest = curve.iter().map(|point| point.y).fold(f64::INFINITY, f64::min);
+    let flat_part = curve.iter().filter(|point| point.y <= lowest + FLAT_HEIGHT);
+    let knee_ms = flat_part.map(|point| point.x).reduce(f64::min);
+    let bound_ms =
+        trade_offs.bound_curve.iter().filter_map(|bound| bound.delay_ms).reduce(f64::min);
+    let delays_that_matter = others.iter().map(|point| point.x).chain(knee_ms).chain(bound_ms);
+    let wanted_ms = WIDTH_RATIO * delays_that_matter.fold(LEAST_DELAY_MS, f64::max);
+    let past_replay_ms = if replay.x.abs() > 1.0 {
+        figures::round_step(replay.x.abs() * 1.02).copysign(replay.x)
+    } else {
+        0.0
+    };
+
+    let right = if replay.x > wanted_ms { past_replay_ms } else { wanted_ms }.min(MAX_DELAY_MS);
+    let left = others.iter().map(|point| point.x).fold(past_replay_ms.min(0.0), f64::min);
+    let heights = curve.iter().chain(&others).map(|point| point.y);
+    let top = heights.fold(replay.y.ceil().max(LEAST_HEIGHT), f64::max).min(MAX_HEIGHT);
+    // With a little room around.
+    let lower_left = PlotPoint::new(left.max(-MAX_DELAY_MS) - 0.02 * right, -0.05 * top);
+    (lower_left, PlotPoint::new(right, 1.15 * top))
+}
+
+fn points_of(curve: &[Trial]) -> Vec<PlotPoint> {
+    curve.iter().filter_map(|trial| point_of(&trial.measures)).collect()
+}
+
+fn draw_curves(
+    plot: &mut PlotUi<'_>,
+    result: &AnalysisResult,
+    trade_offs: &TradeOffs,
+    palette: &Palette,
+) {
+    let line = |name: &str, points: Vec<PlotPoint>| {
+        Line::new(name, egui_plot::PlotPoints::Owned(points)).allow_hover(false)
+    };
+    let chosen = result.settings.engine().name;
+    for (&name, curve) in trade_offs.curves.iter().filter(|(name, _)| **name != chosen) {
+        plot.line(line(name, points_of(curve)).color(palette.weak.gamma_multiply(0.35)).width(1.0));
+    }
+    let bound = Vec::from_iter(trade_offs.bound_curve.iter().filter_map(point_of));
+    if let Some(&middle) = bound.get(bound.len() / 2) {
+        plot.text(label("bound ", middle).color(palette.good).anchor(Align2::RIGHT_CENTER));
+    }
+    plot.line(line("bound", bound).color(palette.good).width(1.3));
+    if let Some(curve) = trade_offs.curves.get(chosen) {
+        plot.line(line(chosen, points_of(curve)).color(palette.replay).width(1.8));
+    }
+}
+
+fn draw_playbacks(plot: &mut PlotUi<'_>, result: &AnalysisResult, palette: &Palette) {
+    for shown in result.playbacks() {
+        let Some(point) = point_of(&shown.whole) else { continue };
+        let dot = Points::new(shown.kind.name(), [point.x, point.y]);
+        let dot = dot.color(palette.playback(shown.kind)).allow_hover(false);
+        if shown.kind == PlaybackKind::Recorded {
+            // It is larger, so that it shows behind a replay that matches it.
+            plot.points(dot.radius(5.5));
+            plot.text(label("  recorded", point).color(palette.weak).anchor(Align2::LEFT_BOTTOM));
+        } else {
+            plot.points(dot.radius(4.0));
+        }
+    }
+}
+
+fn label(text: &str, point: PlotPoint) -> Text {
+    Text::new(text, point, RichText::new(text).size(LABEL_SIZE)).allow_hover(false)
+}
+
+/// The trial that the pointer is on, and its place on screen.
+fn trial_near<'a>(
+    pointer: Pos2,
+    transform: &PlotTransform,
+    result: &AnalysisResult,
+    trade_offs: &'a TradeOffs,
+) -> Option<(&'a Trial, Pos2)> {
+    let mut nearest = None;
+    let mut least_distance = PICK_REACH;
+    for trial in trade_offs.curves.values().flat_map(|curve| curve.iter()) {
+        let Some(point) = point_of(&trial.measures) else { continue };
+        let place = transform.position_from_point(&point);
+        let is_chosen = trial.settings.engine() == result.settings.engine();
+        let distance = place.distance(pointer) - if is_chosen { CHOSEN_ENGINE_BONUS } else { 0.0 };
+        if distance < least_distance {
+            least_distance = distance;
+            nearest = Some((trial, place));
+        }
+    }
+    nearest
+}
+
+fn describe(ui: &mut Ui, trial: &Trial) {
+    let engine = trial.settings.engine();
+    ui.label(engine.title);
+    for spec in engine.settings().filter(|spec| spec.role == Role::Main) {
+        let value = SettingEditor::of_spec(spec).text(&trial.settings.get(spec.key));
+        ui.weak(format!("{}: {value}", spec.label));
+    }
+    if let [delay, stutter] = &figures::cells(&["Delay", "Stutter"], &trial.measures)[..] {
+        ui.weak(format!("Delay {delay}, stutter {stutter}"));
+    }
+}

@@ -1,0 +1,85 @@
+//! Where a document's panels go.
+
+use egui::{CentralPanel, Frame, Margin, Panel, Ui};
+
+use super::{
+    controls::ControlsPanel, findings, shown::Shown, tracks::TracksPanel, waiting,
+    world::WorldPanel,
+};
+use crate::window::{
+    analysis::AnalysisResult,
+    state::{Actions, Document},
+    widgets::theme::Palette,
+};
+
+/// A frame that took longer than this moves the cursor no further, so that no hitch is skipped.
+const MAX_STEP_S: f32 = 0.1;
+
+pub struct DocumentPanels {
+    controls: ControlsPanel,
+    tracks: TracksPanel,
+    world: WorldPanel,
+}
+
+impl DocumentPanels {
+    pub fn new(document: &Document) -> Self {
+        Self {
+            controls: ControlsPanel::default(),
+            tracks: TracksPanel::default(),
+            // A live game is first seen as a whole.
+            world: WorldPanel::new(!document.origin.is_live()),
+        }
+    }
+
+    /// The time under the pointer, if that is on the tracks.
+    pub fn hovered_time(&self) -> Option<f64> {
+        self.tracks.hovered_time
+    }
+
+    pub fn ui(&mut self, ui: &mut Ui, mut shown: Shown<'_>, actions: &mut Actions) {
+        let is_live = shown.document.origin.is_live();
+        let has_content =
+            |result: &&AnalysisResult| !is_live || !result.timeline().frames().is_empty();
+        let Some(result) = shown.result().filter(has_content) else {
+            CentralPanel::default().show(ui, |ui| waiting::ui(ui, &shown, actions));
+            return;
+        };
+        let step_s = ui.input(|input| input.stable_dt).min(MAX_STEP_S);
+        let selected = shown.document.selection.times.clone();
+        if shown.document.view.advance(step_s.into(), selected) {
+            ui.request_repaint();
+        }
+
+        // The user's sizes are saved under these panels' ids, so those must not change.
+        let palette = Palette::of(ui);
+        let side = Frame::NONE.fill(palette.panel).inner_margin(Margin::symmetric(12, 10));
+        let left =
+            Panel::left("findings").frame(side).default_size(270.0).size_range(200.0..=480.0);
+        left.show(ui, |ui| findings::ui(ui, &mut shown, result, actions));
+
+        let settings =
+            shown.document.choices.settings_at(result.timeline(), shown.document.view.cursor);
+        let right =
+            Panel::right("controls").frame(side).default_size(272.0).size_range(250.0..=480.0);
+        right.show(ui, |ui| self.controls.ui(ui, &mut shown, result, &settings, actions));
+
+        let centre =
+            CentralPanel::default().frame(Frame::NONE.fill(palette.backdrop).inner_margin(6));
+        centre.show(ui, |ui| {
+            let world = world_panel(ui.available_height(), result.capture.bounds.is_some());
+            world.show(ui, |ui| self.world.ui(ui, shown.document, result, &settings.current));
+            self.tracks.ui(ui, &mut shown, result);
+        });
+    }
+}
+
+/// Without positions it is one line high. It then has another id, and keeps its size for other captures.
+fn world_panel(room: f32, has_positions: bool) -> Panel {
+    let frame = Frame::NONE.inner_margin(Margin { bottom: 6, ..Margin::ZERO });
+    let panel = Panel::top(has_positions).frame(frame).show_separator_line(false);
+    if has_positions {
+        panel.resizable(true).default_size(0.32 * room).size_range(60.0..=(0.8 * room).max(60.0))
+    } else {
+        panel.exact_size(40.0)
+    }
+}

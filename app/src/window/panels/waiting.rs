@@ -1,0 +1,48 @@
+//! What stands in for a document's panels until there is something to show.
+
+use egui::{RichText, Ui};
+
+use super::shown::Shown;
+use crate::{
+    figures::plain,
+    live,
+    window::{
+        state::{Action, Actions},
+        widgets::{text, theme::Palette},
+    },
+};
+
+pub fn ui(ui: &mut Ui, shown: &Shown<'_>, actions: &mut Actions) {
+    let document = &shown.document;
+    let palette = Palette::of(ui);
+    ui.add_space(0.25 * ui.available_height());
+    ui.vertical_centered(|ui| {
+        ui.set_max_width(640.0);
+        ui.spacing_mut().item_spacing.y = 12.0;
+        if let Some(error) = &shown.analysis.error {
+            ui.label(RichText::new(error).color(palette.bad));
+        } else if let Some(connection) = document.status.connection() {
+            ui.heading(plain(&connection.to_string()));
+            if let Some(problem) = &connection.problem {
+                ui.colored_label(palette.warning, plain(problem));
+            }
+            if document.status.is_connected() {
+                ui.weak("The game has recorded no snapshot or frame yet.");
+            } else if !document.status.is_demo_running() {
+                ui.weak("Start the game when you like. In Rust, it needs this line:");
+                text::code(ui, &recorder_line(connection));
+            }
+        } else {
+            ui.heading(format!("Opening {}", document.origin.name()));
+        }
+        if ui.button("Cancel").clicked() {
+            actions.push(Action::Close(document.id));
+        }
+    });
+}
+
+/// The line with which a Rust game meets this connection.
+fn recorder_line(connection: &live::Status) -> String {
+    let method = if connection.listens { "dial" } else { "serve_on" };
+    format!("let recorder = Recorder::builder(header).{method}({:?}).start()?;", connection.address)
+}

@@ -1,0 +1,80 @@
+//! What a panel or a dialog asks for when it cannot do it by changing a document.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use snapscope_core::event::Value;
+
+use super::{
+    document::DocumentId,
+    notice::Notice,
+    origin::{File, Origin},
+};
+
+/// They are carried out after the frame is drawn.
+pub type Actions = Vec<Action>;
+
+/// Values for a game's settings, by key.
+pub type SettingValues = BTreeMap<String, Value>;
+
+pub enum Action {
+    /// Opens it in place of the document that is shown.
+    Open(Origin),
+    Close(DocumentId),
+    /// Keeps what has been read so far.
+    StopLoading(DocumentId),
+    SendToGame(DocumentId, SettingValues),
+    /// Asks the user for a file. `UseFile` follows, unless they cancel.
+    PickFile(FilePurpose),
+    UseFile(FilePurpose, PathBuf),
+    DeleteSpool(PathBuf),
+    ShowDialog(DialogRequest),
+    Notify(Notice),
+}
+
+/// The dialogs that a panel can open. They are about the document that is shown.
+pub enum DialogRequest {
+    Attach,
+    Compare,
+    ImportOptions(File),
+    KeyHelp,
+    NewMark { time: f64 },
+    Tune,
+}
+
+/// What the user is asked to pick a file for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FilePurpose {
+    Open,
+    SaveClip,
+    SaveReport,
+    SaveSettings,
+    LoadSettings,
+    /// Its arrivals take the place of the capture's own, as a what-if.
+    WhatIfLink,
+}
+
+impl FilePurpose {
+    pub fn is_saving(self) -> bool {
+        matches!(self, Self::SaveClip | Self::SaveReport | Self::SaveSettings)
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Open => "Open a capture or a trace",
+            Self::SaveClip => "Save a clip",
+            Self::SaveReport => "Save a report",
+            Self::SaveSettings => "Save the settings",
+            Self::LoadSettings => "Load settings",
+            Self::WhatIfLink => "Use the link of another file",
+        }
+    }
+
+    pub fn suggested_name(self) -> &'static str {
+        match self {
+            Self::SaveClip => "clip.ron.zst",
+            Self::SaveReport => "report.html",
+            Self::SaveSettings => "settings.json",
+            Self::Open | Self::LoadSettings | Self::WhatIfLink => "",
+        }
+    }
+}

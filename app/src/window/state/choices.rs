@@ -1,0 +1,68 @@
+//! What the user has asked to have replayed, and the way back from it.
+
+use snapscope_core::{engine::Settings, measure::DEFAULT_SMOOTHNESS, timeline::Timeline};
+
+use super::what_if::SharedWhatIf;
+
+#[derive(Clone, PartialEq)]
+pub struct Choices {
+    /// The engine to replay with, and the settings that the user changed. `None` for the engine that
+    /// the capture suggests, as recorded.
+    pub settings: Option<Settings>,
+    /// Those of a second replay, which is kept on screen for comparison.
+    pub pinned: Option<Settings>,
+    pub what_if: SharedWhatIf,
+    pub smoothness: f64,
+}
+
+/// The chosen engine's settings at one moment. The game may have changed its own as it ran.
+pub struct SettingsAtCursor {
+    /// As recorded, or else the defaults.
+    pub base: Settings,
+    /// What the user changed.
+    pub chosen: Settings,
+    /// `base`, with `chosen` on top.
+    pub current: Settings,
+}
+
+/// Earlier choices, oldest first.
+#[derive(Default)]
+pub(super) struct UndoHistory(Vec<Choices>);
+
+impl Default for Choices {
+    fn default() -> Self {
+        Self {
+            settings: None,
+            pinned: None,
+            what_if: SharedWhatIf::default(),
+            smoothness: DEFAULT_SMOOTHNESS,
+        }
+    }
+}
+
+impl Choices {
+    /// What to replay this capture with.
+    pub fn settings_for(&self, timeline: &Timeline) -> Settings {
+        self.settings.clone().unwrap_or_else(|| timeline.likeliest_engine().into())
+    }
+
+    pub fn settings_at(&self, timeline: &Timeline, time: f64) -> SettingsAtCursor {
+        let chosen = self.settings_for(timeline);
+        let base = timeline.settings_at(chosen.engine(), timeline.frame_at(time).unwrap_or(0));
+        SettingsAtCursor { current: base.clone().overlaid(&chosen), base, chosen }
+    }
+}
+
+impl UndoHistory {
+    pub(super) fn record(&mut self, choices: &Choices) {
+        if self.0.last() != Some(choices) {
+            self.0.push(choices.clone());
+        }
+    }
+
+    /// Gives the choices that came before `current`.
+    pub(super) fn undo(&mut self, current: &Choices) -> Choices {
+        self.0.pop_if(|last| last == current);
+        self.0.last().cloned().unwrap_or_default()
+    }
+}

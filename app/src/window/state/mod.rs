@@ -1,0 +1,38 @@
+//! What is open, and what the user has chosen. It is plain data: nothing here draws, waits or
+//! works anything out.
+
+mod action;
+mod annotation;
+mod choices;
+mod document;
+mod notice;
+mod origin;
+mod recent_files;
+mod selection;
+mod source_status;
+mod view;
+mod what_if;
+mod workspace;
+
+pub use self::{
+    action::{Action, Actions, DialogRequest, FilePurpose, SettingValues},
+    annotation::{Annotation, AnnotationKind},
+    choices::{Choices, SettingsAtCursor},
+    document::{Direction, Document, DocumentId, Stride},
+    notice::Notice,
+    origin::{File, Origin, file_name},
+    recent_files::RecentFiles,
+    source_status::{LoadedCapture, SourceStatus},
+    view::{LIVE_SPAN_S, TimeView},
+    what_if::SharedWhatIf,
+    workspace::Workspace,
+};
+
+/// All of the window's state.
+#[derive(Default)]
+pub struct State {
+    pub workspace: Workspace,
+    pub recent_files: RecentFiles,
+    pub notice: Option<Notice>,
+    pub actions: Actions,
+}

@@ -1,0 +1,66 @@
+//! The documents that are open.
+
+use super::{
+    document::{Document, DocumentId},
+    origin::Origin,
+    source_status::SourceStatus,
+};
+
+/// Any number of documents. All of them are fed and analysed, and one is on screen.
+#[derive(Default)]
+pub struct Workspace {
+    /// Oldest first.
+    documents: Vec<Document>,
+    shown: Option<DocumentId>,
+    added: u64,
+}
+
+impl Workspace {
+    /// Opens a document beside the others. Which one is shown does not change.
+    pub fn add(&mut self, origin: Origin, status: SourceStatus) -> DocumentId {
+        self.added += 1;
+        let id = DocumentId(self.added);
+        self.documents.push(Document::new(id, origin, status));
+        id
+    }
+
+    /// Takes a document out. If it was the one on screen, the newest of the rest is shown.
+    pub fn remove(&mut self, id: DocumentId) -> Option<Document> {
+        let index = self.documents.iter().position(|document| document.id == id)?;
+        let removed = self.documents.remove(index);
+        if self.shown == Some(id) {
+            self.shown = self.documents.last().map(|newest| newest.id);
+        }
+        Some(removed)
+    }
+
+    pub fn show(&mut self, id: DocumentId) {
+        if self.get(id).is_some() {
+            self.shown = Some(id);
+        }
+    }
+
+    pub fn shown(&self) -> Option<&Document> {
+        self.get(self.shown?)
+    }
+
+    pub fn shown_mut(&mut self) -> Option<&mut Document> {
+        self.get_mut(self.shown?)
+    }
+
+    pub fn get(&self, id: DocumentId) -> Option<&Document> {
+        self.documents().find(|document| document.id == id)
+    }
+
+    pub fn get_mut(&mut self, id: DocumentId) -> Option<&mut Document> {
+        self.documents_mut().find(|document| document.id == id)
+    }
+
+    pub fn documents(&self) -> impl Iterator<Item = &Document> {
+        self.documents.iter()
+    }
+
+    pub fn documents_mut(&mut self) -> impl Iterator<Item = &mut Document> {
+        self.documents.iter_mut()
+    }
+}

@@ -1,0 +1,139 @@
+//! Seeded random input, on captures that have next to nothing in them or are damaged.
+
+use egui::{Event, Key, Modifiers, PointerButton, pos2, vec2};
+use fastrand::Rng;
+use snapscope_core::engine::Engine;
+
+use super::user::User;
+use crate::{
+    examples::EXAMPLES,
+    window::state::{Action, Origin},
+};
+
+const MOVES: usize = 70;
+const KEYS: [Key; 18] = {
+    use Key::*;
+    [
+        Space,
+        ArrowLeft,
+        ArrowRight,
+        N,
+        Home,
+        End,
+        W,
+        S,
+        A,
+        D,
+        F,
+        L,
+        M,
+        OpenBracket,
+        CloseBracket,
+        Escape,
+        Escape,
+        Tab,
+    ]
+};
+
+fn make_random_move(user: &mut User, rng: &mut Rng) {
+    let place = |rng: &mut Rng| pos2(rng.f32() * 1280.0, 44.0 + rng.f32() * 676.0);
+    let from = place(rng);
+    let to = place(rng);
+    match rng.u8(..10) {
+        0..3 => {
+            let button =
+                if rng.u8(..4) == 0 { PointerButton::Secondary } else { PointerButton::Primary };
+            for (pos, pressed) in [(from, true), (if rng.bool() { from } else { to }, false)] {
+                user.0.hover_at(pos);
+                user.0.event(Event::PointerButton {
+                    pos,
+                    button,
+                    pressed,
+                    modifiers: Modifiers::NONE,
+                });
+            }
+        }
+        3 => {
+            user.0.hover_at(from);
+            user.0.event(Event::Zoom([1e-3, 0.5, 2.0, 1e3][rng.usize(..4)]));
+        }
+        4 => {
+            let engine = rng.choice(Vec::from_iter(Engine::all())).unwrap();
+            if let Some(document) = user.0.state_mut().state.workspace.shown_mut() {
+                document.choices.settings = Some(engine.into());
+            }
+        }
+        5 if rng.u8(..3) == 0 => {
+            _ = user.0.set_size(
+                [vec2(1280.0, 720.0), vec2(1280.0, 720.0), vec2(300.0, 200.0)][rng.usize(..3)],
+            )
+        }
+        _ => user.0.key_press_modifiers(
+            if rng.bool() { Modifiers::SHIFT } else { Modifiers::NONE },
+            KEYS[rng.usize(..KEYS.len())],
+        ),
+    }
+    user.0.step();
+}
+
+fn survives(text: &[u8], seed: u64) {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("capture.ron");
+    std::fs::write(&path, text).unwrap();
+    let mut user = User::opens(&path);
+    let mut rng = Rng::with_seed(seed);
+    assert!(user.0.state().has_result());
+    for _ in 0..MOVES {
+        make_random_move(&mut user, &mut rng);
+        let state = &mut user.0.state_mut().state;
+        if state.workspace.shown().is_none() {
+            state.actions.push(Action::Open(Origin::path(&path)));
+        }
+    }
+    user.settles();
+    assert!(!user.analysis().has_crashed());
+    let view = &user.document().view;
+    assert!(view.cursor.is_finite() && view.span_s().is_normal(), "{view:?}");
+}
+
+fn capture(events: &str) -> Vec<u8> {
+    format!("#![enable(implicit_some)]\nCapture(version: 1, header: (), events: [\n{events}\n])")
+        .into()
+}
+
+#[test]
+fn on_no_events() {
+    survives(&capture(""), 1);
+}
+
+#[test]
+fn on_one_event() {
+    let events = [
+        "Snapshot(at: 1.0, sent: 2.0, entities: [(id: 1, pos: (0.0, 0.0, 0.0))]),",
+        "Frame(at: 1.0),",
+        r#"Mark(at: 1.0, text: "時"),"#,
+    ];
+    (2..).zip(events).for_each(|(seed, event)| survives(&capture(event), seed));
+}
+
+#[test]
+fn on_absurd_numbers() {
+    let events = r#"Tunable(at: 0.0, key: "k", value: 1e300, min: 5.0, max: -5.0),
+Snapshot(at: -1e9, sent: 1e300, seq: 1, entities: [(id: 1, pos: (1e308, 0.0, -1e308))]),
+Frame(at: -1e9, clock: -1e300, entities: [(id: 1, pos: (-1e308, 0.0, 1e308))]),
+Snapshot(at: 1e9, sent: -1e300, seq: 18446744073709551615, entities: [(id: 1, pos: (-1e308, 1e-308, 0.0))]),
+Frame(at: 1e9, clock: 1e300, entities: [(id: 1, pos: (1e308, 0.0, 0.0))]),"#;
+    survives(&capture(events), 5);
+}
+
+#[test]
+fn on_a_damaged_capture() {
+    let mut rng = Rng::with_seed(6);
+    let mut text = zstd::decode_all(EXAMPLES[0].bytes).unwrap();
+    text.truncate(text.len() / 3);
+    for _ in 0..300 {
+        let index = rng.usize(2000..text.len());
+        text[index] = rng.choice(*b"0123456789-e.,()\n").unwrap();
+    }
+    survives(&text, 6);
+}

@@ -1,0 +1,150 @@
+//! What the tests do to the window, and what they read from it.
+
+use std::{
+    fmt::Write,
+    path::{Path, PathBuf},
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use egui::{Key, Modifiers, Pos2, Role};
+use egui_kittest::{
+    Harness, Node,
+    kittest::{NodeT, Queryable},
+};
+
+use crate::window::{
+    analysis::{Analysis, AnalysisResult},
+    app::App,
+    state::{Document, Origin},
+};
+
+/// Only a broken test waits this long.
+const PATIENCE: Duration = Duration::from_secs(120);
+
+pub struct User(pub Harness<'static, App>);
+
+impl User {
+    pub fn starts(origins: Vec<Origin>, spool_folder: Option<PathBuf>) -> Self {
+        let builder = Harness::builder()
+            .with_size([1280.0, 720.0])
+            .with_step_dt(1.0 / 60.0)
+            .allow_missing_glyphs();
+        let mut user =
+            Self(builder.build_eframe(|creation| {
+                App::new(&creation.egui_ctx, origins, spool_folder).unwrap()
+            }));
+        user.0.run_steps(2);
+        user
+    }
+
+    pub fn opens(path: &Path) -> Self {
+        let mut user = Self::starts(vec![Origin::path(path)], None);
+        user.settles();
+        user
+    }
+
+    pub fn waits_until(&mut self, what: &str, mut is_so: impl FnMut(&mut Self) -> bool) {
+        let deadline = Instant::now() + PATIENCE;
+        while !is_so(self) {
+            assert!(Instant::now() < deadline, "never saw: {what}");
+            std::thread::sleep(Duration::from_millis(5));
+            self.0.step();
+        }
+    }
+
+    /// Waits until no thread has had work for a few frames.
+    pub fn settles(&mut self) {
+        let mut calm_frames = 0;
+        self.waits_until("calm", |user| {
+            calm_frames = if user.0.state().is_busy() { 0 } else { calm_frames + 1 };
+            calm_frames > 4
+        });
+    }
+
+    pub fn sees(&self, text: &str) -> bool {
+        self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    pub fn clicks(&mut self, label: &str) {
+        self.waits_until(label, |user| user.0.query_all_by_label(label).next().is_some());
+        self.0.run_steps(2);
+        self.0.get_all_by_label(label).last().unwrap().click();
+        self.0.run_steps(3);
+    }
+
+    pub fn presses(&mut self, modifiers: Modifiers, key: Key) {
+        self.0.key_press_modifiers(modifiers, key);
+        self.0.run_steps(2);
+    }
+
+    /// Replaces what a field holds, and presses Enter.
+    pub fn enters(&mut self, label: &str, text: &str) {
+        let is_field = |node: &Node<'_>| node.accesskit_node().role() != Role::Label;
+        self.waits_until(label, |user| {
+            user.0.query_all_by_label(label).any(|node| is_field(&node))
+        });
+        self.0.get_all_by_label(label).find(is_field).unwrap().focus();
+        self.0.run_steps(2);
+        self.presses(Modifiers::COMMAND, Key::A);
+        self.0.event(egui::Event::Text(text.into()));
+        self.presses(Modifiers::NONE, Key::Enter);
+    }
+
+    /// The place that is `share` of the way along a widget.
+    fn along(&self, role: Role, label: &str, share: f32) -> Pos2 {
+        let rect = self.0.get_by_role_and_label(role, label).rect();
+        egui::pos2(rect.left() + share * rect.width(), rect.top() + (rect.height() / 2.0).min(20.0))
+    }
+
+    pub fn drags(&mut self, role: Role, label: &str, from: f32, to: f32) {
+        let [from, to] = [from, to].map(|share| self.along(role, label, share));
+        self.0.hover_at(from);
+        self.0.drag_at(from);
+        self.0.hover_at(from.lerp(to, 0.5));
+        self.0.hover_at(to);
+        self.0.run_steps(2);
+        self.0.drop_at(to);
+        self.0.run_steps(2);
+    }
+
+    pub fn document(&self) -> &Document {
+        self.0.state().state.workspace.shown().expect("something is open")
+    }
+
+    pub fn analysis(&mut self) -> &mut Analysis {
+        let id = self.document().id;
+        self.0.state_mut().analyses.get_or_start(id)
+    }
+
+    pub fn result(&mut self) -> Arc<AnalysisResult> {
+        self.analysis().result.clone().expect("something is shown")
+    }
+
+    /// The replay's delay and stutter, once they have been seen on screen.
+    pub fn reads_figures(&mut self) -> (f64, f64) {
+        self.settles();
+        let measures = self.result().replay.measures.clone();
+        let delay_ms = measures.delay_ms.unwrap();
+        let stutter = measures.stutter_ms_per_s.unwrap();
+        assert!(
+            self.sees(&format!("{delay_ms:.0} ms")) && self.sees(&format!("{stutter:.1} ms/s"))
+        );
+        (delay_ms, stutter)
+    }
+}
+
+/// Thirty seconds at 20 Hz. From 10 s and from 20 s, packets are held for 200 and 300 ms.
+pub fn stalling_trace(folder: &Path) -> PathBuf {
+    let mut text = "seq,sent_s,arrived_s\n".to_owned();
+    for seq in 0..600 {
+        let sent = f64::from(seq) / 20.0;
+        let stall = [(10.0, 10.2), (20.0, 20.3)]
+            .into_iter()
+            .find(|(from, to)| (*from..*to).contains(&sent));
+        writeln!(text, "{seq},{sent},{}", 0.03 + stall.map_or(sent, |(_, end)| end)).unwrap();
+    }
+    let path = folder.join("stalls.csv");
+    std::fs::write(&path, text).unwrap();
+    path
+}
