@@ -206,7 +206,9 @@ impl App {
             DialogRequest::Compare => {
                 Box::new(dialogs::Compare::start(self.shown_result()?, executor))
             }
-            DialogRequest::ImportOptions(file) => Box::new(self.import_options(file)),
+            DialogRequest::ImportOptions => {
+                Box::new(self.import_options(self.state.workspace.shown()?.origin.file()?.clone()))
+            }
             DialogRequest::KeyHelp => Box::new(dialogs::KeyHelp(panels::KEY_HELP)),
             DialogRequest::NewMark { time } => Box::new(dialogs::NewMark::at(time)),
             DialogRequest::Tune => {

@@ -38,11 +38,9 @@ fn open_items(ui: &mut Ui, shown: Option<&Shown<'_>>, recent: &RecentFiles, acti
     submenu(ui, "Kept from live sessions", spools, actions);
     let examples = EXAMPLES.iter().map(|example| (example.title.into(), Origin::Example(example)));
     submenu(ui, "Examples", examples, actions);
-    let file = shown.and_then(|shown| shown.document.origin.file());
-    if item(ui, file.is_some(), "Import options…", None)
-        && let Some(file) = file
-    {
-        actions.push(Action::ShowDialog(DialogRequest::ImportOptions(file.clone())));
+    let is_file = shown.is_some_and(|shown| shown.document.origin.file().is_some());
+    if item(ui, is_file, "Import options…", None) {
+        actions.push(Action::ShowDialog(DialogRequest::ImportOptions));
     }
 }
 

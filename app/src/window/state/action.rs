@@ -4,11 +4,7 @@ use std::{collections::BTreeMap, path::PathBuf};
 
 use snapscope_core::event::Value;
 
-use super::{
-    document::DocumentId,
-    notice::Notice,
-    origin::{File, Origin},
-};
+use super::{document::DocumentId, notice::Notice, origin::Origin};
 
 /// They are carried out after the frame is drawn.
 pub type Actions = Vec<Action>;
@@ -35,7 +31,7 @@ pub enum Action {
 pub enum DialogRequest {
     Attach,
     Compare,
-    ImportOptions(File),
+    ImportOptions,
     KeyHelp,
     NewMark { time: f64 },
     Tune,

@@ -141,9 +141,7 @@ fn notes(ui: &mut Ui, document: &Document, result: &AnalysisResult, actions: &mu
     for note in notes {
         ui.weak(plain(note));
     }
-    if let Some(file) = document.origin.file()
-        && ui.button("Import options…").clicked()
-    {
-        actions.push(Action::ShowDialog(DialogRequest::ImportOptions(file.clone())));
+    if document.origin.file().is_some() && ui.button("Import options…").clicked() {
+        actions.push(Action::ShowDialog(DialogRequest::ImportOptions));
     }
 }
