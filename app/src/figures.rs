@@ -30,72 +30,88 @@ const fn figure<T>(
 }
 
 pub const MEASURES: &[Figure<Measures>] = &[
-    figure("Delay", "How far the screen is behind the fastest packet", |it| millis(it.delay_ms)),
-    figure("Stutter", "Time frozen, skipped or rushed, beyond a 5 % change of speed", |it| {
-        Some(format!("{:.1} ms/s", it.stutter_ms_per_s?))
+    figure("Delay", "How far the screen is behind the fastest packet", |measures| {
+        millis(measures.delay_ms)
     }),
-    figure("Cost", "Delay + smoothness × stutter; lower is better", |it| {
-        Some(format!("{:.0}", it.cost?))
+    figure("Stutter", "Time frozen, skipped or rushed, beyond a 5 % change of speed", |measures| {
+        Some(format!("{:.1} ms/s", measures.stutter_ms_per_s?))
     }),
-    figure("Margin", "How far the newest stamp is ahead of the render clock, on average", |it| {
-        millis(it.margin_ms)
+    figure("Cost", "Delay + smoothness × stutter; lower is better", |measures| {
+        Some(format!("{:.0}", measures.cost?))
     }),
-    figure("Starved", "The time spent with no margin left", |it| {
-        Some(format!("{:.1} %", it.starved_percent?))
+    figure(
+        "Margin",
+        "How far the newest stamp is ahead of the render clock, on average",
+        |measures| millis(measures.margin_ms),
+    ),
+    figure("Starved", "The time spent with no margin left", |measures| {
+        Some(format!("{:.1} %", measures.starved_percent?))
     }),
-    figure("Freezes", "Times that something stood for 25 ms or more", |it| {
-        Some(it.freezes?.to_string())
+    figure("Freezes", "Times that something stood for 25 ms or more", |measures| {
+        Some(measures.freezes?.to_string())
     }),
-    figure("Longest", "The time lost in the worst freeze", |it| {
-        millis(it.longest_freeze_ms).filter(|_| it.freezes > Some(0))
+    figure("Longest", "The time lost in the worst freeze", |measures| {
+        if measures.freezes? > 0 { millis(measures.longest_freeze_ms) } else { None }
     }),
-    figure("Long frames", "Frames that took over twice as long as usual", |it| {
-        it.long_frames.filter(|&count| count > 0).map(|count| count.to_string())
+    figure("Long frames", "Frames that took over twice as long as usual", |measures| {
+        measures.long_frames.filter(|&count| count > 0).map(|count| count.to_string())
     }),
-    figure("Error", "The mean distance from the true path, in the game's units", |it| {
-        it.error.map(distance)
+    figure("Error", "The mean distance from the true path, in the game's units", |measures| {
+        measures.error.map(distance)
     }),
-    figure("Pops", "Steps that are off the true step by half a usual one, for each entity", |it| {
-        Some(format!("{:.1} /min", it.pops_per_min?))
-    }),
-    figure("Switches", "Changes to or from prediction, for each entity", |it| {
-        it.switches_per_min.filter(|&rate| rate > 0.0).map(|rate| format!("{rate:.1} /min"))
+    figure(
+        "Pops",
+        "Steps that are off the true step by half a usual one, for each entity",
+        |measures| Some(format!("{:.1} /min", measures.pops_per_min?)),
+    ),
+    figure("Switches", "Changes to or from prediction, for each entity", |measures| {
+        measures.switches_per_min.filter(|&rate| rate > 0.0).map(|rate| format!("{rate:.1} /min"))
     }),
 ];
 
 pub const LINK: &[Figure<LinkFigures>] = &[
-    figure("Received", "Distinct packets", |it| Some(it.received.to_string())),
-    figure("Rate", "Distinct packets a second", |it| Some(format!("{:.1} Hz", it.rate_hz?))),
-    figure("Lost", "Packets that never came; it takes `seq` to know", |it| {
-        let known =
-            it.lost.zip(it.loss_percent).map(|(lost, percent)| format!("{lost} ({percent:.2} %)"));
+    figure("Received", "Distinct packets", |link| Some(link.received.to_string())),
+    figure("Rate", "Distinct packets a second", |link| Some(format!("{:.1} Hz", link.rate_hz?))),
+    figure("Lost", "Packets that never came; it takes `seq` to know", |link| {
+        let known = link
+            .lost
+            .zip(link.loss_percent)
+            .map(|(lost, percent)| format!("{lost} ({percent:.2} %)"));
         Some(known.unwrap_or("unknown".into()))
     }),
-    figure("Bursts", "Times that two or more in a row were lost, and the most in a row", |it| {
-        Some(format!("{} (up to {})", it.bursts.filter(|&bursts| bursts > 0)?, it.longest_burst?))
+    figure("Bursts", "Times that two or more in a row were lost, and the most in a row", |link| {
+        Some(format!(
+            "{} (up to {})",
+            link.bursts.filter(|&bursts| bursts > 0)?,
+            link.longest_burst?
+        ))
     }),
-    figure("Duplicates", "Further copies of a packet", |it| Some(it.duplicates.to_string())),
-    figure("Reordered", "Packets that came after one sent later", |it| {
-        Some(it.reordered.to_string())
+    figure("Duplicates", "Further copies of a packet", |link| Some(link.duplicates.to_string())),
+    figure("Reordered", "Packets that came after one sent later", |link| {
+        Some(link.reordered.to_string())
     }),
-    figure("Jitter", "The mean of the RFC 3550 jitter", |it| millis(it.jitter_ms)),
-    figure("Transit p50", "The median transit above the fastest", |it| {
-        millis(Some(it.transit_ms?.p50))
+    figure("Jitter", "The mean of the RFC 3550 jitter", |link| millis(link.jitter_ms)),
+    figure("Transit p50", "The median transit above the fastest", |link| {
+        millis(Some(link.transit_ms?.p50))
     }),
-    figure("Transit p95", "95 % were at most this much slower than the fastest", |it| {
-        millis(Some(it.transit_ms?.p95))
+    figure("Transit p95", "95 % were at most this much slower than the fastest", |link| {
+        millis(Some(link.transit_ms?.p95))
     }),
-    figure("Transit p99", "99 % were at most this much slower than the fastest", |it| {
-        millis(Some(it.transit_ms?.p99))
+    figure("Transit p99", "99 % were at most this much slower than the fastest", |link| {
+        millis(Some(link.transit_ms?.p99))
     }),
-    figure("Transit max", "The slowest, above the fastest", |it| millis(Some(it.transit_ms?.max))),
-    figure("Silence", "The longest time without an arrival", |it| millis(it.longest_silence_ms)),
-    figure("Round trip", "The fastest round trip", |it| millis(it.least_round_trip_ms)),
-    figure("Clock skew", "What the receiver's clock gains on the sender's", |it| {
-        Some(format!("{:+.0} ppm", it.skew_ppm?))
+    figure("Transit max", "The slowest, above the fastest", |link| {
+        millis(Some(link.transit_ms?.max))
     }),
-    figure("Bandwidth", "Snapshot bytes a second", |it| {
-        Some(format!("{:.1} kB/s", it.bytes_per_s? / 1e3))
+    figure("Silence", "The longest time without an arrival", |link| {
+        millis(link.longest_silence_ms)
+    }),
+    figure("Round trip", "The fastest round trip", |link| millis(link.least_round_trip_ms)),
+    figure("Clock skew", "What the receiver's clock gains on the sender's", |link| {
+        Some(format!("{:+.0} ppm", link.skew_ppm?))
+    }),
+    figure("Bandwidth", "Snapshot bytes a second", |link| {
+        Some(format!("{:.1} kB/s", link.bytes_per_s? / 1e3))
     }),
 ];
 
@@ -106,9 +122,10 @@ pub fn rows<'a, T>(
 ) -> impl Iterator<Item = (&'static Figure<T>, Vec<String>)> + use<'a, T> {
     figures.iter().filter_map(|figure| {
         let cells: Vec<_> = columns.iter().map(|column| column.and_then(figure.text)).collect();
-        let is_known = cells.iter().any(Option::is_some);
-        is_known
-            .then(|| (figure, cells.into_iter().map(|it| it.unwrap_or(UNKNOWN.into())).collect()))
+        if cells.iter().all(Option::is_none) {
+            return None;
+        }
+        Some((figure, cells.into_iter().map(|cell| cell.unwrap_or(UNKNOWN.into())).collect()))
     })
 }
 
@@ -138,7 +155,12 @@ pub fn comparison(comparison: &Comparison) -> Vec<Vec<String>> {
         let times_bound =
             recorded.cost.zip(comparison.bound.cost).map(|(cost, least)| cost / least);
         let name = format!("game, {}", recorded.basis.name());
-        rows.push(row(String::new(), &name, recorded, times_bound.filter(|it| it.is_finite())));
+        rows.push(row(
+            String::new(),
+            &name,
+            recorded,
+            times_bound.filter(|ratio| ratio.is_finite()),
+        ));
     }
     rows
 }
@@ -181,7 +203,7 @@ pub fn round_step(least: f64) -> f64 {
     let power = 10_f64.powf(least.log10().floor());
     [1.0, 2.0, 5.0]
         .into_iter()
-        .map(|it| it * power)
+        .map(|factor| factor * power)
         .find(|&step| step >= least)
         .unwrap_or(10.0 * power)
 }
@@ -190,7 +212,8 @@ pub fn round_step(least: f64) -> f64 {
 pub fn clock(time: f64, decimals: usize) -> String {
     let scale = 10_f64.powi(decimals as i32);
     let time = (time.max(0.0) * scale).round() / scale;
-    let (minutes, seconds) = ((time / 60.0) as u64, time % 60.0);
+    let minutes = (time / 60.0) as u64;
+    let seconds = time % 60.0;
     let width = if decimals == 0 { 2 } else { decimals + 3 };
     match minutes / 60 {
         0 => format!("{minutes}:{seconds:0width$.decimals$}"),
@@ -205,7 +228,8 @@ pub fn count(count: usize, one: &str, many: &str) -> String {
 
 /// The facts that head a capture, such as `20 Hz`, `60 fps` and `7 entities`.
 pub fn facts(timeline: &Timeline) -> Vec<String> {
-    let (entities, runs) = (timeline.capture().entities().len(), timeline.runs().len());
+    let entities = timeline.capture().entities().len();
+    let runs = timeline.runs().len();
     let rate =
         |rate: f64| format!("{:.*} Hz", usize::from((rate - rate.round()).abs() >= 0.05), rate);
     let made_up = if timeline.simulated_fps().is_some() { " (simulated)" } else { "" };
@@ -220,9 +244,11 @@ pub fn facts(timeline: &Timeline) -> Vec<String> {
 
 /// How far a replay with the recorded settings is from the recording.
 pub fn fidelity(fidelity: &Fidelity) -> String {
-    let clock = fidelity.clock_ms.map(|it| (it, " ms"));
-    let position = fidelity.position.map(|it| (it, " in position"));
-    if let Some((gap, unit)) = clock.or(position).filter(|_| fidelity.matches) {
+    let clock = fidelity.clock_ms.map(|difference| (difference, " ms"));
+    let position = fidelity.position.map(|difference| (difference, " in position"));
+    if fidelity.matches
+        && let Some((gap, unit)) = clock.or(position)
+    {
         let most = if gap.max > 0.001 { distance(gap.max) } else { "0.001".into() };
         return format!("Replay matches the recording to {most}{unit}");
     }
@@ -247,12 +273,13 @@ pub fn marks_in<'a>(
     })
 }
 
-/// Text from a capture, without what could steer a terminal or turn the line around.
+/// Text from a capture, without the characters that could control a terminal or reverse a line.
 pub fn plain(text: &str) -> String {
-    let steers = |it: char| {
-        it.is_control() || matches!(it, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    let is_unsafe = |character: char| {
+        character.is_control()
+            || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
     };
-    text.replace(steers, " ")
+    text.replace(is_unsafe, " ")
 }
 
 #[cfg(test)]

@@ -1,8 +1,8 @@
-//! Saved settings: `{"engine": NAME, "settings": {KEY: VALUE}}`, which `tune --json` also fits.
+//! Saved settings: `{"engine": NAME, "settings": {KEY: VALUE}}`, which the output of `tune --json` also is.
 
 use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use snapscope_core::{engine::Settings, event::Value};
 
@@ -10,19 +10,19 @@ use snapscope_core::{engine::Settings, event::Value};
 const MAX_BYTES: u64 = 1 << 20;
 
 #[derive(Serialize, Deserialize)]
-struct Preset {
+struct SettingsFile {
     engine: String,
     #[serde(default)]
     settings: BTreeMap<String, Value>,
 }
 
-/// Saves the engine and the settings that were given. The rest go on following each capture.
+/// Saves the engine and the settings that were given. The rest will be as each capture recorded them.
 pub fn save(path: &Path, settings: &Settings) -> Result<()> {
-    let preset = Preset {
+    let saved = SettingsFile {
         engine: settings.engine().name.into(),
         settings: settings.given().map(|(key, value)| (key.into(), value.clone())).collect(),
     };
-    let text = serde_json::to_string_pretty(&preset)?;
+    let text = serde_json::to_string_pretty(&saved)?;
     crate::save::atomically(path, |out| writeln!(out, "{text}"))
 }
 
@@ -35,13 +35,16 @@ pub fn load(path: &Path) -> Result<Settings> {
             .strip_bom(true)
             .build(File::open(path)?.take(MAX_BYTES))
             .read_to_string(&mut text)?;
-        let preset: Preset =
+        ensure!(!text.contains('\0'), crate::import::NOT_TEXT);
+        let saved: SettingsFile =
             serde_json::from_str(&text).context("it is not what `snapscope tune -o` saves")?;
-        let mut settings = Settings::new(&preset.engine)?;
-        preset.settings.into_iter().try_for_each(|(key, value)| match value {
-            Value::Text(text) => settings.set_text(&key, &text),
-            value => settings.set(&key, value),
-        })?;
+        let mut settings = Settings::new(&saved.engine)?;
+        for (key, value) in saved.settings {
+            match value {
+                Value::Text(text) => settings.set_text(&key, &text)?,
+                value => settings.set(&key, value)?,
+            }
+        }
         Ok(settings)
     };
     read().with_context(|| format!("cannot load settings from {}", path.display()))

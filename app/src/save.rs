@@ -21,20 +21,20 @@ pub fn atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
         if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
             return fill(&File::options().write(true).open(path)?);
         }
-        // Through a link, it is the file behind that is meant.
+        // A symbolic link stays, and the file that it points to is replaced.
         let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let create = |path: &Path| File::options().write(true).create_new(true).open(path);
         let folder = target.parent().unwrap_or(Path::new("."));
-        let draft = tempfile::Builder::new().prefix(".snapscope-").make_in(folder, create)?;
+        let new_file = tempfile::Builder::new().prefix(".snapscope-").make_in(folder, create)?;
         if let Some(existing) = existing {
             if existing.permissions().readonly() {
                 return Err(io::ErrorKind::PermissionDenied.into());
             }
-            draft.as_file().set_permissions(existing.permissions())?;
+            new_file.as_file().set_permissions(existing.permissions())?;
         }
-        fill(draft.as_file())?;
-        draft.as_file().sync_all()?;
-        draft.persist(target).map(drop).map_err(|failure| failure.error)
+        fill(new_file.as_file())?;
+        new_file.as_file().sync_all()?;
+        new_file.persist(target).map(drop).map_err(|failure| failure.error)
     };
     save().with_context(|| format!("cannot write {}", path.display()))
 }

@@ -1,4 +1,4 @@
-//! Many files at once, of which one bad one must not stop the rest.
+//! Many files at once, where a bad one must not stop the rest.
 
 use std::{
     fs, io,
@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
 use snapscope_core::timeline::Timeline;
 
-use super::{input::Input, output::remark};
+use super::{args::InputArgs, output::remark};
 
 /// What came of each file.
 pub struct Batch<T> {
@@ -27,10 +27,11 @@ impl<T> Batch<T> {
     /// Opens each file, and each in a folder, and gives it to `work`. It fails only if all do.
     pub fn run(
         paths: &[PathBuf],
-        input: &Input,
+        input: &InputArgs,
         mut work: impl FnMut(&Path, Timeline) -> Result<T>,
     ) -> Result<Self> {
-        let (what_if, files) = (input.what_if()?, files_in(paths)?);
+        let what_if = input.what_if()?;
+        let files = files_in(paths)?;
         let mut batch = Self { done: Vec::new(), skipped: Vec::new() };
         for file in &files {
             let result = input.open_changed(file, &what_if).and_then(|timeline| {
@@ -80,10 +81,11 @@ fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// In order of name, without hidden files and notes, and without following links to folders.
+/// In order of name, without hidden files and Markdown, and without following links to folders.
 fn walk(folder: &Path, files: &mut Vec<PathBuf>) {
-    let list = || fs::read_dir(folder)?.map(|it| Ok(it?.path())).collect::<io::Result<Vec<_>>>();
-    // Opening it as a file then reports it.
+    let list =
+        || fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>();
+    // A folder that cannot be listed is passed on as a file, so that it is reported as skipped.
     let Ok(mut paths) = list() else { return files.push(folder.into()) };
     paths.sort();
     for path in paths {

@@ -1,4 +1,4 @@
-//! `snapscope check`: a gate on what the game itself recorded. A replay never stands in for that.
+//! `snapscope check`: fails a build by what the game itself drew. It never judges a replay.
 
 use std::{ops::Range, path::PathBuf, process::ExitCode};
 
@@ -14,16 +14,17 @@ use snapscope_core::{
 
 use super::{
     UNUSABLE,
+    args::{InputArgs, not_negative},
     batch::Batch,
-    diagnosis,
-    input::{Input, not_negative},
-    output,
+    diagnosis, output,
 };
 use crate::{figures, save};
 
 const OVER_BUDGET: u8 = 1;
 /// How much `--clip` saves, beside its lead-in.
 const CLIP_S: f64 = 5.0;
+/// A figure may be this far over its limit. Rounding alone can give a smooth clock some stutter.
+const ROUNDING_MS: f64 = 1e-6;
 
 const EXAMPLES: &str = "\
 With no limit given, it allows no incident. It exits with 0 if every file is within the limits, 1 if
@@ -56,20 +57,20 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
-struct Judged {
+struct CheckedFile {
     measures: Measures,
     diagnosis: Diagnosis,
     /// Each limit that it is over, in words.
     breaches: Vec<String>,
 }
 
-impl Judged {
+impl CheckedFile {
     /// Orders the files that failed.
     fn badness(&self) -> (f64, Option<f64>) {
-        (self.diagnosis.incidents.first().map_or(0.0, |it| it.damage_ms), self.measures.cost)
+        (self.diagnosis.incidents.first().map_or(0.0, |worst| worst.damage_ms), self.measures.cost)
     }
 }
 
@@ -84,27 +85,28 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     );
     let mut worst = None::<(_, _, _)>;
     let batch = Batch::run(&args.files, &args.input, |file, timeline| {
-        let (judged, playback) = judge(&timeline, &args)?;
+        let (checked, playback) = check_file(&timeline, &args)?;
         if !args.json {
-            output::print(&summary(&file.to_string_lossy(), &judged))?;
+            output::print(&summary(&file.to_string_lossy(), &checked))?;
         }
-        let is_worst = worst.as_ref().is_none_or(|(badness, ..)| judged.badness() > *badness);
-        if args.clip.is_some() && !judged.breaches.is_empty() && is_worst {
-            worst = Some((judged.badness(), worst_seconds(&playback, &judged.diagnosis), timeline));
+        let is_worst = worst.as_ref().is_none_or(|(badness, ..)| checked.badness() > *badness);
+        if args.clip.is_some() && !checked.breaches.is_empty() && is_worst {
+            worst =
+                Some((checked.badness(), worst_seconds(&playback, &checked.diagnosis), timeline));
         }
-        Ok(judged)
+        Ok(checked)
     })?;
 
-    let is_within = batch.done.iter().all(|(_, judged)| judged.breaches.is_empty());
+    let is_within = batch.done.iter().all(|(_, checked)| checked.breaches.is_empty());
     if args.json {
-        let files = batch.done.iter().map(|(file, judged)| {
+        let files = batch.done.iter().map(|(file, checked)| {
             json!({
                 "file": file.to_string_lossy(),
-                "passed": judged.breaches.is_empty(),
-                "breaches": judged.breaches,
-                "measures": judged.measures,
-                "causes": judged.diagnosis.findings,
-                "incidents": judged.diagnosis.incidents,
+                "passed": checked.breaches.is_empty(),
+                "breaches": checked.breaches,
+                "measures": checked.measures,
+                "causes": checked.diagnosis.findings,
+                "incidents": checked.diagnosis.incidents,
             })
         });
         output::print_json(&json!({
@@ -113,7 +115,9 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
             "skipped": batch.skipped,
         }))?;
     }
-    if let Some((path, (_, times, timeline))) = args.clip.as_ref().zip(worst) {
+    if let Some(path) = &args.clip
+        && let Some((_, times, timeline)) = worst
+    {
         batch.ensure_distinct(path)?;
         save::clip(path, &timeline, &Clip::new().within(times))?;
         output::remark("saved", &format!("the worst seconds, in {}", path.display()));
@@ -125,36 +129,42 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     }))
 }
 
-fn judge(timeline: &Timeline, args: &Args) -> Result<(Judged, Playback)> {
+fn check_file(timeline: &Timeline, args: &Args) -> Result<(CheckedFile, Playback)> {
     let playback = Playback::recorded(timeline).context(
         "it does not say what the game drew; record its snapshots, and each frame's `clock` or `entities`",
     )?;
-    let (measures, diagnosis) = (playback.measures(), Diagnosis::of(&playback));
+    let measures = playback.measures();
+    let diagnosis = Diagnosis::of(&playback);
     if let Some(check) = diagnosis.checks.iter().find(|check| check.is_fatal) {
         bail!("{}", check.message);
     }
-    let figures = measures.delay_ms.zip(measures.stutter_ms_per_s);
-    let (delay_ms, stutter) = figures.filter(|_| diagnosis.judged_s > 0.0).context(
-        "nothing in it moves after the first two seconds, so a pass would prove nothing",
-    )?;
-    let (incidents, most_incidents) = (diagnosis.incidents.len(), args.max_incidents);
-    // Rounding leaves a speck of stutter on a clock that runs at the very edge of what is free.
-    let over = |figure: f64, most: Option<f64>| most.filter(|most| figure > most + 1e-6);
-    let breaches = [
-        over(delay_ms, args.max_delay_ms).map(|most| format!("delay is over {most} ms")),
-        over(stutter, args.max_stutter).map(|most| format!("stutter is over {most} ms/s")),
-        most_incidents
-            .filter(|&most| incidents > most)
-            .map(|most| format!("incidents are over {most}")),
-    ];
-    Ok((
-        Judged { measures, diagnosis, breaches: breaches.into_iter().flatten().collect() },
-        playback,
-    ))
+    const NOTHING_MOVES: &str =
+        "nothing in it moves after the first two seconds, so a pass would prove nothing";
+    ensure!(diagnosis.judged_s > 0.0, NOTHING_MOVES);
+    let delay_ms = measures.delay_ms.context(NOTHING_MOVES)?;
+    let stutter_ms_per_s = measures.stutter_ms_per_s.context(NOTHING_MOVES)?;
+
+    let mut breaches = Vec::new();
+    if let Some(most) = args.max_delay_ms
+        && delay_ms > most + ROUNDING_MS
+    {
+        breaches.push(format!("delay is over {most} ms"));
+    }
+    if let Some(most) = args.max_stutter
+        && stutter_ms_per_s > most + ROUNDING_MS
+    {
+        breaches.push(format!("stutter is over {most} ms/s"));
+    }
+    if let Some(most) = args.max_incidents
+        && diagnosis.incidents.len() > most
+    {
+        breaches.push(format!("incidents are over {most}"));
+    }
+    Ok((CheckedFile { measures, diagnosis, breaches }, playback))
 }
 
-fn summary(name: &str, judged: &Judged) -> String {
-    let Judged { measures, diagnosis, breaches } = judged;
+fn summary(name: &str, checked: &CheckedFile) -> String {
+    let CheckedFile { measures, diagnosis, breaches } = checked;
     let cells = figures::cells(&["Delay", "Stutter"], measures);
     let incidents = figures::count(diagnosis.incidents.len(), "incident", "incidents");
     let facts = format!(
@@ -167,14 +177,17 @@ fn summary(name: &str, judged: &Judged) -> String {
     if breaches.is_empty() {
         return format!("ok    {facts}");
     }
-    let verdict = Some(&diagnosis.verdict).filter(|_| !diagnosis.incidents.is_empty());
-    let verdict = verdict.map_or(String::new(), |it| format!("  {}\n", figures::plain(it)));
+    let mut verdict = String::new();
+    if !diagnosis.incidents.is_empty() {
+        verdict = format!("  {}\n", figures::plain(&diagnosis.verdict));
+    }
     let incidents = diagnosis::incidents(&diagnosis.incidents);
     format!("FAIL  {facts}  Over budget: {}.\n{verdict}{incidents}", breaches.join("; "))
 }
 
 /// Around the worst incident, or else where the cost is highest.
 fn worst_seconds(playback: &Playback, diagnosis: &Diagnosis) -> Range<f64> {
+    /// Keeps the search quick on a capture of many hours.
     const MAX_WINDOWS: f64 = 2000.0;
     let around = |time: f64| (time - CLIP_S / 2.0).max(0.0)..time + CLIP_S / 2.0;
     if let Some(incident) = diagnosis.incidents.first() {
@@ -187,5 +200,8 @@ fn worst_seconds(playback: &Playback, diagnosis: &Diagnosis) -> Range<f64> {
     let cost = |times: Range<f64>| {
         Some((playback.measures_by(&Scoring::new().within(times.clone())).cost?, times))
     };
-    windows.filter_map(cost).max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0.0..CLIP_S, |it| it.1)
+    windows
+        .filter_map(cost)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or(0.0..CLIP_S, |(_, times)| times)
 }

@@ -7,8 +7,8 @@ use serde_json::{Map, json};
 use snapscope_core::tuning::{Comparison, League};
 
 use super::{
+    args::{InputArgs, SmoothnessArg, not_negative},
     batch::{Batch, ensure_measurable},
-    input::{Input, Smoothness, not_negative},
     output,
 };
 use crate::figures;
@@ -36,9 +36,9 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    smoothness: Smoothness,
+    smoothness: SmoothnessArg,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -55,7 +55,8 @@ pub fn run(args: Args) -> Result<()> {
     let league = League::of(batch.done.iter().map(|(_, (comparison, _))| comparison));
     if args.json {
         let files = batch.done.iter().map(|(file, (comparison, simulated))| {
-            let engines = comparison.entries.iter().map(|it| (it.engine().name.into(), json!(it)));
+            let engines =
+                comparison.entries.iter().map(|entry| (entry.engine().name.into(), json!(entry)));
             json!({
                 "file": file.to_string_lossy(),
                 "bound": comparison.bound,
@@ -82,13 +83,13 @@ fn table(comparison: &Comparison) -> String {
 
 fn league_table(league: &League, smoothness: f64) -> String {
     let mut rows = vec![["", "Cost", "× bound", "Worst", "Wins"].map(String::from).to_vec()];
-    rows.extend(league.standings.iter().map(|it| {
+    rows.extend(league.standings.iter().map(|row| {
         vec![
-            it.engine.into(),
-            format!("{:.0}", it.cost),
-            format!("{:.2}", it.times_bound),
-            format!("{:.2}", it.worst_times_bound),
-            it.wins.to_string(),
+            row.engine.into(),
+            format!("{:.0}", row.cost),
+            format!("{:.2}", row.times_bound),
+            format!("{:.2}", row.worst_times_bound),
+            row.wins.to_string(),
         ]
     }));
     let captures = figures::count(league.captures, "capture", "captures");

@@ -8,7 +8,7 @@ use snapscope_core::{
     timeline::{Run, Timeline},
 };
 
-use super::input::Input;
+use super::args::InputArgs;
 use crate::save;
 
 const EXAMPLES: &str = "\
@@ -38,7 +38,7 @@ pub struct Args {
     #[arg(long)]
     timing_only: bool,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -57,14 +57,15 @@ pub fn run(args: Args) -> Result<()> {
 /// The span in session time. One that starts past the end may be meant on the receiver's clock, as
 /// the incidents in a JSON report are.
 fn span(timeline: &Timeline, from: Option<f64>, to: Option<f64>) -> Result<Range<f64>> {
-    let (from, to) = (from.unwrap_or(0.0), to.unwrap_or(f64::INFINITY));
+    let from = from.unwrap_or(0.0);
+    let to = to.unwrap_or(f64::INFINITY);
     let duration_s = timeline.duration_s();
     ensure!(from < to, "--to must be later than --from");
     if from <= duration_s && to > 0.0 {
         return Ok(from..to);
     }
-    let holds = |run: &&Run| from <= run.at_of(run.end_time) && to >= run.start_at;
-    let run = timeline.runs().iter().find(holds).with_context(|| {
+    let overlaps = |run: &&Run| from <= run.at_of(run.end_time) && to >= run.start_at;
+    let run = timeline.runs().iter().find(overlaps).with_context(|| {
         format!("the capture is {duration_s:.1} s long; give --from and --to within that")
     })?;
     Ok(run.time_of(from)..run.time_of(to))

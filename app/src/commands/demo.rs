@@ -39,7 +39,8 @@ fn run_headless(mut options: Options) -> Result<()> {
     let (interrupt, interrupted) = crossbeam_channel::bounded(1);
     ctrlc::set_handler(move || _ = interrupt.try_send(()))?;
 
-    let (output, is_live) = (options.output.clone(), !options.fast);
+    let output = options.output.clone();
+    let is_live = !options.fast;
     options.preferred_port = is_live.then_some(DEFAULT_PORT);
     let mut demo = Demo::start(options)?;
     if is_live {
@@ -47,6 +48,8 @@ fn run_headless(mut options: Options) -> Result<()> {
     }
     while !demo.is_over() && interrupted.recv_timeout(POLL_INTERVAL).is_err() {}
     demo.stop()?;
-    output.inspect(|path| eprintln!("Saved {}", path.display()));
+    if let Some(path) = output {
+        eprintln!("Saved {}", path.display());
+    }
     Ok(())
 }

@@ -4,10 +4,12 @@ use snapscope_core::{
     diagnosis::{Diagnosis, Finding, Incident},
     timeline::Timeline,
 };
+use unicode_width::UnicodeWidthStr;
 
 use super::output::table;
 use crate::figures::{clock, doubt, marks_in, plain};
 
+/// In columns of a terminal.
 const WIDTH: usize = 100;
 /// `--json` has them all.
 const MAX_ROWS: usize = 10;
@@ -26,7 +28,9 @@ pub fn text(diagnosis: &Diagnosis, timeline: &Timeline) -> String {
 }
 
 fn finding(finding: &Finding) -> String {
-    let (name, owner, percent) = (finding.cause.name, finding.owner.name(), finding.share * 100.0);
+    let name = finding.cause.name;
+    let owner = finding.owner.name();
+    let percent = finding.share * 100.0;
     let doubt = finding.doubt.as_ref().map(doubt);
     let lines = [Some(finding.evidence.clone()), doubt, Some(format!("Fix: {}", finding.fix))];
     let body: String = lines.iter().flatten().map(|line| paragraph(4, line)).collect();
@@ -40,16 +44,16 @@ pub fn incidents(incidents: &[Incident]) -> String {
         let who = if others > 0 { format!("{entity} +{others}") } else { entity };
         vec![clock(incident.start_s, 1), incident.title.clone(), incident.cause.name.into(), who]
     };
-    table(&Vec::from_iter(incidents.iter().take(MAX_ROWS).map(row)), 4) + &rest(incidents.len())
+    table(&Vec::from_iter(incidents.iter().take(MAX_ROWS).map(row)), 4) + &and_more(incidents.len())
 }
 
 fn marks(diagnosis: &Diagnosis, timeline: &Timeline) -> String {
     let marks = marks_in(timeline, diagnosis);
     let row = |(time, text, about): (f64, &str, String)| vec![clock(time, 1), text.into(), about];
-    table(&Vec::from_iter(marks.clone().take(MAX_ROWS).map(row)), 3) + &rest(marks.count())
+    table(&Vec::from_iter(marks.clone().take(MAX_ROWS).map(row)), 3) + &and_more(marks.count())
 }
 
-fn rest(count: usize) -> String {
+fn and_more(count: usize) -> String {
     if count > MAX_ROWS { format!("  and {} more\n", count - MAX_ROWS) } else { String::new() }
 }
 
@@ -57,7 +61,7 @@ fn rest(count: usize) -> String {
 fn paragraph(indent: usize, text: &str) -> String {
     let mut lines = Vec::<String>::new();
     for word in plain(text).split(' ') {
-        match lines.last_mut().filter(|line| indent + line.len() + word.len() < WIDTH) {
+        match lines.last_mut().filter(|line| indent + line.width() + word.width() < WIDTH) {
             Some(line) => line.extend([" ", word]),
             None => lines.push(word.into()),
         }

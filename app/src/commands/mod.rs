@@ -1,5 +1,6 @@
 //! The command line. Each command is one module, which prints what `core` computes.
 
+mod args;
 mod batch;
 mod check;
 mod compare;
@@ -7,7 +8,7 @@ mod convert;
 mod demo;
 mod diagnosis;
 mod engines;
-mod input;
+mod import_args;
 mod output;
 mod record;
 mod replay;
@@ -19,6 +20,9 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{CommandFactory, Parser, Subcommand};
+
+#[cfg(test)]
+pub(crate) use self::import_args::ImportArgs;
 
 /// The exit status for unusable input or usage, which clap gives too.
 const UNUSABLE: u8 = 2;
@@ -72,7 +76,9 @@ pub fn run() -> ExitCode {
 
 fn dispatch(cli: Cli) -> Result<ExitCode> {
     let Some(command) = cli.command else {
-        cli.open.bare_word().into_iter().for_each(refuse_command);
+        if let Some(word) = cli.open.mistyped_command() {
+            refuse_command(word);
+        }
         return window::open(cli.open).map(|()| ExitCode::SUCCESS);
     };
     match command {

@@ -1,10 +1,15 @@
 //! Results go to standard output, and everything else to standard error.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
 
 use anyhow::Result;
+use indicatif::ProgressStyle;
 use serde::Serialize;
 use snapscope_core::timeline::Timeline;
+use unicode_width::UnicodeWidthStr;
 
 use crate::figures::{self, Figure, plain};
 
@@ -26,18 +31,49 @@ pub fn remark(kind: &str, text: &str) {
     let _ = writeln!(io::stderr(), "{kind}: {}", lines.join("\n  "));
 }
 
+/// Shows on a terminal how far some work has come, and vanishes when it is dropped.
+pub struct ProgressBar(indicatif::ProgressBar);
+
+impl ProgressBar {
+    const STEPS: u64 = 1000;
+    /// For quicker work, a bar would only flicker.
+    const DELAY: Duration = Duration::from_millis(500);
+
+    pub fn new(label: &'static str) -> Self {
+        let style = ProgressStyle::with_template("{prefix} {bar:30} {percent:>3} %");
+        let style = style.expect("the template is valid");
+        Self(indicatif::ProgressBar::new(Self::STEPS).with_style(style).with_prefix(label))
+    }
+
+    /// `fraction` is from 0 to 1.
+    pub fn set(&self, fraction: f64) {
+        if self.0.elapsed() > Self::DELAY {
+            self.0.set_position((fraction * Self::STEPS as f64) as u64);
+        }
+    }
+}
+
 /// Lines up cells in columns: the first `left_columns` on the left, and the rest on the right.
 pub fn table(rows: &[Vec<String>], left_columns: usize) -> String {
-    let length =
-        |row: &Vec<String>, column: usize| row.get(column).map_or(0, |it| it.chars().count());
-    let width = |column| rows.iter().map(|row| length(row, column)).max().unwrap_or(0);
-    let widths: Vec<_> = (0..rows.iter().map(Vec::len).max().unwrap_or(0)).map(width).collect();
-    let cell = |(column, (text, &width)): (usize, (&String, &usize))| {
-        let text = plain(text);
-        if column < left_columns { format!("  {text:width$}") } else { format!("  {text:>width$}") }
-    };
-    let line = |row: &Vec<String>| String::from_iter(row.iter().zip(&widths).enumerate().map(cell));
-    rows.iter().map(|row| line(row).trim_end().to_owned() + "\n").collect()
+    let column_count = rows.iter().map(Vec::len).max().unwrap_or(0);
+    let widths = Vec::from_iter((0..column_count).map(|column| {
+        let cells = rows.iter().filter_map(|row| row.get(column));
+        cells.map(|cell| plain(cell).width()).max().unwrap_or(0)
+    }));
+    let mut text = String::new();
+    for row in rows {
+        let mut line = String::new();
+        for (column, cell) in row.iter().map(|cell| plain(cell)).enumerate() {
+            let padding = " ".repeat(widths[column] - cell.width());
+            if column < left_columns {
+                line.extend(["  ", &cell, &padding]);
+            } else {
+                line.extend(["  ", &padding, &cell]);
+            }
+        }
+        text.extend([line.trim_end(), "\n"]);
+    }
+    text
 }
 
 /// A table of figures, with a column for each of `columns` under its heading, if any has one.
@@ -45,7 +81,8 @@ pub fn figure_table<T>(figures: &'static [Figure<T>], columns: &[(&str, &T)]) ->
     let row = |label: &str, cells: Vec<String>| [vec![label.to_owned()], cells].concat();
     let headings = row("", columns.iter().map(|(heading, _)| heading.to_string()).collect());
     let values: Vec<_> = columns.iter().map(|&(_, value)| Some(value)).collect();
-    let mut rows = Vec::from_iter(headings.iter().any(|it| !it.is_empty()).then_some(headings));
+    let has_headings = headings.iter().any(|heading| !heading.is_empty());
+    let mut rows = if has_headings { vec![headings] } else { Vec::new() };
     rows.extend(figures::rows(figures, &values).map(|(figure, cells)| row(figure.label, cells)));
     if rows.len() > 1 {
         table(&rows, 1)
@@ -59,9 +96,23 @@ pub fn heading(name: &str, timeline: &Timeline) -> String {
     let header = timeline.capture().header();
     let facts = header.game.iter().cloned().chain([figures::clock(timeline.duration_s(), 1)]);
     let facts: Vec<_> = facts.chain(figures::facts(timeline)).collect();
-    let simulated = format!("Simulated: {}.", header.simulated.join(", "));
-    let is_told =
-        header.simulated.is_empty() || header.notes.iter().any(|it| it.contains("simulated"));
-    let lines = [format!("{name}: {}", facts.join(", "))].into_iter().chain(header.notes.clone());
-    lines.chain((!is_told).then_some(simulated)).map(|line| plain(&line) + "\n").collect()
+    let mut lines = vec![format!("{name}: {}", facts.join(", "))];
+    lines.extend(header.notes.iter().cloned());
+    let is_noted = header.notes.iter().any(|note| note.contains("simulated"));
+    if !header.simulated.is_empty() && !is_noted {
+        lines.push(format!("Simulated: {}.", header.simulated.join(", ")));
+    }
+    lines.iter().map(|line| plain(line) + "\n").collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn columns_line_up_beside_wide_and_combining_characters() {
+        let rows = [["東京", "1"], ["Zoe\u{308}", "20"], ["ball", "300"]];
+        let text = table(&rows.map(|row| row.map(String::from).to_vec()), 1);
+        assert_eq!(text, "  東京    1\n  Zoe\u{308}    20\n  ball  300\n");
+    }
 }

@@ -8,7 +8,8 @@ use std::{
 
 use anyhow::{Result, bail, ensure};
 
-use crate::live::{Connection, Recording, Source, State, Status};
+use super::args::ConnectionArgs;
+use crate::live::{Connection, Recording, State, Status};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 /// With `--seconds`, the wait for a game is bounded too, so that a script cannot hang.
@@ -24,9 +25,8 @@ Examples:
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
-    /// The game's address, or with --listen the one to listen on [default: 127.0.0.1:7467]
-    #[arg(value_name = "HOST:PORT")]
-    address: Option<String>,
+    #[command(flatten)]
+    connection: ConnectionArgs,
     /// The capture to write: .ron or .jsonl, and .zst after either to compress it
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -42,9 +42,6 @@ pub struct Args {
     /// Let the game dial in, over TCP or WebSocket
     #[arg(long)]
     listen: bool,
-    /// The shared secret, which any address but loopback needs
-    #[arg(long, value_name = "SECRET")]
-    token: Option<String>,
     /// Also let in pages from this origin, such as https://example.com
     #[arg(long, value_name = "ORIGIN", requires = "listen")]
     allow_origin: Vec<String>,
@@ -52,7 +49,7 @@ pub struct Args {
 
 fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
-    duration.filter(|it| !it.is_zero()).ok_or("give a number of seconds above zero")
+    duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero")
 }
 
 /// Runs the command.
@@ -61,29 +58,29 @@ pub fn run(args: Args) -> Result<()> {
     let interrupt = stop.clone();
     ctrlc::set_handler(move || _ = interrupt.try_send(()))?;
 
-    let source = Source {
-        address: args.address.unwrap_or_default(),
-        listens: args.listen,
-        token: args.token,
-        allowed_origins: args.allow_origin,
+    let source = if args.listen {
+        args.connection.listen(args.allow_origin)
+    } else {
+        args.connection.attach()
     };
     let output = Recording::open(&args.output, args.force, stop)?;
     let mut connection = Connection::start(source, output, || {})?;
 
     let started = Instant::now();
-    let (mut met, mut told) = (None, None);
+    let mut connected_at = None;
+    let mut printed = None;
     loop {
         let status = connection.status();
         if status.received_bytes > 0 {
-            met.get_or_insert_with(Instant::now);
+            connected_at.get_or_insert_with(Instant::now);
         } else if let State::Refused(reason) = &status.state {
             bail!("cannot attach to {}: {reason}", status.address);
         }
-        tell(&status, told.as_ref());
+        print_changes(&status, printed.as_ref());
         let is_over = args.once && matches!(status.state, State::Lost | State::Ended);
-        told = Some(status);
-        let is_time_up = args.seconds.is_some_and(|limit| match met {
-            Some(met) => met.elapsed() >= limit,
+        printed = Some(status);
+        let is_time_up = args.seconds.is_some_and(|limit| match connected_at {
+            Some(connected_at) => connected_at.elapsed() >= limit,
             None => started.elapsed() >= limit.max(MIN_WAIT),
         });
         if is_over || is_time_up || stopped.recv_timeout(POLL_INTERVAL).is_ok() {
@@ -98,8 +95,7 @@ pub fn run(args: Args) -> Result<()> {
     Ok(())
 }
 
-/// Prints what has changed.
-fn tell(status: &Status, before: Option<&Status>) {
+fn print_changes(status: &Status, before: Option<&Status>) {
     // Not `eprintln!`, which would panic, and leave the file unfinished, once a terminal has closed.
     if before.is_none_or(|before| before.state != status.state) {
         let _ = writeln!(io::stderr(), "{status}");

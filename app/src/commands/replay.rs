@@ -6,6 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
+use serde::Serialize;
 use serde_json::json;
 use snapscope_core::{
     event::Id,
@@ -16,7 +17,7 @@ use snapscope_core::{
 };
 
 use super::{
-    input::{EngineChoice, Input, Smoothness},
+    args::{EngineArgs, InputArgs, SmoothnessArg},
     output,
 };
 use crate::{figures, save};
@@ -34,7 +35,7 @@ pub struct Args {
     /// A capture, or any file that can be imported
     file: PathBuf,
     #[command(flatten)]
-    engine: EngineChoice,
+    engine: EngineArgs,
     /// Write a row for each frame and entity
     #[arg(long, value_name = "OUT.csv")]
     frames: Option<PathBuf>,
@@ -42,9 +43,9 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    smoothness: Smoothness,
+    smoothness: SmoothnessArg,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -56,12 +57,16 @@ pub fn run(args: Args) -> Result<()> {
         save::atomically(path, |out| write_frames(&replay, out))?;
     }
 
-    let (engine, settings) = (given.engine(), replay.settings_at(0));
+    let engine = given.engine();
+    let settings = replay.settings_at(0);
     let scoring = Scoring::new().smoothness(args.smoothness.smoothness).with_poses();
     let measures = replay.playback().measures_by(&scoring);
     let recorded = Playback::recorded(&timeline).map(|playback| playback.measures_by(&scoring));
-    let fidelity = Fidelity::of_recorded_settings(&timeline, 0..usize::MAX)
-        .filter(|_| timeline.recorded_engine() == Some(engine));
+    let fidelity = if timeline.recorded_engine() == Some(engine) {
+        Fidelity::of_recorded_settings(&timeline, 0..usize::MAX)
+    } else {
+        None
+    };
     let assumed = replay.notes();
     if args.json {
         let notes = timeline.capture().header().notes.iter().map(String::as_str).chain(assumed);
@@ -78,13 +83,13 @@ pub fn run(args: Args) -> Result<()> {
     let rows = settings
         .in_use()
         .map(|(spec, value)| vec![spec.key.into(), format!("{value} {}", spec.unit.symbol())]);
-    let columns = recorded.iter().chain([&measures]).map(|it| (it.basis.name(), it));
+    let columns = recorded.iter().chain([&measures]).map(|column| (column.basis.name(), column));
     output::print(&format!(
         "{}{}{}\n{}\n{}\n{}",
         output::heading(&args.file.to_string_lossy(), &timeline),
         String::from_iter(assumed.iter().flat_map(|note| [note, "\n"])),
-        fidelity
-            .map_or(String::new(), |it| figures::fidelity(&it) + ", with the recorded settings.\n"),
+        fidelity.map_or(String::new(), |fidelity| figures::fidelity(&fidelity)
+            + ", with the recorded settings.\n"),
         engine.title,
         output::table(&rows.collect::<Vec<_>>(), 2),
         output::figure_table(figures::MEASURES, &columns.collect::<Vec<_>>()),
@@ -97,57 +102,87 @@ const COLUMNS: [&str; 16] = [
 ];
 
 fn write_frames(replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
-    let (playback, idle_rate) = (replay.playback(), replay.idle_rate());
-    let timeline = playback.timeline();
-    let mut waiting: Vec<_> =
-        timeline.subjects().map(|it| (listed_frames(timeline, it), it)).collect();
+    let timeline = replay.playback().timeline();
+    // Those that are listed soonest are at the end, to be popped.
+    let mut waiting = Vec::from_iter(
+        timeline.subjects().map(|subject| (listed_frames(timeline, subject), subject)),
+    );
     waiting.sort_by_key(|(frames, subject)| std::cmp::Reverse((frames.start, *subject)));
     let mut listed = Vec::new();
     let mut csv = csv::Writer::from_writer(out);
     csv.write_record(COLUMNS)?;
-    for (frame, times) in timeline.frames().iter().enumerate() {
+    let idle_rate = replay.idle_rate();
+    for frame in 0..timeline.frames().len() {
         listed.extend(std::iter::from_fn(|| waiting.pop_if(|(frames, _)| frames.start <= frame)));
         listed.retain(|(frames, _)| frame < frames.end);
         for &(_, subject) in &listed {
-            let (entity, moment) = (timeline.entity(subject), playback.moment(subject, frame));
-            let has_begun = frame >= playback.frames(subject).start;
-            let is_fresh = moment.is_none_or(|moment| moment.is_fresh());
-            let pose = playback.pose(subject, frame).filter(|_| is_fresh);
-            let samples = entity.map(|entity| &entity.samples);
-            let pos =
-                pose.filter(|_| samples.is_some_and(|it| it.has_positions())).map(|it| it.pos);
-            let rot =
-                pose.filter(|_| samples.is_some_and(|it| it.has_rotations())).map(|it| it.rot);
-            csv.serialize((
-                times.at,
-                moment.and_then(|moment| moment.clock()),
-                moment.map_or(idle_rate.filter(|_| !has_begun), |moment| moment.rate()),
-                moment.map_or((!has_begun).then_some(0), |moment| moment.buffered()),
-                entity.map(|entity| cell(&entity.id)),
-                [0, 1, 2].map(|axis| pos.map(|pos| pos[axis])),
-                [0, 1, 2, 3].map(|part| rot.map(|rot| rot.to_array()[part])),
-                moment.and_then(|moment| moment.shown()),
-                moment.and_then(|moment| moment.margin_s()).map(|margin_s| margin_s as f32),
-                playback.mode(subject, frame).filter(|_| is_fresh).map(|mode| mode.name()),
-                timeline.run_of_frame(frame).index,
-            ))?;
+            csv.serialize(frame_row(replay.playback(), subject, frame, idle_rate))?;
         }
     }
     csv.flush()
 }
 
-/// What comes with a run's first snapshot is taken to be there from its first frame.
+/// The cells of [`COLUMNS`]. `idle_rate` is what the engine reports before its first snapshot.
+fn frame_row(
+    playback: &Playback,
+    subject: Subject,
+    frame: usize,
+    idle_rate: Option<f64>,
+) -> impl Serialize {
+    let timeline = playback.timeline();
+    let entity = timeline.entity(subject);
+    let moment = playback.moment(subject, frame);
+    let (rate, buffered) = match moment {
+        Some(moment) => (moment.rate(), moment.buffered()),
+        None if frame < playback.frames(subject).start => (idle_rate, Some(0)),
+        None => (None, None),
+    };
+    let mut pos = None;
+    let mut rot = None;
+    let mut mode = None;
+    if moment.is_none_or(|moment| moment.is_fresh()) {
+        mode = playback.mode(subject, frame);
+        if let Some(entity) = entity
+            && let Some(pose) = playback.pose(subject, frame)
+        {
+            pos = entity.samples.has_positions().then_some(pose.pos);
+            rot = entity.samples.has_rotations().then_some(pose.rot);
+        }
+    }
+    (
+        timeline.frames()[frame].at,
+        moment.and_then(|moment| moment.clock()),
+        rate,
+        buffered,
+        entity.map(|entity| id_cell(&entity.id)),
+        [0, 1, 2].map(|axis| pos.map(|pos| pos[axis])),
+        [0, 1, 2, 3].map(|part| rot.map(|rot| rot.to_array()[part])),
+        moment.and_then(|moment| moment.shown()),
+        moment.and_then(|moment| moment.margin_s()).map(|margin_s| margin_s as f32),
+        mode.map(|mode| mode.name()),
+        timeline.run_of_frame(frame).index,
+    )
+}
+
+/// The frames in which `subject` has a row. One in the run's first snapshot has a row from the run's
+/// first frame.
 fn listed_frames(timeline: &Timeline, subject: Subject) -> std::ops::Range<usize> {
+    /// The first snapshot to be used is among this many of the first to be recorded.
+    const MAX_REORDERED: usize = 64;
     let Some(life) = timeline.life(subject) else { return 0..0 };
     let run = &timeline.runs()[life.run];
-    let first_frame =
-        run.snapshots.clone().take(64).filter_map(|it| timeline.frame_of_snapshot(it)).min();
-    let is_founder = first_frame.is_some_and(|first| life.frames.start <= first);
-    (if is_founder { run.frames.start } else { life.frames.start })..life.frames.end
+    let first_frame = run
+        .snapshots
+        .clone()
+        .take(MAX_REORDERED)
+        .filter_map(|snapshot| timeline.frame_of_snapshot(snapshot))
+        .min();
+    let is_in_first_snapshot = first_frame.is_some_and(|first| life.frames.start <= first);
+    (if is_in_first_snapshot { run.frames.start } else { life.frames.start })..life.frames.end
 }
 
 /// An id as text that no spreadsheet takes for a formula.
-fn cell(id: &Id) -> String {
+fn id_cell(id: &Id) -> String {
     match id.as_name() {
         Some(name) if name.trim_start().starts_with(['=', '+', '-', '@']) => {
             format!("'{}", figures::plain(name))

@@ -9,9 +9,8 @@ use snapscope_core::{
 };
 
 use super::{
-    diagnosis,
-    input::{Input, Smoothness},
-    output,
+    args::{InputArgs, SmoothnessArg},
+    diagnosis, output,
 };
 use crate::{figures, html, save};
 
@@ -34,9 +33,9 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    smoothness: Smoothness,
+    smoothness: SmoothnessArg,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
@@ -50,7 +49,8 @@ pub fn run(args: Args) -> Result<()> {
         }
     };
     let scoring = Scoring::new().smoothness(args.smoothness.smoothness).with_poses();
-    let (capture, measures) = (timeline.capture(), playback.measures_by(&scoring));
+    let capture = timeline.capture();
+    let measures = playback.measures_by(&scoring);
     if let Some(path) = &args.html {
         let name = args.file.file_name().unwrap_or_default().to_string_lossy();
         let page = html::page(&name, &playback, &measures, &diagnosis);

@@ -1,10 +1,6 @@
 //! `snapscope tune`: the best settings of one engine for some captures.
 
-use std::{
-    io::{self, IsTerminal, Write},
-    ops::ControlFlow,
-    path::PathBuf,
-};
+use std::{ops::ControlFlow, path::PathBuf};
 
 use anyhow::{Result, anyhow};
 use serde_json::json;
@@ -15,8 +11,8 @@ use snapscope_core::{
 };
 
 use super::{
+    args::{EngineArgs, InputArgs, SmoothnessArg, not_negative},
     batch::{Batch, ensure_measurable},
-    input::{EngineChoice, Input, Smoothness, not_negative},
     output,
 };
 use crate::{figures, preset};
@@ -36,7 +32,7 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    engine: EngineChoice,
+    engine: EngineArgs,
     /// Leave a setting as it starts, or hold it at a value
     #[arg(long, value_name = "KEY[=VALUE]", value_delimiter = ',')]
     lock: Vec<String>,
@@ -56,29 +52,33 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    smoothness: Smoothness,
+    smoothness: SmoothnessArg,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
 pub fn run(args: Args) -> Result<()> {
     let keep = |_: &_, timeline| ensure_measurable(&timeline).map(|()| timeline);
     let batch = Batch::run(&args.files, &args.input, keep)?;
     // Settings that were saved among the captures may be saved over.
-    let output = args.output.as_deref().filter(|path| preset::load(path).is_err());
-    output.map_or(Ok(()), |path| batch.ensure_distinct(path))?;
+    if let Some(path) = &args.output
+        && preset::load(path).is_err()
+    {
+        batch.ensure_distinct(path)?;
+    }
     let (files, timelines): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
     let named = timelines.iter().find(|timeline| timeline.recorded_engine().is_some());
-    let tuned = watched(&tuner(&args, named.unwrap_or(&timelines[0]))?, &timelines)?;
-    let names =
-        |indices: &[usize]| Vec::from_iter(indices.iter().map(|&it| files[it].to_string_lossy()));
+    let tuned = run_with_progress(&tuner(&args, named.unwrap_or(&timelines[0]))?, &timelines)?;
+    let names = |indices: &[usize]| {
+        Vec::from_iter(indices.iter().map(|&index| files[index].to_string_lossy()))
+    };
     for name in names(&tuned.skipped) {
         output::remark("skipped", &format!("{name}: the engine shows nothing of it"));
     }
 
     if args.json {
         let mut document = json!({ "engine": tuned.settings.engine().name });
-        let used = Vec::from_iter((0..files.len()).filter(|it| !tuned.skipped.contains(it)));
+        let used = Vec::from_iter((0..files.len()).filter(|index| !tuned.skipped.contains(index)));
         let each = names(&used).into_iter().zip(&tuned.before.each).zip(&tuned.after.each);
         let each = each.map(
             |((file, before), after)| json!({ "file": file, "before": before, "after": after }),
@@ -101,7 +101,10 @@ pub fn run(args: Args) -> Result<()> {
         output::print(&(heading + &report(&tuned, &args)))?;
     }
     // Last, so that a folder that cannot be written to does not cost the result.
-    args.output.map_or(Ok(()), |path| preset::save(&path, &tuned.settings))
+    if let Some(path) = &args.output {
+        preset::save(path, &tuned.settings)?;
+    }
+    Ok(())
 }
 
 fn tuner(args: &Args, timeline: &Timeline) -> Result<Tuner> {
@@ -113,24 +116,28 @@ fn tuner(args: &Args, timeline: &Timeline) -> Result<Tuner> {
     for lock in &args.lock {
         tuner = tuner.lock(lock.split_once('=').map_or(&**lock, |(key, _)| key).trim())?;
     }
-    tuner = args.max_stutter.into_iter().fold(tuner, Tuner::max_stutter);
-    Ok(args.max_error.into_iter().fold(tuner, Tuner::max_error))
+    if let Some(ms_per_s) = args.max_stutter {
+        tuner = tuner.max_stutter(ms_per_s);
+    }
+    if let Some(distance) = args.max_error {
+        tuner = tuner.max_error(distance);
+    }
+    Ok(tuner)
 }
 
-fn watched(tuner: &Tuner, timelines: &[Timeline]) -> Result<Tuned> {
-    let is_watched = io::stderr().is_terminal();
-    let show = |text: String| drop(is_watched.then(|| write!(io::stderr(), "\r{text:14}\r")));
+fn run_with_progress(tuner: &Tuner, timelines: &[Timeline]) -> Result<Tuned> {
+    let bar = output::ProgressBar::new("Tuning");
     let result = tuner.run_watched(timelines, &mut |progress| {
-        show(format!("Tuning: {:3.0} %", progress.fraction * 100.0));
+        bar.set(progress.fraction);
         ControlFlow::Continue(())
     });
-    show(String::new());
     result.map_err(|error| match error {
         TuneError::NeedsMaxError(_) => anyhow!("{error} with --max-error"),
         _ => error.into(),
     })
 }
 
+/// Introduces several captures.
 fn population_heading(timelines: &[Timeline]) -> String {
     let parts = timelines.iter().flat_map(|timeline| &timeline.capture().header().simulated);
     let parts = std::collections::BTreeSet::from_iter(parts.map(|part| figures::plain(part)));
@@ -146,7 +153,7 @@ fn report(tuned: &Tuned, args: &Args) -> String {
         None => format!("the least cost at smoothness {}", args.smoothness.smoothness),
     };
     let figures = match tuned.held_out {
-        Some(_) => population(tuned),
+        Some(_) => population_table(tuned),
         None => {
             let columns = [("before", &tuned.before.mean), ("after", &tuned.after.mean)];
             output::figure_table(figures::MEASURES, &columns)
@@ -160,14 +167,19 @@ fn report(tuned: &Tuned, args: &Args) -> String {
         text += &String::from_iter(code.lines().map(|line| format!("  {line}\n")));
         text += &format!("\nTo replay it: --engine {}{changes}\n", tuned.settings.engine().name);
     }
-    let gain =
-        |summary: &Summary| args.max_stutter.and(summary.mean.delay_ms).or(summary.mean.cost);
+    // What the search tried to lower.
+    let score = |summary: &Summary| {
+        if args.max_stutter.is_some() { summary.mean.delay_ms } else { summary.mean.cost }
+    };
     if !tuned.meets_limits {
         text += "No settings keep to the limits; these come nearest.\n";
     } else if !tuned.matters {
         text += "The gain is too small to matter: keep the settings that you have.\n";
-    } else if tuned.held_out.as_ref().is_some_and(|it| gain(&it.after) > gain(&it.before))
-        && gain(&tuned.after) < gain(&tuned.before)
+    } else if tuned
+        .held_out
+        .as_ref()
+        .is_some_and(|held_out| score(&held_out.after) > score(&held_out.before))
+        && score(&tuned.after) < score(&tuned.before)
     {
         text += "The gain did not carry over to the held-out captures: tune on more of them.\n";
     }
@@ -175,22 +187,25 @@ fn report(tuned: &Tuned, args: &Args) -> String {
     text
 }
 
-fn population(tuned: &Tuned) -> String {
-    let (before, after) = (&tuned.before, &tuned.after);
-    let mean = |it: &Summary| [it.mean.delay_ms, it.mean.stutter_ms_per_s, it.mean.cost];
-    let spread = |it: &Spread| [it.delay_ms, it.stutter_ms_per_s, it.cost];
+fn population_table(tuned: &Tuned) -> String {
+    let Tuned { before, after, .. } = tuned;
+    let mean = |summary: &Summary| {
+        [summary.mean.delay_ms, summary.mean.stutter_ms_per_s, summary.mean.cost]
+    };
+    let spread = |spread: &Spread| [spread.delay_ms, spread.stutter_ms_per_s, spread.cost];
     let mut lines = vec![
         ("Mean".to_owned(), mean(before), mean(after)),
         ("Median".into(), spread(&before.median), spread(&after.median)),
         ("Worst 5 %".into(), spread(&before.worst_5_percent), spread(&after.worst_5_percent)),
     ];
-    lines.extend(
-        tuned.held_out.iter().map(|it| {
-            (format!("{} held out", it.captures.len()), mean(&it.before), mean(&it.after))
-        }),
-    );
+    if let Some(held_out) = &tuned.held_out {
+        let label = format!("{} held out", held_out.captures.len());
+        lines.push((label, mean(&held_out.before), mean(&held_out.after)));
+    }
     let mut rows = vec![["", "Delay, ms", "Stutter, ms/s", "Cost"].map(String::from).to_vec()];
-    let number = |it: Option<f64>| it.map_or(figures::UNKNOWN.into(), |it| format!("{it:.1}"));
+    let number = |figure: Option<f64>| {
+        figure.map_or(figures::UNKNOWN.into(), |figure| format!("{figure:.1}"))
+    };
     for (label, before, after) in lines {
         let cells =
             before.into_iter().zip(after).map(|(a, b)| format!("{} → {}", number(a), number(b)));

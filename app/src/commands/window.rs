@@ -4,11 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::input::Input;
-use crate::{
-    live,
-    window::{self, File, Origin},
-};
+use super::args::{ConnectionArgs, InputArgs};
+use crate::window::{self, File, Origin};
 
 const ATTACH_EXAMPLES: &str = "\
 Examples:
@@ -26,14 +23,14 @@ pub struct Open {
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     #[command(flatten)]
-    input: Input,
+    input: InputArgs,
 }
 
 impl Open {
     /// A first argument that is no file and does not look like one, and so is likely a mistyped command.
-    pub fn bare_word(&self) -> Option<&str> {
+    pub fn mistyped_command(&self) -> Option<&str> {
         let word = self.files.first().filter(|path| !path.exists())?.to_str()?;
-        word.chars().all(|it| it.is_ascii_alphabetic()).then_some(word)
+        word.chars().all(|letter| letter.is_ascii_alphabetic()).then_some(word)
     }
 }
 
@@ -41,24 +38,16 @@ impl Open {
 #[derive(clap::Args)]
 #[command(after_help = ATTACH_EXAMPLES)]
 pub struct Attach {
-    /// Where the game serves viewers [default: 127.0.0.1:7467]
-    #[arg(value_name = "HOST:PORT")]
-    address: Option<String>,
-    /// The shared secret, which any address but loopback needs
-    #[arg(long, value_name = "SECRET")]
-    token: Option<String>,
+    #[command(flatten)]
+    connection: ConnectionArgs,
 }
 
 /// Opens the window, and lets a game dial in over TCP or WebSocket
 #[derive(clap::Args)]
 #[command(after_help = LISTEN_EXAMPLES)]
 pub struct Listen {
-    /// Where to listen [default: 127.0.0.1:7467]
-    #[arg(value_name = "ADDR")]
-    address: Option<String>,
-    /// The shared secret, which any address but loopback needs
-    #[arg(long, value_name = "SECRET")]
-    token: Option<String>,
+    #[command(flatten)]
+    connection: ConnectionArgs,
     /// Also let in pages from this origin, such as https://example.com
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
@@ -66,22 +55,15 @@ pub struct Listen {
 
 pub fn open(Open { files, input }: Open) -> Result<()> {
     let what_if = input.what_if()?.into();
-    let file = File { path: PathBuf::new(), import: input.import, fps: input.fps, what_if };
+    let file =
+        File { path: PathBuf::new(), import: input.import.options(), fps: input.fps, what_if };
     window::run(files.into_iter().map(|path| Origin::File(File { path, ..file.clone() })).collect())
 }
 
-pub fn attach(Attach { address, token }: Attach) -> Result<()> {
-    window::run(vec![Origin::Game(live::Source {
-        token,
-        ..live::Source::attach(address.unwrap_or_default())
-    })])
+pub fn attach(args: Attach) -> Result<()> {
+    window::run(vec![Origin::Game(args.connection.attach())])
 }
 
-pub fn listen(Listen { address, token, allow_origin: allowed_origins }: Listen) -> Result<()> {
-    let game = live::Source {
-        token,
-        allowed_origins,
-        ..live::Source::listen(address.unwrap_or_default())
-    };
-    window::run(vec![Origin::Game(game)])
+pub fn listen(args: Listen) -> Result<()> {
+    window::run(vec![Origin::Game(args.connection.listen(args.allow_origin))])
 }

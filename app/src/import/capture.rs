@@ -5,7 +5,7 @@ use std::io::Read;
 use anyhow::Result;
 use snapscope_core::{capture::Capture, text::Reader};
 
-use super::{Importer, Input, Options};
+use super::{ByteStream, Importer, Options};
 
 /// Enough to keep all cores parsing, and little enough for a quick first picture.
 const PIECE_BYTES: u64 = 4 << 20;
@@ -13,23 +13,25 @@ const PIECE_BYTES: u64 = 4 << 20;
 pub(super) const IMPORTER: Importer =
     Importer { name: "captures in RON or JSON Lines", recognises: Reader::recognises, read };
 
-fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
+fn read(stream: &mut ByteStream<'_>, options: &Options) -> Result<Capture> {
     let is_shown_as_read = options.send_rate.is_none() && options.motion.is_none();
     let mut reader = Reader::new();
-    let (mut piece, mut next, mut fed) = (Vec::new(), Vec::new(), Ok(()));
-    input.unwatched().take(PIECE_BYTES).read_to_end(&mut piece)?;
+    let mut piece = Vec::new();
+    let mut next = Vec::new();
+    let mut fed = Ok(());
+    stream.unreported().take(PIECE_BYTES).read_to_end(&mut piece)?;
     while !piece.is_empty() {
-        let fraction = input.fraction();
+        let fraction = stream.fraction();
         // The next piece is read, and decompressed, while this one is parsed.
         let read = rayon::in_place_scope(|scope| {
             scope.spawn(|_| fed = reader.feed(&piece));
-            input.unwatched().take(PIECE_BYTES).read_to_end(&mut next)
+            stream.unreported().take(PIECE_BYTES).read_to_end(&mut next)
         });
         fed.clone()?;
         read?;
         piece.clear();
         std::mem::swap(&mut piece, &mut next);
-        input.report(fraction, is_shown_as_read.then_some(&mut reader))?;
+        stream.report(fraction, is_shown_as_read.then_some(&mut reader))?;
     }
     Ok(reader.finish()?)
 }

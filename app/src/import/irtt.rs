@@ -13,7 +13,7 @@ use serde::{
 use snapscope_core::capture::Capture;
 
 use super::{
-    Importer, Input, Options,
+    ByteStream, Importer, Options,
     packets::{Packet, Packets},
 };
 
@@ -24,23 +24,23 @@ fn recognises(start: &[u8]) -> bool {
     has("\"round_trips\":") || (has("\"irtt\"") && has("\"json_format\""))
 }
 
-fn read(input: &mut Input<'_>, _: &Options) -> Result<Capture> {
-    let mut run = Run::default();
+fn read(stream: &mut ByteStream<'_>, _: &Options) -> Result<Capture> {
+    let mut results = Results::default();
     // A log may hold other output ahead of it.
-    let before = input.start().iter().take_while(|&&byte| byte != b'{');
+    let before = stream.start().iter().take_while(|&&byte| byte != b'{');
     let lines_before = before.filter(|&&byte| byte == b'\n').count() as u64;
-    let mut text = BufReader::new(input);
+    let mut text = BufReader::new(stream);
     text.skip_until(b'{')?;
     let mut json = serde_json::Deserializer::from_reader(b"{".chain(text));
-    match json.deserialize_map(&mut run).and_then(|()| json.end()) {
-        Err(error) if !run.packets.list.is_empty() && !run.is_full => {
+    match json.deserialize_map(&mut results).and_then(|()| json.end()) {
+        Err(error) if !results.packets.list.is_empty() && !results.is_over_limit => {
             let message = "the JSON is cut off or garbled here; the round trips before were kept";
-            run.packets.warn(Some(lines_before + error.line() as u64), message);
+            results.packets.warn(Some(lines_before + error.line() as u64), message);
         }
         other => other.context("it is not as irtt writes it")?,
     }
 
-    let Run { mut packets, duplicates, .. } = run;
+    let Results { mut packets, duplicates, .. } = results;
     packets.note_round_trip();
     if duplicates > 0 {
         packets.note(format!(
@@ -53,10 +53,10 @@ fn read(input: &mut Input<'_>, _: &Options) -> Result<Capture> {
 
 /// Takes the round trips one by one, so that a file that was cut off keeps those that it has.
 #[derive(Default)]
-struct Run {
+struct Results {
     packets: Packets,
     duplicates: u64,
-    is_full: bool,
+    is_over_limit: bool,
 }
 
 #[derive(Deserialize)]
@@ -95,12 +95,16 @@ impl From<RoundTrip> for Packet {
         let is_monotonic = send.is_some_and(|send| send.monotonic.is_some());
         let seconds =
             |time: Nanoseconds| Some(if is_monotonic { time.monotonic } else { time.wall }? / 1e9);
-        let (sent, arrived) = (send.and_then(seconds), receive.and_then(seconds));
-        Self { seq: Some(trip.seqno), sent, arrived, bytes: None }
+        Self {
+            seq: Some(trip.seqno),
+            sent: send.and_then(seconds),
+            arrived: receive.and_then(seconds),
+            bytes: None,
+        }
     }
 }
 
-impl<'de> Visitor<'de> for &mut Run {
+impl<'de> Visitor<'de> for &mut Results {
     type Value = ();
 
     fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -113,7 +117,7 @@ impl<'de> Visitor<'de> for &mut Run {
                 "round_trips" => fields.next_value_seed(&mut *self)?,
                 "stats" => {
                     self.duplicates =
-                        fields.next_value::<Option<Stats>>()?.map_or(0, |it| it.duplicates)
+                        fields.next_value::<Option<Stats>>()?.map_or(0, |stats| stats.duplicates)
                 }
                 _ => drop(fields.next_value::<IgnoredAny>()?),
             }
@@ -123,14 +127,14 @@ impl<'de> Visitor<'de> for &mut Run {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut trips: A) -> Result<(), A::Error> {
         while let Some(trip) = trips.next_element::<RoundTrip>()? {
-            let pushed = self.packets.push(trip.into()).inspect_err(|_| self.is_full = true);
+            let pushed = self.packets.push(trip.into()).inspect_err(|_| self.is_over_limit = true);
             pushed.map_err(de::Error::custom)?;
         }
         Ok(())
     }
 }
 
-impl<'de> DeserializeSeed<'de> for &mut Run {
+impl<'de> DeserializeSeed<'de> for &mut Results {
     type Value = ();
 
     fn deserialize<D: Deserializer<'de>>(self, round_trips: D) -> Result<(), D::Error> {

@@ -1,32 +1,42 @@
-//! Opens any file as a capture. Formats are told apart by content, whatever the file is called.
+//! Reads any file as a capture. Formats are told apart by content, whatever the file is called.
+//!
+//! [`read`] turns bytes into a capture. `stream` decompresses and decodes them, and the first of
+//! [`IMPORTERS`] that recognises their start does the rest. Only `file` touches the file system.
 
 mod capture;
-mod clock;
-mod input;
+mod file;
 mod irtt;
 mod motion;
 mod options;
 mod packets;
 mod pcap;
 mod ping;
+mod stream;
 mod table;
 #[cfg(test)]
 mod tests;
+mod timestamp;
 
-use std::{fs::File, io::Read, ops::ControlFlow, path::Path};
+use std::ops::ControlFlow;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use snapscope_core::{
     capture::{Builder, Capture},
     trace::{self, Motion},
 };
 
-use self::input::{Input, Watch};
+use self::stream::{ByteStream, OnProgress, RawFile};
 pub use self::{
-    input::{Cancelled, Progress},
-    options::{Column, Counter, Decimal, Options, Role, Unit, parse_rate},
+    file::{flows, load, load_bytes},
+    options::{ColumnChoice, ColumnRole, Counter, Decimal, Options, TimeUnit, parse_rate},
     pcap::Flow,
-    table::Doubt,
+    stream::{Cancelled, NOT_TEXT, Progress},
+    table::ColumnQuestion,
+};
+#[doc(hidden)]
+pub use self::{
+    options::{ColumnChoice as Column, ColumnRole as Role, TimeUnit as Unit},
+    table::ColumnQuestion as Doubt,
 };
 
 /// Simulated movement may add this many poses: five times those of an hour with 64 entities.
@@ -43,97 +53,63 @@ struct Importer {
     name: &'static str,
     /// Whether a file that starts like this is in the format.
     recognises: fn(start: &[u8]) -> bool,
-    read: fn(&mut Input<'_>, &Options) -> Result<Capture>,
+    read: fn(&mut ByteStream<'_>, &Options) -> Result<Capture>,
 }
 
-/// Reads the file at `path`. `watch` is called as it goes, and may stop it.
-///
-/// Errors name the file. One may be a [`Cancelled`], or a [`Doubt`] that the user can settle.
-pub fn load(
-    path: &Path,
+/// Reads `file`, and gives it the movement in `motion_file` if there is one.
+fn read<'a>(
+    file: RawFile<'a>,
+    motion_file: Option<RawFile<'_>>,
     options: &Options,
-    watch: &mut dyn FnMut(Progress<'_>) -> ControlFlow<()>,
+    on_progress: OnProgress<'a>,
 ) -> Result<Capture> {
-    let capture = with_file(path, watch, |input| read(input, options))?;
-    dress(capture, options)
-}
-
-/// As [`load`], for a file called `name` that is in memory.
-pub fn load_bytes(name: &str, bytes: &[u8], options: &Options) -> Result<Capture> {
-    let size = bytes.len() as u64;
-    let capture = with_input(bytes, size, &mut carry_on, |input| read(input, options));
-    dress(capture.with_context(|| format!("cannot open {name}"))?, options)
-}
-
-/// The UDP flows of a packet capture, as [`Options::flow`] numbers them. Other files have none.
-pub fn flows(path: &Path) -> Result<Vec<Flow>> {
-    with_file(path, &mut carry_on, |input| {
-        if (pcap::IMPORTER.recognises)(input.start()) { pcap::flows(input) } else { Ok(Vec::new()) }
-    })
-}
-
-fn carry_on(_: Progress<'_>) -> ControlFlow<()> {
-    ControlFlow::Continue(())
-}
-
-fn with_file<T>(
-    path: &Path,
-    watch: Watch<'_>,
-    read: impl FnOnce(&mut Input<'_>) -> Result<T>,
-) -> Result<T> {
-    let open = || {
-        ensure!(!path.is_dir(), "it is a folder; name a file in it");
-        let file = File::open(path)?;
-        let size = file.metadata()?.len();
-        with_input(file, size, watch, read)
-    };
-    open().with_context(|| format!("cannot open {}", path.display()))
-}
-
-fn with_input<'a, T>(
-    bytes: impl Read + 'a,
-    size: u64,
-    watch: Watch<'a>,
-    read: impl FnOnce(&mut Input<'_>) -> Result<T>,
-) -> Result<T> {
-    let mut input = Input::new(bytes, size, watch)?;
-    let result = read(&mut input);
-    // A parser may take a failure to read for the end of the file, or word it badly.
-    input.finish().and(result)
-}
-
-/// The capture, and whether it was one already.
-fn read(input: &mut Input<'_>, options: &Options) -> Result<(Capture, bool)> {
-    ensure!(!input.start().trim_ascii().is_empty(), "it is empty");
-    let Some(importer) = IMPORTERS.iter().find(|it| (it.recognises)(input.start())) else {
-        ensure!(
-            !input.start().starts_with(b"PK\x03\x04"),
-            "it is a zip archive or a spreadsheet; unpack it, or save it as CSV"
-        );
-        let names: Vec<_> = IMPORTERS.iter().map(|importer| importer.name).collect();
-        bail!("it is in none of the formats that snapscope reads: {}", names.join(", "));
-    };
-    let capture = (importer.read)(input, options)?;
-    Ok((capture.with_warnings_of(&input.warnings()), importer.name == capture::IMPORTER.name))
-}
-
-/// Applies `--send-rate` and `--motion`. A capture's own lack of poses is left alone.
-fn dress((mut capture, is_recorded): (Capture, bool), options: &Options) -> Result<Capture> {
+    let (importer, mut capture) = file.read_with(on_progress, |stream| {
+        let importer = importer_for(stream)?;
+        let capture = (importer.read)(stream, options)?;
+        Ok((importer, capture.with_warnings_of(&stream.warnings())))
+    })?;
     if let Some(send_rate) = options.send_rate {
         capture = trace::thin(&capture, send_rate);
     }
-    let (motion, source) = match &options.motion {
-        Some(path) => {
-            let name = path.file_name().unwrap_or_default().to_string_lossy();
-            let (motion, warnings) = with_file(path, &mut carry_on, motion::read)?;
-            let mut told = Builder::default();
-            warnings.iter().for_each(|warning| told.warn(None, format!("{name}: {warning}")));
-            capture = capture.with_warnings_of(&told.finish());
-            (motion, format!("it is that of {name}, looped"))
-        }
-        None if is_recorded => return Ok(capture),
-        None => (Motion::orbit(), "one entity runs in a circle".into()),
-    };
+    match motion_file {
+        Some(motion_file) => with_motion_from(motion_file, capture),
+        // A game that recorded no poses is not given any.
+        None if importer.name == capture::IMPORTER.name => Ok(capture),
+        None => with_motion(&Motion::orbit(), "one entity runs in a circle", capture),
+    }
+}
+
+fn importer_for(stream: &ByteStream<'_>) -> Result<&'static Importer> {
+    let start = stream.start();
+    ensure!(!start.trim_ascii().is_empty(), "it is empty");
+    if let Some(importer) = IMPORTERS.iter().find(|importer| (importer.recognises)(start)) {
+        return Ok(importer);
+    }
+    ensure!(
+        !start.starts_with(b"PK\x03\x04"),
+        "it is a zip archive or a spreadsheet; unpack it, or save it as CSV"
+    );
+    let names = Vec::from_iter(IMPORTERS.iter().map(|importer| importer.name)).join(", ");
+    let unknown = format!("it is in none of the formats that snapscope reads: {names}");
+    if stream::is_binary(start) {
+        bail!("{NOT_TEXT}. Otherwise {unknown}");
+    }
+    bail!(unknown)
+}
+
+fn with_motion_from(file: RawFile<'_>, capture: Capture) -> Result<Capture> {
+    let name = file.name();
+    let (motion, motion_warnings) = file.read_with(&mut ignore_progress, motion::read)?;
+    let mut warnings = Builder::default();
+    for warning in motion_warnings {
+        warnings.warn(None, format!("{name}: {warning}"));
+    }
+    let capture = capture.with_warnings_of(&warnings.finish());
+    with_motion(&motion, &format!("it is that of {name}, looped"), capture)
+}
+
+/// Fills the snapshots of `capture` with `motion`, and notes its `description` in the header.
+fn with_motion(motion: &Motion, description: &str, capture: Capture) -> Result<Capture> {
     ensure!(
         motion.entity_count().saturating_mul(capture.snapshots().len()) <= MAX_SIMULATED_POSES,
         "--motion would make more than {MAX_SIMULATED_POSES} poses; use fewer \
@@ -141,6 +117,11 @@ fn dress((mut capture, is_recorded): (Capture, bool), options: &Options) -> Resu
     );
     let mut header = capture.header().clone();
     header.notes.retain(|note| !note.starts_with(SIMULATED));
-    header.notes.push(format!("{SIMULATED}: {source}."));
+    header.notes.push(format!("{SIMULATED}: {description}."));
     Ok(motion.over(&capture.with_header(header)))
+}
+
+/// For a caller of [`load`] that shows no progress and never cancels.
+pub fn ignore_progress(_: Progress<'_>) -> ControlFlow<()> {
+    ControlFlow::Continue(())
 }

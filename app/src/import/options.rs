@@ -2,51 +2,38 @@
 
 use std::{fmt, path::PathBuf, str::FromStr};
 
-use clap::ValueEnum;
-
 /// How to read a file. Each option is ignored by the formats that it does not concern.
-#[derive(Clone, Debug, Default, PartialEq, clap::Args)]
-#[command(next_help_heading = "Importing", about = None, long_about = None)]
-#[group(id = "importing")]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Options {
-    /// Keep only every nth packet, to come nearest to this many a second
-    #[arg(long, value_name = "R", value_parser = parse_rate)]
+    /// Keeps only every nth packet, to come nearest to this many a second.
     pub send_rate: Option<f64>,
-    /// Take the movement from a capture, or from a CSV of t_s,entity,x,y,z
-    #[arg(long, value_name = "FILE")]
+    /// A capture, or a CSV of positions, whose movement fills the snapshots.
     pub motion: Option<PathBuf>,
-    /// pcap: the UDP flow, by its number, a port or 'FROM > TO' [default: that with most bytes]
-    #[arg(long)]
+    /// The UDP flow of a packet capture: its number, a port, an address or `FROM > TO`.
     pub flow: Option<String>,
-    /// pcap: where the payload holds a packet counter, such as 2:u16le
-    #[arg(long, value_name = "OFFSET[:TYPE]")]
+    /// Where the payloads of a packet capture hold a counter.
     pub counter: Option<Counter>,
-    /// pcap: the clock rate of RTP stamps [default: worked out]
-    #[arg(long, value_name = "HZ", value_parser = parse_rate)]
+    /// The clock rate of RTP stamps, in Hz.
     pub rtp_clock: Option<f64>,
-    /// ping: the seconds between requests, for a log with no timestamps [default: from the log, or 1]
-    #[arg(long, value_name = "S", value_parser = parse_rate)]
+    /// The seconds between requests, for a log with no timestamps.
     pub ping_interval: Option<f64>,
-    /// CSV: what a column holds (arrived, sent, seq, rtt, delay or bytes), by its name or number
-    #[arg(long = "column", value_name = "ROLE=NAME")]
-    pub columns: Vec<Column>,
-    /// CSV: the unit of times whose column names none [default: worked out]
-    #[arg(long, value_name = "UNIT")]
-    pub time_unit: Option<Unit>,
-    /// CSV: the decimal mark [default: worked out]
-    #[arg(long, value_name = "MARK")]
+    /// What some columns of a CSV hold.
+    pub columns: Vec<ColumnChoice>,
+    /// The unit of a CSV's times, where a column names none.
+    pub time_unit: Option<TimeUnit>,
+    /// A CSV's decimal mark.
     pub decimal: Option<Decimal>,
 }
 
 /// Reads a rate or an interval.
 pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    text.parse().ok().filter(|it| (1e-6..=1e9).contains(it)).ok_or("give a number above zero")
+    text.parse().ok().filter(|rate| (1e-6..=1e9).contains(rate)).ok_or("give a number above zero")
 }
 
 /// A unit of time.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
-pub enum Unit {
+pub enum TimeUnit {
     S,
     Ms,
     Us,
@@ -54,7 +41,7 @@ pub enum Unit {
     Days,
 }
 
-impl Unit {
+impl TimeUnit {
     pub(super) fn per_second(self) -> f64 {
         [1.0, 1e3, 1e6, 1e9, 1.0 / 86_400.0][self as usize]
     }
@@ -64,8 +51,8 @@ impl Unit {
     }
 }
 
-/// What parts whole numbers from fractions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+/// The mark between whole numbers and fractions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs)]
 pub enum Decimal {
     Point,
@@ -73,8 +60,8 @@ pub enum Decimal {
 }
 
 /// What a column of a CSV holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
-pub enum Role {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ColumnRole {
     /// When the packet arrived.
     Arrived,
     /// When it was sent.
@@ -89,29 +76,35 @@ pub enum Role {
     Bytes,
 }
 
-impl fmt::Display for Role {
+impl ColumnRole {
+    pub(super) const ALL: [Self; 6] =
+        [Self::Arrived, Self::Sent, Self::Seq, Self::Rtt, Self::Delay, Self::Bytes];
+}
+
+impl fmt::Display for ColumnRole {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&format!("{self:?}").to_lowercase())
     }
 }
 
-/// The user's word on one column of a CSV.
+/// What the user says that one column of a CSV holds.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Column {
+pub struct ColumnChoice {
     /// What it holds.
-    pub role: Role,
+    pub role: ColumnRole,
     /// Its name, or its number from 1. If empty, no column holds this.
     pub name: String,
 }
 
-impl FromStr for Column {
+impl FromStr for ColumnChoice {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let column = text.split_once('=').and_then(|(role, name)| {
-            Some(Self { role: Role::from_str(role.trim(), true).ok()?, name: name.trim().into() })
-        });
-        column.ok_or("give ROLE=NAME, where ROLE is arrived, sent, seq, rtt, delay or bytes")
+        const HELP: &str = "give ROLE=NAME, where ROLE is arrived, sent, seq, rtt, delay or bytes";
+        let (role_name, name) = text.split_once('=').ok_or(HELP)?;
+        let is_named = |role: &ColumnRole| role.to_string().eq_ignore_ascii_case(role_name.trim());
+        let role = ColumnRole::ALL.into_iter().find(is_named).ok_or(HELP)?;
+        Ok(Self { role, name: name.trim().into() })
     }
 }
 
@@ -120,7 +113,7 @@ impl FromStr for Column {
 pub struct Counter {
     offset: usize,
     len: usize,
-    /// Without one, it is the order in which the packets count up.
+    /// If it is not given, the order is taken in which the packets count up.
     is_big_endian: Option<bool>,
 }
 
@@ -137,10 +130,11 @@ impl Counter {
 
     /// The numbers that a flow's [`read`](Self::read) values stand for.
     pub(super) fn decode(self, read: &[u32]) -> Vec<u64> {
-        let big: Vec<u64> = read.iter().map(|&it| it.into()).collect();
-        let swap = |it: &u32| u64::from(it.swap_bytes() >> (32 - self.bits()));
+        let big: Vec<u64> = read.iter().map(|&number| number.into()).collect();
+        let swap = |number: &u32| u64::from(number.swap_bytes() >> (32 - self.bits()));
         let little: Vec<u64> = read.iter().map(swap).collect();
-        let steps = |numbers: &[u64]| numbers.windows(2).filter(|it| it[0] + 1 == it[1]).count();
+        let steps =
+            |numbers: &[u64]| numbers.windows(2).filter(|pair| pair[0] + 1 == pair[1]).count();
         if self.is_big_endian.unwrap_or(steps(&big) >= steps(&little)) { big } else { little }
     }
 }

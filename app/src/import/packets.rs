@@ -1,4 +1,4 @@
-//! What every log of a link comes down to: packets that arrived, and the numbers of those that did not.
+//! What all importers but that of captures produce: packets that arrived, and those that were lost.
 
 use anyhow::{Result, ensure};
 use snapscope_core::{
@@ -91,7 +91,8 @@ impl Packets {
         ensure!(!arrivals.is_empty(), "no packet in it arrived, so there is nothing to show{hint}");
 
         // A skipped line is placed with the last arrival before it.
-        let (mut seen, mut at) = (0, arrivals[0].0);
+        let mut seen = 0;
+        let mut at = arrivals[0].0;
         for before in skipped {
             let since = &list[std::mem::replace(&mut seen, before)..before];
             at = since.iter().rev().find_map(|packet| packet.arrived).unwrap_or(at);
@@ -102,14 +103,16 @@ impl Packets {
         let events = arrivals.into_iter().map(|(at, packet)| match packet {
             Some(Packet { seq, sent, bytes, .. }) => {
                 let mut snapshot = Snapshot::new(at);
-                (snapshot.seq, snapshot.sent, snapshot.bytes) = (seq, sent, bytes);
+                snapshot.seq = seq;
+                snapshot.sent = sent;
+                snapshot.bytes = bytes;
                 snapshot.into()
             }
             None => Dropped::new(at).count(1).into(),
         });
         let capture = Capture::from_events(header, events).with_warnings_of(&warnings);
         let mut header = capture.header().clone();
-        // Rounded, so that 100 a second is 100 in spite of the floating-point dust in a mean.
+        // Rounded, so that 100 a second is not written as 99.99999999.
         let mean_rate = trace::mean_rate(&capture).map(|rate| (rate * 1e6).round() / 1e6);
         header.send_rate = header.send_rate.or(mean_rate.filter(|rate| (1e-6..1e9).contains(rate)));
         Ok(capture.with_header(header))

@@ -64,7 +64,7 @@ impl App {
     /// Takes in what other threads have finished.
     pub fn poll(&mut self, ctx: &Context) {
         for (origin, error) in self.sources.feed(&mut self.state) {
-            match origin.file().zip(error.downcast_ref::<import::Doubt>()) {
+            match origin.file().zip(error.downcast_ref::<import::ColumnQuestion>()) {
                 Some((file, doubt)) => {
                     self.dialog = Some(Box::new(dialogs::WhichColumn::new(file, doubt)))
                 }

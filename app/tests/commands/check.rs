@@ -15,7 +15,8 @@ pub fn drawn(folder: &Folder, delay_s: f64) -> String {
         format!("{seq},{sent},{}\n", if (400..405).contains(&seq) { 20.28 } else { sent + 0.03 })
     };
     let trace = "seq,sent_s,arrived_s\n".to_owned() + &String::from_iter((0..600).map(row));
-    let (link, out) = (folder.path("link.ron"), folder.path(&format!("{delay_s}.ron")));
+    let link = folder.path("link.ron");
+    let out = folder.path(&format!("{delay_s}.ron"));
     succeed(&mut snapscope(["convert", &folder.write("trace.csv", trace), "-o", &link]));
     harness::run(&link, &out, delay_s).unwrap();
     out
@@ -28,7 +29,8 @@ fn status(arguments: &[&str]) -> Option<i32> {
 #[test]
 fn each_limit_passes_and_fails() {
     let folder = Folder::new();
-    let (tight, ample) = (drawn(&folder, 0.1), drawn(&folder, 0.31));
+    let tight = drawn(&folder, 0.1);
+    let ample = drawn(&folder, 0.31);
     assert_eq!(
         [status(&[&ample]), status(&[&tight]), status(&[&ample, &tight])],
         [0, 1, 1].map(Some)
@@ -48,8 +50,9 @@ fn each_limit_passes_and_fails() {
 #[test]
 fn the_worst_seconds_are_saved_only_on_failure_and_fail_again() {
     let folder = Folder::new();
-    let (tight, ample, clip) =
-        (drawn(&folder, 0.1), drawn(&folder, 0.31), folder.path("worst.ron"));
+    let tight = drawn(&folder, 0.1);
+    let ample = drawn(&folder, 0.31);
+    let clip = folder.path("worst.ron");
     assert_eq!(status(&[&ample, "--clip", &clip]), Some(0));
     assert!(!Path::new(&clip).exists());
     assert_eq!(status(&[&ample, &tight, "--clip", &clip]), Some(1));
@@ -83,8 +86,8 @@ fn what_proves_nothing_never_passes() {
             at - 0.1
         )
     });
-    let (empty, trace) =
-        (capture("empty.ron", &|_| String::new()), folder.write("t.csv", lossy_trace()));
+    let empty = capture("empty.ron", &|_| String::new());
+    let trace = folder.write("t.csv", lossy_trace());
     assert!(refusal(["check", &motionless, "--max-stutter", "9"]).contains("nothing in it moves"));
     assert!(refusal(["check", &empty]).contains("what the game drew"));
     assert!(refusal(["check", &trace]).contains("what the game drew"));

@@ -24,7 +24,8 @@ fn every_field_of_format_1_survives_every_syntax() {
 #[test]
 fn a_trimmed_trace_has_a_lead_in_and_no_loss_at_its_ends() {
     let folder = Folder::new();
-    let (trace, clip) = (folder.write("trace.csv", lossy_trace()), folder.path("clip.ron"));
+    let trace = folder.write("trace.csv", lossy_trace());
+    let clip = folder.path("clip.ron");
     succeed(&mut snapscope(["convert", &trace, "-o", &clip, "--from", "15", "--to", "20"]));
     let report = json(["report", &clip]);
     assert_eq!(report["link"]["lost"], 6);
@@ -35,7 +36,8 @@ fn a_trimmed_trace_has_a_lead_in_and_no_loss_at_its_ends() {
 #[test]
 fn neither_the_input_nor_an_old_output_is_harmed() {
     let folder = Folder::new();
-    let (input, old) = (folder.write("in.ron", FORMAT_1), folder.write("old.ron", "old"));
+    let input = folder.write("in.ron", FORMAT_1);
+    let old = folder.write("old.ron", "old");
     assert!(refusal(["convert", &input, "-o", &folder.path("./in.ron")]).contains("is the input"));
     assert!(refusal(["convert", &folder.write("bad", [0, 159]), "-o", &old]).contains("bad"));
     assert_eq!([input, old].map(|path| fs::read_to_string(path).unwrap()), [FORMAT_1, "old"]);
@@ -45,7 +47,8 @@ fn neither_the_input_nor_an_old_output_is_harmed() {
 #[test]
 fn a_full_disk_or_a_kill_in_mid_write_leaves_the_old_output() {
     let folder = Folder::new();
-    let (trace, old) = (folder.write("trace.csv", lossy_trace()), folder.write("old", "old"));
+    let trace = folder.write("trace.csv", lossy_trace());
+    let old = folder.write("old", "old");
     let commands: [&[&str]; 2] = [
         &["convert", &trace, "-o", &old],
         &["replay", &trace, "--engine", "fixed", "--frames", &old],

@@ -15,7 +15,8 @@ fn record(folder: &Folder, seconds: &str, arguments: &[&str]) -> String {
 
 #[test]
 fn it_keeps_to_the_clock_and_finishes_its_file() {
-    let (folder, started) = (Folder::new(), std::time::Instant::now());
+    let folder = Folder::new();
+    let started = std::time::Instant::now();
     let file = folder.path("arena.jsonl.zst");
     succeed(&mut snapscope(["demo", "--headless", "--seconds", "1", "--port", "0", "-o", &file]));
     assert!(started.elapsed().as_secs_f64() > 0.95);
@@ -35,8 +36,8 @@ fn the_relay_plays_a_trace() {
 #[test]
 fn what_it_cannot_do_is_refused_with_the_remedy() {
     let folder = Folder::new();
-    let (taken, kept) =
-        (TcpListener::bind("127.0.0.1:0").unwrap(), folder.write("kept.ron", "mine"));
+    let taken = TcpListener::bind("127.0.0.1:0").unwrap();
+    let kept = folder.write("kept.ron", "mine");
     let port = taken.local_addr().unwrap().port().to_string();
     let cases = [
         (["--fault", "gremlins"], "double-smoothing"),
@@ -61,7 +62,7 @@ fn what_it_cannot_do_is_refused_with_the_remedy() {
 fn causes(arguments: &[&str]) -> Vec<String> {
     let report = json(["report", &record(&Folder::new(), "12", arguments)]);
     let causes = report["causes"].as_array().unwrap();
-    causes.iter().map(|it| it["cause"].as_str().unwrap().into()).collect()
+    causes.iter().map(|finding| finding["cause"].as_str().unwrap().into()).collect()
 }
 
 #[test]
@@ -98,15 +99,15 @@ fn a_game_that_switches_can_be_compared_and_tuned() {
 
 #[test]
 fn the_verdict_on_stalls_finds_a_delay_that_hides_most() {
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/captures/bunching.ron.zst");
-    let report = json(["report", example]);
+    let report = json(["report", &example("bunching")]);
     assert!(report["verdict"].as_str().unwrap().contains("more delay would hide"), "{report}");
 }
 
 #[test]
 #[ignore = "needs the real data in ../shared"]
 fn starving_on_a_jittery_link_is_not_oscillation() {
-    let (folder, trace) = (Folder::new(), shared("traces/wifi-2.csv"));
+    let folder = Folder::new();
+    let trace = shared("traces/wifi-2.csv");
     let game = folder.path("game.ron");
     succeed(&mut snapscope([
         "demo",

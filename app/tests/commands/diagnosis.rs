@@ -5,7 +5,12 @@ use serde_json::Value;
 use crate::support::*;
 
 fn causes(report: &Value) -> Vec<&str> {
-    report["causes"].as_array().unwrap().iter().map(|it| it["cause"].as_str().unwrap()).collect()
+    report["causes"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|finding| finding["cause"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -47,7 +52,7 @@ fn real_movement_is_faulted_only_where_its_stamps_are_off() {
         let causes = causes(&report);
         assert_eq!(causes.is_empty(), !motion.contains("rocket-league"), "{motion}: {causes:?}");
         assert!(
-            causes.iter().all(|it| ["wrong-stamp", "tick-aliasing"].contains(it)),
+            causes.iter().all(|cause| ["wrong-stamp", "tick-aliasing"].contains(cause)),
             "{causes:?}"
         );
     }

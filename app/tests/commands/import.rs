@@ -31,7 +31,8 @@ fn real_logs_give_their_counts_also_after_convert() {
 }
 
 fn assert_counts(name: &str, options: &[&str], expected: &Value) {
-    let (folder, raw) = (Folder::new(), shared(&format!("raw/{name}")));
+    let folder = Folder::new();
+    let raw = shared(&format!("raw/{name}"));
     let converted = folder.path("converted.ron.zst");
     succeed(snapscope(["convert", &raw, "-o", &converted]).args(options));
     for report in [json([&["report", &raw], options].concat()), json(["report", &converted])] {

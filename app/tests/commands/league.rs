@@ -1,6 +1,6 @@
 //! What docs/tuning.md claims about real links and real movement.
 
-use std::{ops::ControlFlow, path::Path};
+use std::path::Path;
 
 use rayon::prelude::*;
 use snapscope::import;
@@ -24,7 +24,7 @@ fn open(trace: &str, motion: Option<&str>) -> Timeline {
         motion: motion.map(Into::into),
         ..Default::default()
     };
-    let capture = import::load(Path::new(trace), &options, &mut |_| ControlFlow::Continue(()));
+    let capture = import::load(Path::new(trace), &options, &mut import::ignore_progress);
     Timeline::new(capture.unwrap()).unwrap()
 }
 
@@ -43,7 +43,8 @@ fn steady_leads_the_league_and_nothing_beats_the_bound() {
     assert_eq!(timelines.len(), 15);
     let rivals = ["mirror-timeline", "plasma", "fixed", "mirror-classic", "vkm", "geckos"];
     for smoothness in [2.0, 10.0, 50.0] {
-        let (mut over_rivals, mut over_bound) = ([1.0; 6], 1.0);
+        let mut over_rivals = [1.0; 6];
+        let mut over_bound = 1.0;
         for (index, timeline) in timelines.iter().enumerate() {
             let scoring = Scoring::new().smoothness(smoothness);
             let bound = tuning::bound(timeline, smoothness).measures_by(&scoring).cost.unwrap();
@@ -104,15 +105,19 @@ fn tune_is_within_one_per_cent_of_a_dense_sweep() {
 
 /// Plain dead reckoning on the clock of `playback`: straight on from the newest two samples.
 fn dead_reckoning(playback: &Playback) -> Playback {
-    let (timeline, capture) = (playback.timeline(), playback.timeline().capture());
+    let timeline = playback.timeline();
+    let capture = playback.timeline().capture();
     let mut known = vec![Vec::<(f64, DVec3, bool)>::new(); capture.entities().len()];
-    let (mut others, mut events) = (capture.events().peekable(), Vec::new());
+    let mut others = capture.events().peekable();
+    let mut events = Vec::new();
     for (frame, times) in timeline.frames().iter().enumerate() {
         while let Some(event) = others.next_if(|event| event.at() <= times.at) {
             if let Event::Snapshot(snapshot) = &event {
                 for state in &snapshot.entities {
-                    let index = capture.entities().iter().position(|it| it.id == state.id).unwrap();
-                    let (sent, samples) = (snapshot.sent.unwrap(), &mut known[index]);
+                    let index =
+                        capture.entities().iter().position(|entity| entity.id == state.id).unwrap();
+                    let sent = snapshot.sent.unwrap();
+                    let samples = &mut known[index];
                     let place = samples.partition_point(|sample| sample.0 < sent);
                     samples.insert(place, (sent, state.pos.unwrap(), state.teleport));
                 }
@@ -121,8 +126,11 @@ fn dead_reckoning(playback: &Playback) -> Playback {
         }
         let drawn = known.iter().enumerate().filter_map(|(index, samples)| {
             let shown = playback.moment(Subject::Entity(index), frame)?.shown()?;
-            let to = samples.partition_point(|it| it.0 <= shown).min(samples.len().checked_sub(1)?);
-            let (from, to) = (samples[to.checked_sub(1)?], samples[to]);
+            let to = samples
+                .partition_point(|sample| sample.0 <= shown)
+                .min(samples.len().checked_sub(1)?);
+            let from = samples[to.checked_sub(1)?];
+            let to = samples[to];
             let share = (shown - from.0) / (to.0 - from.0);
             let pos = from.1.lerp(to.1, if to.2 { share.floor().min(1.0) } else { share });
             Some(
@@ -147,17 +155,17 @@ fn extrapolation_cuts_delay_and_beats_plain_dead_reckoning() {
             let timeline = open(&shared(&format!("traces/{trace}.csv")), Some(&motion));
             let plain = Trial::run(&timeline, settings("steady"), 10.0).measures;
             let replay = Replay::new(&timeline, &bridging);
-            let (ours, theirs) =
-                (measured(replay.playback()), measured(&dead_reckoning(replay.playback())));
+            let ours = measured(replay.playback());
+            let theirs = measured(&dead_reckoning(replay.playback()));
             let ratio = |figure: fn(&Measures) -> Option<f64>, other| {
                 figure(&ours).unwrap() / figure(other).unwrap()
             };
             let ratios = [
-                ratio(|it| it.delay_ms, &plain),
-                ratio(|it| it.stutter_ms_per_s, &plain),
-                ratio(|it| it.delay_ms, &theirs),
-                ratio(|it| it.pops_per_min, &theirs),
-                ratio(|it| it.error_p95, &theirs),
+                ratio(|measures| measures.delay_ms, &plain),
+                ratio(|measures| measures.stutter_ms_per_s, &plain),
+                ratio(|measures| measures.delay_ms, &theirs),
+                ratio(|measures| measures.pops_per_min, &theirs),
+                ratio(|measures| measures.error_p95, &theirs),
             ];
             let clip = motion.rsplit('/').next().unwrap();
             println!("{clip:23} {trace:13} {ratios:.2?}");

@@ -60,7 +60,8 @@ fn a_line_longer_than_the_memory_costs_only_itself() {
 
 #[test]
 fn deep_nesting_costs_only_its_line() {
-    let (folder, deep) = (Folder::new(), "[".repeat(200_000) + &"]".repeat(200_000));
+    let folder = Folder::new();
+    let deep = "[".repeat(200_000) + &"]".repeat(200_000);
     for line in
         [format!("Mark(at: 0.0, x: {deep}),"), format!("{{\"Mark\":{{\"at\":0,\"text\":{deep}}}}}")]
     {
@@ -87,7 +88,8 @@ fn too_many_entities_are_refused_and_a_huge_id_is_not() {
 
 #[test]
 fn too_many_events_are_refused() {
-    let (folder, rubbish) = (Folder::new(), "x\n".repeat(5_000_000));
+    let folder = Folder::new();
+    let rubbish = "x\n".repeat(5_000_000);
     assert_refused(
         &folder.write("long.ron", HEAD.to_owned() + &rubbish),
         "more than 5000000 events",
@@ -119,7 +121,7 @@ fn a_table_that_is_too_long_or_too_wide_is_refused() {
 #[ignore = "writes and reads 220 MB"]
 fn a_log_of_too_many_packets_is_refused() {
     // The smallest that a packet capture can hold: a record, an IP header and a UDP header.
-    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|it| it.to_le_bytes()));
+    let words = |words: &[u32]| Vec::from_iter(words.iter().flat_map(|word| word.to_le_bytes()));
     let mut record = words(&[0, 0, 28, 28]);
     let ip = etherparse::PacketBuilder::ipv4([192, 0, 2, 1], [192, 0, 2, 2], 64);
     ip.udp(1, 2).write(&mut record, &[]).unwrap();
@@ -141,7 +143,8 @@ fn movement_that_makes_too_many_poses_is_refused() {
 /// A capture of `count` snapshots, each with the entities that `list` gives for its number.
 fn arrivals(count: u32, apart_s: f64, list: impl Fn(u32) -> String) -> String {
     let line = |seq| {
-        let (at, entities) = (f64::from(seq) * apart_s, list(seq));
+        let at = f64::from(seq) * apart_s;
+        let entities = list(seq);
         format!("Snapshot(at: {at:?}, sent: {at:?}, seq: {seq}, entities: [{entities}]),\n")
     };
     format!("Capture(version: 1, events: [\n{}])\n", String::from_iter((0..count).map(line)))
@@ -169,7 +172,8 @@ fn too_many_frames_to_make_or_to_replay_are_refused_and_can_be_trimmed() {
     let frames = (0..80_000).map(|frame| format!("Frame(at: {:?}),\n", f64::from(frame) / 2000.0));
     let too_crowded = crowd.replace("\n])\n", &format!("\n{}])\n", String::from_iter(frames)));
     for (text, reason) in [(too_long, "20 million frames"), (too_crowded, "100 million frames")] {
-        let (path, part) = (folder.write("large.ron", text), folder.path("part.ron"));
+        let path = folder.write("large.ron", text);
+        let part = folder.path("part.ron");
         assert_is_refusal(report(&path, SMALL_CAP_MIB), reason);
         succeed(capped(LARGE_CAP_MIB).args(["convert", &path, "-o", &part, "--to", "1"]));
         assert!(report(&part, SMALL_CAP_MIB).status.success());
@@ -178,8 +182,10 @@ fn too_many_frames_to_make_or_to_replay_are_refused_and_can_be_trimmed() {
 
 #[test]
 fn a_game_that_sends_an_endless_line_and_then_a_flood_is_recorded() {
-    let (folder, listener) = (Folder::new(), TcpListener::bind("127.0.0.1:0").unwrap());
-    let (address, path) = (listener.local_addr().unwrap().to_string(), folder.path("flood.ron"));
+    let folder = Folder::new();
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let path = folder.path("flood.ron");
     let mut viewer =
         Running::start(capped(SMALL_CAP_MIB).args(["record", &address, "--once", "-o", &path]));
 

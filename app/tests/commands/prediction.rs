@@ -4,7 +4,8 @@ use crate::support::*;
 #[ignore = "needs the real data in ../shared"]
 fn extrapolating_trades_delay_for_error_and_bending_trades_pops_for_error() {
     let folder = Folder::new();
-    let (trace, motion) = (shared("traces/cable-1.csv"), shared("motion/rocket-league-1.csv"));
+    let trace = shared("traces/cable-1.csv");
+    let motion = shared("motion/rocket-league-1.csv");
     let game = folder.path("game.ron");
     succeed(&mut snapscope(["convert", &trace, "--motion", &motion, "--to", "60", "-o", &game]));
     let replay = |engine: &str, settings: &[&str]| {

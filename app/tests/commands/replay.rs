@@ -10,7 +10,7 @@ fn stutter(arguments: &[&str], delay: &str) -> f64 {
 }
 
 fn engines() -> Vec<String> {
-    let names = |it: &serde_json::Value| it["name"].as_str().unwrap().to_owned();
+    let names = |engine: &serde_json::Value| engine["name"].as_str().unwrap().to_owned();
     json(["engines"])["engines"].as_array().unwrap().iter().map(names).collect()
 }
 
@@ -25,7 +25,8 @@ fn enough_delay_hides_a_lost_packet() {
 #[test]
 fn the_same_input_gives_the_same_bytes() {
     let folder = Folder::new();
-    let (trace, frames) = (folder.write("trace.csv", lossy_trace()), folder.path("frames.csv"));
+    let trace = folder.write("trace.csv", lossy_trace());
+    let frames = folder.path("frames.csv");
     for engine in engines() {
         let run = || {
             let text = succeed(&mut snapscope([
@@ -61,7 +62,8 @@ fn text_from_a_capture_stays_text() {
     let capture = r#"{"version":1,"header":{"game":"\u001b[2J"}}
 {"Snapshot":{"at":0,"entities":[{"id":"=1+1,\"x\"","pos":[0,0,0]}]}}
 "#;
-    let (capture, frames) = (folder.write("in.jsonl", capture), folder.path("frames.csv"));
+    let capture = folder.write("in.jsonl", capture);
+    let frames = folder.path("frames.csv");
     let printed =
         succeed(&mut snapscope(["replay", &capture, "--engine", "fixed", "--frames", &frames]));
     assert!(printed.contains("[2J") && !printed.contains('\x1b'));
@@ -85,7 +87,8 @@ fn every_real_trace_replays_through_every_engine() {
 #[test]
 #[ignore = "needs the real traces in ../shared"]
 fn delay_buys_smoothness_on_starlink() {
-    let (trace, motion) = (shared("traces/starlink-2.csv"), shared("motion/rocket-league-1.csv"));
+    let trace = shared("traces/starlink-2.csv");
+    let motion = shared("motion/rocket-league-1.csv");
     let input = [trace.as_str(), "--send-rate", "20", "--motion", &motion];
     assert!(stutter(&input, "delay=25ms") > 100.0 && stutter(&input, "delay=100ms") < 1.0);
 }

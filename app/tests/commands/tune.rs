@@ -54,7 +54,8 @@ fn bad_files_in_a_folder_are_reported_and_skipped() {
         assert_eq!(["files", "skipped"].map(|key| document[key].as_array().unwrap().len()), [3, 2]);
     }
     assert!(succeed(&mut snapscope(["compare", &path, "--league"])).contains("over 3 captures"));
-    let (broken, short) = (folder.path("broken.ron"), folder.path("short.csv"));
+    let broken = folder.path("broken.ron");
+    let short = folder.path("short.csv");
     assert!(refusal(["compare", &broken, &short]).contains("none of the 2 files"));
     assert!(refusal(["compare", &Folder::new().path("")]).contains("there is no file"));
 }
@@ -72,7 +73,8 @@ fn a_population_has_a_median_a_worst_and_a_held_out_score() {
 #[test]
 fn tuned_settings_are_ready_to_paste_and_can_be_saved_and_loaded() {
     let folder = Folder::new();
-    let (trace, saved) = (folder.write("trace.csv", lossy_trace()), folder.path("best.json"));
+    let trace = folder.write("trace.csv", lossy_trace());
+    let saved = folder.path("best.json");
     let start = ["--engine", "plasma", "--set", "interpolation_delay=0.4"];
     let locks = ["--lock", "max_playback_drift=3%,playback_adapt_speed"];
     let tuned = json(["tune", &trace, "-o", &saved].into_iter().chain(start).chain(locks));
@@ -87,6 +89,9 @@ fn tuned_settings_are_ready_to_paste_and_can_be_saved_and_loaded() {
             tuned["after"]["cost"]
         );
     }
+    let unmarked = Vec::from_iter(tuned.to_string().encode_utf16().flat_map(u16::to_le_bytes));
+    let unmarked = folder.write("unmarked.json", unmarked);
+    assert!(refusal(["replay", &trace, "--settings", &unmarked]).contains("save it as UTF-8"));
     let again = succeed(snapscope(["tune", &trace, "--settings", &saved]).args(locks));
     assert!(again.contains("too small to matter"), "{again}");
     assert!(
@@ -113,10 +118,10 @@ fn tune_keeps_to_a_stutter_budget_and_refuses_what_it_cannot_do() {
 
 #[test]
 fn settings_that_leave_the_clock_uncorrected_come_with_a_warning() {
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/captures/healthy.ron.zst");
+    let example = example("healthy");
     let warns = |locks: &[&str]| {
         let locks = locks.iter().flat_map(|&key| ["--lock", key]);
-        succeed(&mut snapscope(["tune", example].into_iter().chain(locks)))
+        succeed(&mut snapscope(["tune", &example].into_iter().chain(locks)))
             .contains("is turned off")
     };
     assert!(warns(&[]) && !warns(&["max_playback_drift", "playback_adapt_speed"]));

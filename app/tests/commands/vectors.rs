@@ -11,20 +11,21 @@ const TOLERANCE: f64 = 1e-4;
 fn capture_text(vector: &Value) -> String {
     let mut text =
         "#![enable(implicit_some)]\nCapture(version: 1, header: (), events: [\n".to_owned();
-    for it in vector["snapshots"].as_array().unwrap() {
+    for snapshot in vector["snapshots"].as_array().unwrap() {
         // Lance's velocities are per step.
-        let vel =
-            it["vx"].as_f64().map_or(String::new(), |vx| format!("vel: ({}, 0, 0)", vx * 60.0));
-        let entity = format!("(id: 1, pos: ({}, 0, 0), {vel})", it["x"]);
+        let vel = snapshot["vx"]
+            .as_f64()
+            .map_or(String::new(), |vx| format!("vel: ({}, 0, 0)", vx * 60.0));
+        let entity = format!("(id: 1, pos: ({}, 0, 0), {vel})", snapshot["x"]);
         writeln!(
             text,
             "Snapshot(at: {}, sent: {}, entities: [{entity}]),",
-            it["arrived"], it["sent"]
+            snapshot["arrived"], snapshot["sent"]
         )
         .unwrap();
     }
-    for it in vector["frames"].as_array().unwrap() {
-        writeln!(text, "Frame(at: {}, dt: {}),", it["at"], it["dt"]).unwrap();
+    for frame in vector["frames"].as_array().unwrap() {
+        writeln!(text, "Frame(at: {}, dt: {}),", frame["at"], frame["dt"]).unwrap();
     }
     text + "])\n"
 }
@@ -32,16 +33,17 @@ fn capture_text(vector: &Value) -> String {
 fn check(engine: &str, count: usize) {
     let folder = Folder::new();
     let files = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/vectors")).unwrap();
-    let files =
-        files.map(Result::unwrap).filter(|it| it.file_name().to_string_lossy().starts_with(engine));
-    let files: Vec<_> = files.map(|it| it.path()).collect();
+    let files = files
+        .map(Result::unwrap)
+        .filter(|file| file.file_name().to_string_lossy().starts_with(engine));
+    let files: Vec<_> = files.map(|file| file.path()).collect();
     assert_eq!(files.len(), count);
     for file in files {
         let vector: Value =
             serde_json::from_reader(flate2::read::GzDecoder::new(fs::File::open(&file).unwrap()))
                 .unwrap();
-        let (capture, frames) =
-            (folder.write("in.ron", capture_text(&vector)), folder.path("out.csv"));
+        let capture = folder.write("in.ron", capture_text(&vector));
+        let frames = folder.path("out.csv");
         let mut replay = snapscope(["replay", &capture, "--engine", engine, "--frames", &frames]);
         for (key, value) in vector["settings"].as_object().unwrap() {
             replay.args(["--set", &format!("{key}={}", value.to_string().trim_matches('"'))]);

@@ -32,9 +32,11 @@ fn a_real_window_opens_a_file_and_answers_the_keyboard() {
     let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let display = format!(":{number}");
     let folder = Folder::new();
-    let example = concat!(env!("CARGO_MANIFEST_DIR"), "/captures/loss.ron.zst");
+    let example = example("loss");
     let _window = Running::start(
-        snapscope([example]).env("DISPLAY", &display).env("XDG_DATA_HOME", folder.path("data")),
+        snapscope([example.as_str()])
+            .env("DISPLAY", &display)
+            .env("XDG_DATA_HOME", folder.path("data")),
     );
 
     let on_window = |title: &str, then: &[&str]| {

@@ -9,7 +9,7 @@ use pcap_parser::{
     traits::PcapReaderIterator,
 };
 
-use crate::import::Input;
+use crate::import::ByteStream;
 
 const BUFFER_BYTES: usize = 64 << 10;
 /// The buffer grows to this for a block that needs it.
@@ -28,50 +28,56 @@ pub(super) struct Datagram<'a> {
 
 #[derive(Clone, Copy)]
 struct Interface {
-    link: Linktype,
+    link_type: Linktype,
     ticks_per_s: u64,
     offset_s: f64,
 }
 
 impl Interface {
     fn seconds(self, ticks: u64) -> f64 {
-        let (whole, part) = (ticks / self.ticks_per_s, ticks % self.ticks_per_s);
+        let whole = ticks / self.ticks_per_s;
+        let part = ticks % self.ticks_per_s;
         self.offset_s + whole as f64 + part as f64 / self.ticks_per_s as f64
     }
 }
 
 /// Returns warnings of what was left out.
 pub(super) fn read(
-    input: &mut Input<'_>,
+    stream: &mut ByteStream<'_>,
     take: &mut dyn FnMut(Datagram<'_>) -> Result<()>,
 ) -> Result<Vec<String>> {
-    let bad_head = |_| anyhow!("it is a packet capture, cut off or damaged in its header");
-    let mut reader: Box<dyn PcapReaderIterator> = if input.start().starts_with(&PCAPNG_MAGIC) {
-        Box::new(PcapNGReader::new(BUFFER_BYTES, input).map_err(bad_head)?)
+    let bad_header = |_| anyhow!("it is a packet capture, cut off or damaged in its header");
+    let mut reader: Box<dyn PcapReaderIterator> = if stream.start().starts_with(&PCAPNG_MAGIC) {
+        Box::new(PcapNGReader::new(BUFFER_BYTES, stream).map_err(bad_header)?)
     } else {
-        Box::new(LegacyPcapReader::new(BUFFER_BYTES, input).map_err(bad_head)?)
+        Box::new(LegacyPcapReader::new(BUFFER_BYTES, stream).map_err(bad_header)?)
     };
-    let (mut interfaces, mut warnings) = (Vec::new(), Vec::new());
-    let (mut frames, mut unknown_link, mut has_grown) = (0_u64, None, false);
+    let mut interfaces = Vec::new();
+    let mut warnings = Vec::new();
+    let mut frames = 0_u64;
+    let mut unknown_link_type = None;
+    let mut has_grown = false;
     loop {
         match reader.next() {
             Ok((len, block)) => {
-                if let Some((link, at, frame)) = frame(&block, &mut interfaces) {
+                if let Some((link_type, at, frame)) = frame(&block, &mut interfaces) {
                     frames += 1;
-                    match slice(link, frame) {
+                    match slice(link_type, frame) {
                         Ok(packet) => {
-                            packet.and_then(|it| datagram(at, it)).map_or(Ok(()), &mut *take)?
+                            if let Some(datagram) = packet.and_then(|packet| datagram(at, packet)) {
+                                take(datagram)?;
+                            }
                         }
-                        Err(link) => unknown_link = Some(link),
+                        Err(link_type) => unknown_link_type = Some(link_type),
                     }
                 }
                 reader.consume(len);
             }
             Err(PcapError::Eof) => break,
             Err(PcapError::Incomplete(_)) => {
-                let held = reader.data().len();
+                let buffered = reader.data().len();
                 if reader.refill().is_err()
-                    || (reader.data().len() == held && !reader.reader_exhausted())
+                    || (reader.data().len() == buffered && !reader.reader_exhausted())
                 {
                     bail!("it cannot be read past packet {frames}");
                 }
@@ -87,10 +93,10 @@ pub(super) fn read(
             }
         }
     }
-    warnings.extend(unknown_link.map(|link| {
+    warnings.extend(unknown_link_type.map(|link_type| {
         format!(
             "packets of link type {} were skipped; capture on an Ethernet or IP interface",
-            link.0
+            link_type.0
         )
     }));
     Ok(warnings)
@@ -107,33 +113,33 @@ fn frame<'a>(
         PcapBlockOwned::LegacyHeader(header) => {
             let ticks_per_s =
                 if header.is_nanosecond_precision() { 1_000_000_000 } else { 1_000_000 };
-            // The upper bits tell of checksums.
-            let link = Linktype(header.network.0 & 0xffff);
-            interfaces.push(Interface { link, ticks_per_s, offset_s: 0.0 });
+            // The upper bits describe checksums.
+            let link_type = Linktype(header.network.0 & 0xffff);
+            interfaces.push(Interface { link_type, ticks_per_s, offset_s: 0.0 });
         }
         PcapBlockOwned::Legacy(packet) => {
             let interface = *interfaces.first()?;
             let ticks =
                 u64::from(packet.ts_sec) * interface.ticks_per_s + u64::from(packet.ts_usec);
-            return Some((interface.link, interface.seconds(ticks), packet.data));
+            return Some((interface.link_type, interface.seconds(ticks), packet.data));
         }
         PcapBlockOwned::NG(Block::SectionHeader(_)) => interfaces.clear(),
-        PcapBlockOwned::NG(Block::InterfaceDescription(it))
+        PcapBlockOwned::NG(Block::InterfaceDescription(description))
             if interfaces.len() < MAX_INTERFACES =>
         {
-            let base: u64 = if it.if_tsresol & 0x80 == 0 { 10 } else { 2 };
-            let ticks_per_s = base.saturating_pow((it.if_tsresol & 0x7f).into());
+            let base: u64 = if description.if_tsresol & 0x80 == 0 { 10 } else { 2 };
+            let ticks_per_s = base.saturating_pow((description.if_tsresol & 0x7f).into());
             interfaces.push(Interface {
-                link: it.linktype,
+                link_type: description.linktype,
                 ticks_per_s,
-                offset_s: it.if_tsoffset as f64,
+                offset_s: description.if_tsoffset as f64,
             });
         }
         PcapBlockOwned::NG(Block::EnhancedPacket(packet)) => {
             let interface = *interfaces.get(packet.if_id as usize)?;
             let ticks = u64::from(packet.ts_high) << 32 | u64::from(packet.ts_low);
             let data = packet.data.get(..packet.caplen as usize)?;
-            return Some((interface.link, interface.seconds(ticks), data));
+            return Some((interface.link_type, interface.seconds(ticks), data));
         }
         PcapBlockOwned::NG(_) => {}
     }
@@ -141,13 +147,13 @@ fn frame<'a>(
 }
 
 /// The error is a link type that is not known here.
-fn slice(link: Linktype, frame: &[u8]) -> Result<Option<LaxSlicedPacket<'_>>, Linktype> {
+fn slice(link_type: Linktype, frame: &[u8]) -> Result<Option<LaxSlicedPacket<'_>>, Linktype> {
     let ip_at = |start: usize| LaxSlicedPacket::from_ip(frame.get(start..)?).ok();
     let cooked = |type_at: usize, start: usize| {
         let ether_type = u16::from_be_bytes(*frame.get(type_at..)?.first_chunk()?);
         Some(LaxSlicedPacket::from_ether_type(EtherType(ether_type), frame.get(start..)?))
     };
-    Ok(match link {
+    Ok(match link_type {
         Linktype::ETHERNET => LaxSlicedPacket::from_ethernet(frame).ok(),
         Linktype::NULL | Linktype::LOOP => ip_at(4),
         Linktype::RAW | Linktype::IPV4 | Linktype::IPV6 | Linktype(12 | 14) => ip_at(0),
@@ -157,29 +163,29 @@ fn slice(link: Linktype, frame: &[u8]) -> Result<Option<LaxSlicedPacket<'_>>, Li
     })
 }
 
-/// A datagram in several fragments arrives, for us, with its first.
+/// A datagram in several fragments is taken to arrive with the first.
 fn datagram(at: f64, packet: LaxSlicedPacket<'_>) -> Option<Datagram<'_>> {
     let (from, to, is_first, inner): (IpAddr, IpAddr, _, _) = match packet.net? {
         LaxNetSlice::Ipv4(ip) => {
-            let head = ip.header();
-            let is_first = head.fragments_offset().value() == 0;
+            let header = ip.header();
+            let is_first = header.fragments_offset().value() == 0;
             (
-                head.source_addr().into(),
-                head.destination_addr().into(),
+                header.source_addr().into(),
+                header.destination_addr().into(),
                 is_first,
                 ip.payload().clone(),
             )
         }
         LaxNetSlice::Ipv6(ip) => {
-            let is_later = |it| match it {
+            let is_later = |extension| match extension {
                 Ipv6ExtensionSlice::Fragment(fragment) => fragment.fragment_offset().value() > 0,
                 _ => false,
             };
-            let (head, is_first) =
-                (ip.header(), !ip.extensions().clone().into_iter().any(is_later));
+            let header = ip.header();
+            let is_first = !ip.extensions().clone().into_iter().any(is_later);
             (
-                head.source_addr().into(),
-                head.destination_addr().into(),
+                header.source_addr().into(),
+                header.destination_addr().into(),
                 is_first,
                 ip.payload().clone(),
             )

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, fmt, net::SocketAddr};
 use anyhow::Result;
 
 use super::{file, rtp};
-use crate::import::{Counter, Input, packets::check_count};
+use crate::import::{ByteStream, Counter, packets::check_count};
 
 /// The UDP datagrams from one address to another. Each RTP source among them is a flow of its own.
 #[derive(Clone, Debug, PartialEq)]
@@ -41,28 +41,28 @@ impl fmt::Display for Flow {
 
 /// What is kept of a datagram.
 #[derive(Clone, Copy)]
-pub(super) struct Seen {
+pub(super) struct UdpPacket {
     pub(super) at: f64,
     pub(super) bytes: u16,
-    pub(super) rtp: Option<rtp::Head>,
+    pub(super) rtp: Option<rtp::Header>,
     pub(super) counter: Option<u32>,
 }
 
 pub(super) struct Traffic {
     /// Most bytes first.
-    pub(super) flows: Vec<(Flow, Vec<Seen>)>,
+    pub(super) flows: Vec<(Flow, Vec<UdpPacket>)>,
     pub(super) warnings: Vec<String>,
 }
 
 impl Traffic {
-    pub(super) fn read(input: &mut Input<'_>, counter: Option<Counter>) -> Result<Self> {
-        let mut by_ends = BTreeMap::<_, Vec<Seen>>::new();
+    pub(super) fn read(stream: &mut ByteStream<'_>, counter: Option<Counter>) -> Result<Self> {
+        let mut by_ends = BTreeMap::<_, Vec<UdpPacket>>::new();
         let mut count = 0;
-        let warnings = file::read(input, &mut |datagram| {
+        let warnings = file::read(stream, &mut |datagram| {
             let file::Datagram { at, from, to, bytes, payload } = datagram;
             let counter = counter.and_then(|counter| counter.read(payload));
-            let seen = Seen { at, bytes, rtp: rtp::Head::parse(payload), counter };
-            by_ends.entry((from, to)).or_insert_with(|| Vec::with_capacity(1)).push(seen);
+            let packet = UdpPacket { at, bytes, rtp: rtp::Header::parse(payload), counter };
+            by_ends.entry((from, to)).or_insert_with(|| Vec::with_capacity(1)).push(packet);
             count += 1;
             check_count(count)
         })?;
@@ -70,9 +70,9 @@ impl Traffic {
         let mut flows = Vec::new();
         for ((from, to), datagrams) in by_ends {
             for (ssrc, datagrams) in by_source(datagrams) {
-                let bytes = datagrams.iter().map(|it| u64::from(it.bytes)).sum();
-                let (packets, duration_s) =
-                    (datagrams.len(), datagrams[datagrams.len() - 1].at - datagrams[0].at);
+                let bytes = datagrams.iter().map(|packet| u64::from(packet.bytes)).sum();
+                let packets = datagrams.len();
+                let duration_s = datagrams[packets - 1].at - datagrams[0].at;
                 flows.push((
                     Flow { number: 0, from, to, ssrc, packets, bytes, duration_s },
                     datagrams,
@@ -117,26 +117,29 @@ impl Traffic {
     pub(super) fn list(&self) -> String {
         const MAX_LISTED: usize = 12;
         let listed = self.flows.iter().take(MAX_LISTED).map(|(flow, _)| flow.to_string());
-        let rest =
-            self.flows.len().checked_sub(MAX_LISTED + 1).map(|it| format!("{} smaller", it + 1));
+        let rest = self
+            .flows
+            .len()
+            .checked_sub(MAX_LISTED + 1)
+            .map(|more| format!("{} smaller", more + 1));
         Vec::from_iter(listed.chain(rest)).join("; ")
     }
 }
 
 /// Splits off the RTP streams, if most of the datagrams belong to some.
-fn by_source(datagrams: Vec<Seen>) -> BTreeMap<Option<u32>, Vec<Seen>> {
+fn by_source(datagrams: Vec<UdpPacket>) -> BTreeMap<Option<u32>, Vec<UdpPacket>> {
     let mut streams = BTreeMap::<u32, Vec<u16>>::new();
-    for head in datagrams.iter().filter_map(|it| it.rtp) {
-        streams.entry(head.ssrc).or_default().push(head.seq);
+    for header in datagrams.iter().filter_map(|packet| packet.rtp) {
+        streams.entry(header.ssrc).or_default().push(header.seq);
     }
     streams.retain(|_, numbers| rtp::is_stream(numbers));
     if streams.values().map(Vec::len).sum::<usize>() * 2 < datagrams.len() {
         return BTreeMap::from([(None, datagrams)]);
     }
     let mut sources = BTreeMap::<_, Vec<_>>::new();
-    for seen in datagrams {
-        let ssrc = seen.rtp.map(|head| head.ssrc).filter(|ssrc| streams.contains_key(ssrc));
-        sources.entry(ssrc).or_default().push(seen);
+    for packet in datagrams {
+        let ssrc = packet.rtp.map(|header| header.ssrc).filter(|ssrc| streams.contains_key(ssrc));
+        sources.entry(ssrc).or_default().push(packet);
     }
     sources
 }

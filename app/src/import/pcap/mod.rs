@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use snapscope_core::{capture::Capture, trace};
 
 pub use self::flow::Flow;
-use self::flow::{Seen, Traffic};
+use self::flow::{Traffic, UdpPacket};
 use super::{
-    Counter, Importer, Input, Options,
+    ByteStream, Counter, Importer, Options,
     packets::{Packet, Packets},
 };
 
@@ -21,19 +21,22 @@ fn recognises(start: &[u8]) -> bool {
     let is_magic = |at: usize, magic: u32| {
         start
             .get(at..at + 4)
-            .is_some_and(|it| it == magic.to_le_bytes() || it == magic.to_be_bytes())
+            .is_some_and(|bytes| bytes == magic.to_le_bytes() || bytes == magic.to_be_bytes())
     };
     // pcapng's first four bytes alone could be blank lines.
     PCAP_MAGICS.iter().any(|&magic| is_magic(0, magic))
         || (start.starts_with(&file::PCAPNG_MAGIC) && is_magic(8, 0x1a2b_3c4d))
 }
 
-pub(super) fn flows(input: &mut Input<'_>) -> Result<Vec<Flow>> {
-    Ok(Traffic::read(input, None)?.flows.into_iter().map(|(flow, _)| flow).collect())
+pub(super) fn flows(stream: &mut ByteStream<'_>) -> Result<Vec<Flow>> {
+    if !recognises(stream.start()) {
+        return Ok(Vec::new());
+    }
+    Ok(Traffic::read(stream, None)?.flows.into_iter().map(|(flow, _)| flow).collect())
 }
 
-fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
-    let traffic = Traffic::read(input, options.counter)?;
+fn read(stream: &mut ByteStream<'_>, options: &Options) -> Result<Capture> {
+    let traffic = Traffic::read(stream, options.counter)?;
     let hint = traffic.warnings.first().map(|warning| format!(" ({warning})")).unwrap_or_default();
     ensure!(!traffic.flows.is_empty(), "it holds no UDP packets{hint}");
     let index = options.flow.as_ref().map_or(Ok(0), |wanted| {
@@ -58,9 +61,9 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
         );
     }
 
-    let arrival = |seen: &Seen| Packet {
-        arrived: Some(seen.at),
-        bytes: Some(seen.bytes.into()),
+    let arrival = |packet: &UdpPacket| Packet {
+        arrived: Some(packet.at),
+        bytes: Some(packet.bytes.into()),
         ..Packet::default()
     };
     packets.list = datagrams.iter().map(arrival).collect();
@@ -77,8 +80,12 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     packets.into_capture()
 }
 
-fn number_by_counter(packets: &mut Packets, datagrams: &[Seen], counter: Counter) -> Result<()> {
-    let read: Vec<u32> = datagrams.iter().filter_map(|seen| seen.counter).collect();
+fn number_by_counter(
+    packets: &mut Packets,
+    datagrams: &[UdpPacket],
+    counter: Counter,
+) -> Result<()> {
+    let read: Vec<u32> = datagrams.iter().filter_map(|packet| packet.counter).collect();
     ensure!(
         !read.is_empty(),
         "no payload of the flow is long enough to hold the counter; check --counter"
@@ -90,7 +97,7 @@ fn number_by_counter(packets: &mut Packets, datagrams: &[Seen], counter: Counter
             format!("{short} packets are too short to hold the counter, and were left out"),
         );
         let mut datagrams = datagrams.iter();
-        packets.list.retain(|_| datagrams.next().is_some_and(|seen| seen.counter.is_some()));
+        packets.list.retain(|_| datagrams.next().is_some_and(|packet| packet.counter.is_some()));
     }
     let mut numbers = counter.decode(&read);
     trace::unwrap_counters(&mut numbers, Some(counter.bits()));
@@ -106,20 +113,22 @@ fn number_by_counter(packets: &mut Packets, datagrams: &[Seen], counter: Counter
     Ok(())
 }
 
-fn number_and_stamp_by_rtp(packets: &mut Packets, datagrams: &[Seen], given_hz: Option<f64>) {
-    let heads: Vec<rtp::Head> = datagrams.iter().filter_map(|seen| seen.rtp).collect();
+fn number_and_stamp_by_rtp(packets: &mut Packets, datagrams: &[UdpPacket], given_hz: Option<f64>) {
+    let headers: Vec<rtp::Header> = datagrams.iter().filter_map(|packet| packet.rtp).collect();
     packets
         .list
         .iter_mut()
-        .zip(&heads)
-        .for_each(|(packet, head)| packet.seq = Some(head.seq.into()));
+        .zip(&headers)
+        .for_each(|(packet, header)| packet.seq = Some(header.seq.into()));
     packets.unwrap_numbers(Some(u16::BITS));
 
-    let mut stamps: Vec<u64> = heads.iter().map(|head| head.stamp.into()).collect();
+    let mut stamps: Vec<u64> = headers.iter().map(|header| header.stamp.into()).collect();
     trace::unwrap_counters(&mut stamps, Some(u32::BITS));
-    let arrivals: Vec<f64> = datagrams.iter().map(|seen| seen.at).collect();
+    let arrivals: Vec<f64> = datagrams.iter().map(|packet| packet.at).collect();
     let clock = (given_hz.map(|hz| (hz, "as given")))
-        .or_else(|| Some((rtp::fixed_clock(heads[0].kind)?, "as their payload type says")))
+        .or_else(|| {
+            Some((rtp::fixed_clock(headers[0].payload_type)?, "as their payload type says"))
+        })
         .or_else(|| Some((rtp::fitted_clock(&arrivals, &stamps)?, "which fits the arrivals best")));
     let Some((hz, source)) = clock else {
         return packets.note(

@@ -6,21 +6,21 @@ const CLOCKS: [f64; 10] = [1e3, 8e3, 11_025.0, 16e3, 22_050.0, 24e3, 32e3, 44_10
 const MAX_DRIFT: f64 = 0.1;
 
 #[derive(Clone, Copy)]
-pub(super) struct Head {
-    pub(super) kind: u8,
+pub(super) struct Header {
+    pub(super) payload_type: u8,
     pub(super) seq: u16,
     pub(super) stamp: u32,
     pub(super) ssrc: u32,
 }
 
-impl Head {
-    /// A quarter of all payloads pass for one: see [`is_stream`].
+impl Header {
+    /// A quarter of all payloads pass for a header by chance: see [`is_stream`].
     pub(super) fn parse(payload: &[u8]) -> Option<Self> {
         let &[first, second, s0, s1, t0, t1, t2, t3, c0, c1, c2, c3] = payload.first_chunk()?;
-        let kind = second & 0x7f;
-        let is_rtcp = (64..96).contains(&kind);
+        let payload_type = second & 0x7f;
+        let is_rtcp = (64..96).contains(&payload_type);
         (first >> 6 == 2 && !is_rtcp).then_some(Self {
-            kind,
+            payload_type,
             seq: u16::from_be_bytes([s0, s1]),
             stamp: u32::from_be_bytes([t0, t1, t2, t3]),
             ssrc: u32::from_be_bytes([c0, c1, c2, c3]),
@@ -36,8 +36,8 @@ pub(super) fn is_stream(numbers: &[u16]) -> bool {
 }
 
 /// The rate that RFC 3551 fixes for a payload type.
-pub(super) fn fixed_clock(kind: u8) -> Option<f64> {
-    match kind {
+pub(super) fn fixed_clock(payload_type: u8) -> Option<f64> {
+    match payload_type {
         0 | 3..=5 | 7..=9 | 12 | 13 | 15 | 18 => Some(8e3),
         6 => Some(16e3),
         10 | 11 => Some(44_100.0),
@@ -48,7 +48,8 @@ pub(super) fn fixed_clock(kind: u8) -> Option<f64> {
 
 /// The rate under which the quickest packets take as long late in the stream as early.
 pub(super) fn fitted_clock(arrivals: &[f64], stamps: &[u64]) -> Option<f64> {
-    let (len, third) = (arrivals.len(), arrivals.len().div_ceil(3));
+    let len = arrivals.len();
+    let third = len.div_ceil(3);
     let span_s = arrivals.last()? - arrivals.first()?;
     let drift = |hz: f64| {
         let transit = |index: usize| arrivals[index] - stamps[index] as f64 / hz;

@@ -10,17 +10,17 @@ pub(super) enum Line {
     },
     /// Windows begins a run, or its summary.
     Heading,
-    /// Windows gives no number.
+    /// On Windows it has no `seq`.
     Reply {
         seq: Option<u64>,
         rtt_s: f64,
         bytes: Option<u32>,
     },
     /// Unix has no reply to this request, or none yet.
-    Silence {
+    NoReply {
         seq: u64,
     },
-    /// A reply that has lost its time.
+    /// A reply with no round-trip time, as when the line was cut off.
     Garbled {
         seq: u64,
     },
@@ -39,18 +39,23 @@ impl Line {
     pub(super) fn parse(text: &str) -> Self {
         let text = text.trim();
         let fields: Vec<Field<'_>> = fields(text).collect();
-        let rtt_s = fields.iter().rev().find(|field| field.is_time()).map(|it| it.value / 1e3);
-        let has_address =
-            || text.split(|it: char| !it.is_ascii_hexdigit() && !".:".contains(it)).any(is_address);
+        let rtt_s =
+            fields.iter().rev().find(|field| field.is_time()).map(|field| field.value / 1e3);
+        let has_address = || {
+            text.split(|character: char| {
+                !character.is_ascii_hexdigit() && !".:".contains(character)
+            })
+            .any(is_address)
+        };
         match (seq(text), rtt_s) {
             (Some(seq), Some(rtt_s)) => {
                 Self::Reply { seq: Some(seq), rtt_s, bytes: unix_bytes(text) }
             }
             (Some(seq), None) if text.contains("ttl=") => Self::Garbled { seq },
-            (Some(seq), None) => Self::Silence { seq },
+            (Some(seq), None) => Self::NoReply { seq },
             (None, Some(rtt_s)) if has_address() => {
                 let bytes =
-                    fields.first().filter(|field| !field.is_time()).map(|it| it.value as u32);
+                    fields.first().filter(|field| !field.is_time()).map(|field| field.value as u32);
                 Self::Reply { seq: None, rtt_s, bytes }
             }
             _ if text.ends_with([':', '：']) && has_address() => Self::Heading,
@@ -79,7 +84,7 @@ impl Field<'_> {
         let rest = self.rest.trim_start();
         let (word, after) = rest.split_once(' ').unwrap_or((rest, ""));
         let is_unit = word.starts_with("ms")
-            || (word.starts_with(|it: char| !it.is_ascii())
+            || (word.starts_with(|character: char| !character.is_ascii())
                 && !word.contains(['=', '<'])
                 && !after.starts_with(['=', '<']));
         is_unit && !["ttl", "TTL", "seq", "hlim"].iter().any(|key| self.key.ends_with(key))
@@ -94,9 +99,10 @@ fn fields(text: &str) -> impl Iterator<Item = Field<'_>> {
 }
 
 pub(super) fn leading_number(text: &str) -> Option<(f64, &str)> {
-    let is_digit = |it: char| it.is_ascii_digit();
+    let is_digit = |character: char| character.is_ascii_digit();
     let mut rest = text.strip_prefix(is_digit)?.trim_start_matches(is_digit);
-    if let Some(fraction) = rest.strip_prefix(['.', ',']).filter(|it| it.starts_with(is_digit)) {
+    if let Some(fraction) = rest.strip_prefix(['.', ',']).filter(|rest| rest.starts_with(is_digit))
+    {
         rest = fraction.trim_start_matches(is_digit);
     }
     let number: f64 = text[..text.len() - rest.len()].replace(',', ".").parse().ok()?;
@@ -117,14 +123,14 @@ fn unix_bytes(text: &str) -> Option<u32> {
 }
 
 fn is_address(word: &str) -> bool {
-    let is_one = |word: &str| word.parse::<IpAddr>().is_ok_and(|it| !it.is_unspecified());
+    let is_one = |word: &str| word.parse::<IpAddr>().is_ok_and(|address| !address.is_unspecified());
     is_one(word) || is_one(word.trim_end_matches([':', '.']))
 }
 
 /// `PING host (192.0.2.1) 56(84) bytes`, where the size tells it from a column called `PING (MS)`.
 fn is_unix_start(text: &str) -> bool {
     let has_size =
-        |(_, rest): (_, &str)| rest.split(' ').skip(1).any(|it| leading_number(it).is_some());
+        |(_, rest): (_, &str)| rest.split(' ').skip(1).any(|word| leading_number(word).is_some());
     text.contains("PING6(")
         || (text.contains("PING ") && text.split_once('(').is_some_and(has_size))
 }
@@ -141,7 +147,8 @@ fn unix_summary(text: &str) -> Option<Line> {
     let text = text.replace('，', ", ");
     let parts: Vec<&str> = text.split(", ").collect();
     let last_number = |part: &str| {
-        let words = part.split(|it: char| it.is_whitespace() || !it.is_ascii()).rev();
+        let words =
+            part.split(|character: char| character.is_whitespace() || !character.is_ascii()).rev();
         words.filter(|word| !word.contains(':')).find_map(leading_number).map(|(number, _)| number)
     };
     let loss = parts.iter().position(|part| part.contains('%')).filter(|&index| index >= 2)?;
@@ -153,8 +160,12 @@ fn unix_summary(text: &str) -> Option<Line> {
 /// Sentences end in a full stop, which is not ASCII in the scripts of East Asia.
 fn sentence(text: &str) -> Line {
     let is_timeout = text.contains("Request timed out");
-    let has_stop = text.ends_with('.') || text.chars().rev().take(2).any(|it| !it.is_ascii());
-    if is_timeout || (has_stop && text.contains(char::is_alphabetic) && !text.ends_with("..")) {
+    let has_stop =
+        text.ends_with('.') || text.chars().rev().take(2).any(|character| !character.is_ascii());
+    // In a code page for another script, no letter at all is UTF-8.
+    let has_letters =
+        text.contains(char::is_alphabetic) || text.contains(char::REPLACEMENT_CHARACTER);
+    if is_timeout || (has_stop && has_letters && !text.ends_with("..")) {
         Line::Sentence { is_timeout }
     } else {
         Line::Other

@@ -7,9 +7,9 @@ use snapscope_core::{capture::Capture, trace};
 
 use self::line::{Line, leading_number};
 use super::{
-    Importer, Input, Options,
-    clock::Calendar,
+    ByteStream, Importer, Options,
     packets::{Packet, Packets, check_count},
+    timestamp::TimestampReader,
 };
 
 const SEQ_BITS: u32 = 16;
@@ -37,15 +37,26 @@ fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
     lines.filter(|(_, text)| (1..=MAX_LINE_BYTES).contains(&text.len()))
 }
 
-fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
+fn read(stream: &mut ByteStream<'_>, options: &Options) -> Result<Capture> {
     let mut log = Log::default();
-    // PowerShell appends UTF-16 to a file of any encoding.
-    for (number, text) in lines(&input.text()?.replace('\0', "")) {
+    // A crash can leave NULs in a log, and so can appending to it from PowerShell.
+    for (number, text) in lines(&stream.text()?.replace('\0', "")) {
         log.read_line(number, text);
         check_count(log.entries.len() + log.run.entries.len())?;
     }
     log.end_run();
     log.into_packets(options.ping_interval)?.into_capture()
+}
+
+/// The seconds or milliseconds since 1970 that a line starts with, as `ping -D` writes them.
+fn unix_time_s(line: &str) -> Option<f64> {
+    /// September 2001. A smaller number is not a time.
+    const EARLIEST_S: f64 = 1e9;
+    let (number, _) = leading_number(line.trim_start_matches(['[', ' ']))?;
+    if number > EARLIEST_S * 1e3 {
+        return Some(number / 1e3);
+    }
+    (number > EARLIEST_S).then_some(number)
 }
 
 /// A line about one request.
@@ -60,7 +71,7 @@ struct Entry {
 #[derive(Clone, Copy)]
 enum Outcome {
     Reply { rtt_s: f64, bytes: Option<u32>, is_stamped: bool },
-    Silence,
+    NoReply,
     Garbled { line: u64 },
 }
 
@@ -69,14 +80,14 @@ struct Run {
     entries: Vec<Entry>,
     /// Known if the run's first line is there.
     first_seq: Option<u64>,
-    /// As its summary has it.
+    /// How many requests its summary counts.
     sent: Option<u64>,
     is_windows: bool,
 }
 
 #[derive(Default)]
 struct Log {
-    /// Of the runs that have ended, numbered through.
+    /// Of the runs that have ended, numbered as if they were one.
     entries: Vec<Entry>,
     seq_range: Option<(u64, u64)>,
     run_count: usize,
@@ -85,18 +96,16 @@ struct Log {
     is_after_heading: bool,
     /// A Windows run is sending.
     is_sending: bool,
-    calendar: Calendar,
+    timestamps: TimestampReader,
     stamp: Option<f64>,
-    /// Seconds and intervals, summed over the summaries that give them.
-    summed: (f64, f64),
+    /// The durations that the summaries give, and the intervals between requests in them.
+    summarised_s: f64,
+    summarised_intervals: f64,
 }
 
 impl Log {
     fn read_line(&mut self, number: u64, text: &str) {
-        let since_1970 =
-            leading_number(text.trim_start_matches(['[', ' '])).filter(|it| it.0 > 1e9);
-        let in_seconds = |(stamp, _)| if stamp > 1e12 { stamp / 1e3 } else { stamp };
-        let stamp = since_1970.map(in_seconds).or_else(|| self.calendar.read(text));
+        let stamp = unix_time_s(text).or_else(|| self.timestamps.read(text));
         self.stamp = stamp.or(self.stamp);
         match Line::parse(text) {
             Line::Start { first_seq } => {
@@ -110,20 +119,24 @@ impl Log {
                 }
                 self.add(seq, Outcome::Reply { rtt_s, bytes, is_stamped: stamp.is_some() });
             }
-            Line::Silence { seq } => self.add(Some(seq), Outcome::Silence),
+            Line::NoReply { seq } => self.add(Some(seq), Outcome::NoReply),
             Line::Garbled { seq } => self.add(Some(seq), Outcome::Garbled { line: number }),
             Line::Sentence { is_timeout }
                 if is_timeout || self.is_sending || self.is_after_heading =>
             {
-                self.add(None, Outcome::Silence)
+                self.add(None, Outcome::NoReply)
             }
             Line::Summary { sent, duration_s } => {
-                (self.run.sent, self.is_sending, self.is_after_heading) =
-                    (Some(sent), false, false);
-                if let Some(duration_s) = duration_s.filter(|_| sent > 1) {
-                    self.summed = (self.summed.0 + duration_s, self.summed.1 + (sent - 1) as f64);
+                self.run.sent = Some(sent);
+                self.is_sending = false;
+                self.is_after_heading = false;
+                if let Some(duration_s) = duration_s
+                    && sent > 1
+                {
+                    self.summarised_s += duration_s;
+                    self.summarised_intervals += (sent - 1) as f64;
                 }
-                // Windows may go on after one, on Ctrl-Break.
+                // On Windows, Ctrl-Break prints a summary and the run goes on.
                 if !self.run.is_windows {
                     self.end_run();
                 }
@@ -148,7 +161,8 @@ impl Log {
             self.end_run();
             self.run.first_seq = Some(0);
         }
-        (self.run.is_windows, self.is_sending) = (seq.is_none(), seq.is_none());
+        self.run.is_windows = seq.is_none();
+        self.is_sending = seq.is_none();
         let seq = seq.unwrap_or(self.run.entries.len() as u64);
         self.run.entries.push(Entry { seq, stamp: self.stamp, outcome });
     }
@@ -161,10 +175,11 @@ impl Log {
         }
         let Some(first) = numbers.iter().copied().chain(first_seq).min() else { return };
         // What was lost at the end shows in the summary alone.
-        let summed_last = sent
-            .filter(|_| first_seq.is_some())
-            .and_then(|sent| Some(first + sent.checked_sub(1)?));
-        let Some(last) = numbers.iter().copied().chain(summed_last).max() else { return };
+        let last_by_summary = match (first_seq, sent) {
+            (Some(_), Some(sent @ 1..)) => Some(first + sent - 1),
+            _ => None,
+        };
+        let Some(last) = numbers.iter().copied().chain(last_by_summary).max() else { return };
 
         let (start, base) =
             self.seq_range.map_or((first, first), |(start, end)| (start, end.saturating_add(1)));
@@ -177,14 +192,17 @@ impl Log {
 
     /// The seconds between requests, and how that is known.
     fn interval(&self, given: Option<f64>) -> (f64, &'static str) {
-        let stamped = || self.entries.iter().filter_map(|it| Some((it.seq as f64, it.stamp?)));
+        let stamped =
+            || self.entries.iter().filter_map(|entry| Some((entry.seq as f64, entry.stamp?)));
         let ends = stamped().next().zip(stamped().next_back());
         let by_stamps = ends
             .filter(|(first, last)| last.1 - first.1 >= LEAST_SPAN_S && last.0 > first.0)
             .map(|(first, last)| (last.1 - first.1) / (last.0 - first.0));
         match (given, by_stamps) {
             (Some(interval_s), _) => (interval_s, "as given"),
-            _ if self.summed.0 > 0.0 => (self.summed.0 / self.summed.1, "going by the summary"),
+            _ if self.summarised_s > 0.0 => {
+                (self.summarised_s / self.summarised_intervals, "going by the summary")
+            }
             (_, Some(interval_s)) => (interval_s, "going by its coarse timestamps"),
             _ => (DEFAULT_INTERVAL_S, "which is assumed (--ping-interval)"),
         }
@@ -201,7 +219,10 @@ impl Log {
         let is_unstamped =
             |entry: &Entry| matches!(entry.outcome, Outcome::Reply { is_stamped: false, .. });
         let is_timed = !self.entries.iter().any(is_unstamped)
-            && self.entries.iter().any(|entry| entry.stamp.is_some_and(|it| it.fract() != 0.0));
+            && self
+                .entries
+                .iter()
+                .any(|entry| entry.stamp.is_some_and(|stamp| stamp.fract() != 0.0));
         let (interval_s, source) = self.interval(given_interval_s);
         if !is_timed {
             let interval_ms = interval_s * 1e3;
@@ -215,9 +236,11 @@ impl Log {
         for Entry { seq, stamp, outcome } in self.entries {
             match outcome {
                 Outcome::Reply { rtt_s, bytes, .. } => {
-                    let even = (seq - first_seq) as f64 * interval_s;
-                    let stamp = stamp.filter(|_| is_timed);
-                    let (sent, arrived) = stamp.map_or((even, even + rtt_s), |at| (at - rtt_s, at));
+                    let evenly_sent = (seq - first_seq) as f64 * interval_s;
+                    let (sent, arrived) = match stamp {
+                        Some(arrived) if is_timed => (arrived - rtt_s, arrived),
+                        _ => (evenly_sent, evenly_sent + rtt_s),
+                    };
                     packets.push(Packet {
                         seq: Some(seq),
                         sent: Some(sent),
@@ -228,7 +251,7 @@ impl Log {
                 Outcome::Garbled { line } => {
                     packets.skip(line, "this reply has no round-trip time")?
                 }
-                Outcome::Silence => {}
+                Outcome::NoReply => {}
             }
         }
         Ok(packets)

@@ -3,40 +3,41 @@
 use anyhow::Result;
 
 use super::{
-    name::Name,
-    number::{Numbers, split_unit},
+    column_name::ColumnName,
+    number::{NumberFormat, split_unit},
     quoted,
     roles::Roles,
     row::Row,
-    times::Times,
+    times::TimeColumn,
 };
 use crate::import::{
-    Options, Role, Unit,
-    clock::Calendar,
+    ColumnRole, Options, TimeUnit,
     packets::{Packet, Packets},
+    timestamp::TimestampReader,
 };
 
 /// What people write for a packet that never came, in lower case and without punctuation.
-const NOTHING: &[&str] =
+const LOST_WORDS: &[&str] =
     &["", "na", "nan", "null", "none", "nil", "lost", "timeout", "timedout", "inf"];
-const TIME_ROLES: [Role; 4] = [Role::Arrived, Role::Sent, Role::Rtt, Role::Delay];
+const TIME_ROLES: [ColumnRole; 4] =
+    [ColumnRole::Arrived, ColumnRole::Sent, ColumnRole::Rtt, ColumnRole::Delay];
 
 /// A row's value for each of [`TIME_ROLES`].
 pub(super) type RowTimes = [Option<f64>; 4];
 
 /// Reads the cells of a row, and notes the units that they show.
-pub(super) struct Cells<'a> {
-    names: &'a [Name],
+pub(super) struct CellReader<'a> {
+    names: &'a [ColumnName],
     roles: &'a Roles,
-    numbers: Numbers,
-    calendar: Calendar,
-    units: [Option<Unit>; 4],
+    numbers: NumberFormat,
+    timestamps: TimestampReader,
+    units: [Option<TimeUnit>; 4],
 }
 
-impl<'a> Cells<'a> {
-    pub(super) fn new(names: &'a [Name], roles: &'a Roles, numbers: Numbers) -> Self {
+impl<'a> CellReader<'a> {
+    pub(super) fn new(names: &'a [ColumnName], roles: &'a Roles, numbers: NumberFormat) -> Self {
         let units = TIME_ROLES.map(|role| names[roles.get(role)?].unit());
-        Self { names, roles, numbers, calendar: Calendar::default(), units }
+        Self { names, roles, numbers, timestamps: TimestampReader::default(), units }
     }
 
     /// The error says why the row cannot be read.
@@ -44,20 +45,22 @@ impl<'a> Cells<'a> {
         let Self { names, roles, numbers, .. } = *self;
         let cell = |role| {
             let column = roles.get(role)?;
-            let letters = row.cell(column).replace(|it: char| !it.is_alphanumeric(), "");
-            (!NOTHING.contains(&letters.to_lowercase().as_str()))
+            let letters =
+                row.cell(column).replace(|character: char| !character.is_alphanumeric(), "");
+            (!LOST_WORDS.contains(&letters.to_lowercase().as_str()))
                 .then(|| (&names[column], row.cell(column)))
         };
         let is_not =
             |kind, (name, text)| format!("{} in the column {name} is not {kind}", quoted(text));
         let whole = |text: &str| {
-            let number = || numbers.read(text).filter(|it| *it >= 0.0 && it.fract() == 0.0);
+            let number =
+                || numbers.read(text).filter(|number| *number >= 0.0 && number.fract() == 0.0);
             text.parse().ok().or_else(|| Some(number()? as u64))
         };
-        let seq = cell(Role::Seq)
+        let seq = cell(ColumnRole::Seq)
             .map(|cell| whole(cell.1).ok_or_else(|| is_not("a whole number", cell)))
             .transpose()?;
-        let bytes = cell(Role::Bytes).and_then(|cell| u32::try_from(whole(cell.1)?).ok());
+        let bytes = cell(ColumnRole::Bytes).and_then(|cell| u32::try_from(whole(cell.1)?).ok());
 
         let mut times = [None; 4];
         for (index, role) in TIME_ROLES.into_iter().enumerate() {
@@ -74,32 +77,34 @@ impl<'a> Cells<'a> {
             return Some(number);
         }
         let (number, unit) = split_unit(text);
-        let (number, unit) = match self.calendar.read(text) {
-            Some(seconds) => (seconds, Unit::S),
-            None => (self.numbers.read(number)?, Name::new(unit, 0).unit()?),
+        let (number, unit) = match self.timestamps.read(text) {
+            Some(seconds) => (seconds, TimeUnit::S),
+            None => (self.numbers.read(number)?, ColumnName::new(unit, 0).unit()?),
         };
         let columns_unit = *self.units[index].get_or_insert(unit);
         Some(number * (columns_unit.per_second() / unit.per_second()))
     }
 
-    /// Each column is in its own unit until now.
+    /// Until this is called, each column of `rows` is in its own unit.
     pub(super) fn convert_to_seconds(
         &self,
         rows: &mut [RowTimes],
         options: &Options,
         packets: &mut Packets,
     ) -> Result<()> {
-        let mut sibling = self.units[0].or(self.units[1]);
+        let mut other_unit = self.units[0].or(self.units[1]);
         for (index, role) in TIME_ROLES.into_iter().enumerate() {
             let values: Vec<f64> = rows.iter().filter_map(|row| row[index]).collect();
-            let Some(column) = self.roles.get(role).filter(|_| !values.is_empty()) else {
+            let Some(column) = self.roles.get(role) else { continue };
+            if values.is_empty() {
                 continue;
-            };
-            let times = Times { role, name: &self.names[column], values, unit: self.units[index] };
+            }
+            let times =
+                TimeColumn { role, name: &self.names[column], values, unit: self.units[index] };
             let unit = match times.unit.or(options.time_unit) {
                 Some(unit) => unit,
                 None => {
-                    let unit = times.guess_unit(sibling)?;
+                    let unit = times.guess_unit(other_unit)?;
                     packets.note(format!(
                         "The column {} was taken to be in {}.",
                         times.name,
@@ -108,10 +113,10 @@ impl<'a> Cells<'a> {
                     unit
                 }
             };
-            sibling.get_or_insert(unit);
+            other_unit.get_or_insert(unit);
             rows.iter_mut()
                 .filter_map(|row| row[index].as_mut())
-                .for_each(|it| *it /= unit.per_second());
+                .for_each(|time| *time /= unit.per_second());
         }
         Ok(())
     }

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::{name::Name, number::is_value, row::Row};
+use super::{column_name::ColumnName, number::is_value, row::Row};
 
 /// Lines such as `Duration,60` may stand above the header, but not many.
 const MAX_NUMERIC_TITLES: usize = 10;
@@ -11,29 +11,31 @@ pub(super) struct Layout {
     pub(super) header: Option<Row>,
     pub(super) first_line: u64,
     pub(super) width: usize,
-    pub(super) merit: Merit,
+    pub(super) score: LayoutScore,
 }
 
-/// In order of weight.
+/// How well a delimiter fits. The first field in which two scores differ decides.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Merit {
+pub(super) struct LayoutScore {
     is_mostly_numeric: bool,
     header_fits: bool,
     /// Spaces also stand inside names and dates, so any other delimiter that fits is likelier.
     fits_without_spaces: bool,
     known_names: usize,
+    /// Cells that still hold some other delimiter.
     uncut_cells: Reverse<usize>,
 }
 
 impl Layout {
     pub(super) fn of(rows: &[Row], delimiter: u8) -> Option<Self> {
         let data: Vec<&Row> = rows.iter().filter(|row| row.is_data()).collect();
-        let usual = |measure: fn(&Row) -> usize| {
+        let median = |measure: fn(&Row) -> usize| {
             let mut measures: Vec<usize> = data.iter().map(|row| measure(row)).collect();
             measures.sort_unstable();
             measures.get(measures.len() / 2).copied()
         };
-        let (width, filled) = (usual(Row::len)?, usual(Row::filled)?);
+        let width = median(Row::len)?;
+        let filled = median(Row::filled)?;
 
         let found = find_header(rows, filled);
         let below = &rows[found.map_or(0, |index| index + 1)..];
@@ -44,11 +46,12 @@ impl Layout {
         let is_uncut = |cell: &str| cell.contains(['\t', ';', '|', ',']) && !is_value(cell);
         let table = header.iter().chain(data.iter().copied());
         let header_fits =
-            header.as_ref().is_some_and(|it| it.filled() <= width && it.len() + 1 >= width);
-        let is_several =
-            |cell: &str| !is_value(cell) && cell.split(' ').filter(|it| is_value(it)).count() > 1;
-        let is_cut = width > 1 && data[data.len() / 2].count(is_several) == 0;
-        let merit = Merit {
+            header.as_ref().is_some_and(|row| row.filled() <= width && row.len() + 1 >= width);
+        let holds_several_values = |cell: &str| {
+            !is_value(cell) && cell.split(' ').filter(|word| is_value(word)).count() > 1
+        };
+        let is_cut = width > 1 && data[data.len() / 2].count(holds_several_values) == 0;
+        let score = LayoutScore {
             is_mostly_numeric: data.len() * 2 >= below.len(),
             header_fits,
             fits_without_spaces: header_fits && delimiter != b' ' && is_cut,
@@ -56,7 +59,7 @@ impl Layout {
             uncut_cells: Reverse(table.map(|row| row.count(is_uncut)).sum()),
         };
         let first_line = below.iter().find(|row| row.is_data())?.line;
-        Some(Self { first_line, width: header.as_ref().map_or(width, Row::len), header, merit })
+        Some(Self { first_line, width: header.as_ref().map_or(width, Row::len), header, score })
     }
 }
 
@@ -66,7 +69,7 @@ fn find_header(rows: &[Row], filled: usize) -> Option<usize> {
     let mut numeric =
         (0..rows.len()).filter(|&index| is_wide(&rows[index]) && rows[index].is_data());
     let end = numeric.nth(MAX_NUMERIC_TITLES).unwrap_or(rows.len());
-    let heads = |&index: &usize| {
+    let could_be_header = |&index: &usize| {
         let mut below = rows[index + 1..].iter().filter(|row| !is_units(row) && !row.is_comment());
         is_wide(&rows[index])
             && rows[index].count(is_value) == 0
@@ -74,13 +77,14 @@ fn find_header(rows: &[Row], filled: usize) -> Option<usize> {
     };
     let rank =
         |&index: &usize| (known_names(&rows[index]), !rows[index].is_comment(), Reverse(index));
-    (0..end).filter(heads).max_by_key(rank)
+    (0..end).filter(could_be_header).max_by_key(rank)
 }
 
 fn known_names(row: &Row) -> usize {
-    if is_units(row) { 0 } else { row.count(|cell| Name::new(cell, 0).is_known()) }
+    if is_units(row) { 0 } else { row.count(|cell| ColumnName::new(cell, 0).is_known()) }
 }
 
 fn is_units(row: &Row) -> bool {
-    row.cells().all(|cell| !cell.contains(char::is_alphanumeric) || Name::new(cell, 0).is_unit())
+    row.cells()
+        .all(|cell| !cell.contains(char::is_alphanumeric) || ColumnName::new(cell, 0).is_unit())
 }

@@ -1,12 +1,12 @@
 //! Any CSV of times, a row to a packet.
 //!
-//! `sheet` finds the table in the text, `roles` what each column holds, and `cells` reads them:
-//! `number` in what locale, `times` in what unit. Each refuses what it cannot settle, and names the
-//! option that does.
+//! `sheet` finds the table in the text, `roles` decides what each column holds, and `cells` reads
+//! them. `number` works out the decimal mark, and `times` the unit. Each refuses what it cannot
+//! decide, and names the option that would.
 
 mod cells;
+mod column_name;
 mod layout;
-mod name;
 mod number;
 mod roles;
 mod row;
@@ -16,47 +16,47 @@ mod times;
 use anyhow::{Result, ensure};
 use snapscope_core::capture::Capture;
 
-pub use self::roles::Doubt;
+pub use self::roles::ColumnQuestion;
 pub(super) use self::sheet::Sheet;
 use self::{
-    cells::{Cells, RowTimes},
-    name::Name,
+    cells::{CellReader, RowTimes},
+    column_name::ColumnName,
     roles::Roles,
 };
 use super::{
-    Importer, Input, Options, Role,
+    ByteStream, ColumnRole, Importer, Options,
     packets::{Packet, Packets},
+    stream::is_binary,
 };
 
 pub(super) const IMPORTER: Importer = Importer { name: "CSV of times", recognises, read };
 
 fn recognises(start: &[u8]) -> bool {
     let is_json = matches!(start.trim_ascii_start(), [b'{' | b'[', ..]);
-    let is_binary = start.iter().filter(|&&byte| byte < b'\t').count() * 100 > start.len();
     let text = String::from_utf8_lossy(start);
     let is_bare_header = || {
-        let names = text.trim().split([',', ';', '\t']).map(|name| Name::new(name, 0));
-        text.lines().count() == 1 && names.filter(Name::is_known).count() > 1
+        let names = text.trim().split([',', ';', '\t']).map(|name| ColumnName::new(name, 0));
+        text.lines().count() == 1 && names.filter(ColumnName::is_known).count() > 1
     };
-    !is_binary && !is_json && (Sheet::find(&text).is_ok() || is_bare_header())
+    !is_binary(start) && !is_json && (Sheet::is_in(&text) || is_bare_header())
 }
 
-fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
-    let text = input.text()?;
+fn read(stream: &mut ByteStream<'_>, options: &Options) -> Result<Capture> {
+    let text = stream.text()?;
     let sheet = Sheet::find(&text)?;
     let has = |word| sheet.names.iter().any(|name| name.has_any(&[word]));
     let roles = Roles::assign(&sheet.names, &options.columns)?;
     ensure!(
         !(has("entity")
             && has("x")
-            && roles.assumed == Some(Role::Arrived)
+            && roles.assumed == Some(ColumnRole::Arrived)
             && roles.used().len() == 1),
         "it holds movement and no packets; give it as --motion, beside a trace or a capture"
     );
 
     let mut packets = Packets::default();
     let mut cells =
-        Cells::new(&sheet.names, &roles, sheet.numbers(&roles.used(), options.decimal)?);
+        CellReader::new(&sheet.names, &roles, sheet.numbers(&roles.used(), options.decimal)?);
     let mut times = Vec::new();
     for row in sheet.rows() {
         match cells.read(&row) {
@@ -70,14 +70,16 @@ fn read(input: &mut Input<'_>, options: &Options) -> Result<Capture> {
     }
     cells.convert_to_seconds(&mut times, options, &mut packets)?;
     set_times(&times, &roles, options, &mut packets);
-    if let Some((role, column)) = roles.assumed.and_then(|role| Some((role, roles.get(role)?))) {
+    if let Some(role) = roles.assumed
+        && let Some(column) = roles.get(role)
+    {
         let name = &sheet.names[column];
         packets.note(format!(
             "The column {name} was taken for when each packet {}.",
-            if role == Role::Sent { "was sent" } else { "arrived" }
+            if role == ColumnRole::Sent { "was sent" } else { "arrived" }
         ));
     }
-    number(&mut packets);
+    number_packets(&mut packets);
     packets.into_capture()
 }
 
@@ -96,7 +98,7 @@ fn set_times(rows: &[RowTimes], roles: &Roles, options: &Options, packets: &mut 
         let arrived = arrived.filter(|&at| !is_minus_one(at) && !is_stray_zero(at));
         has_begun |= arrived > Some(0.0);
         let transit = rtt.filter(|&rtt| rtt >= 0.0).or(delay.filter(|&delay| !is_minus_one(delay)));
-        (packet.sent, packet.arrived) = match (has(Role::Sent), has(Role::Arrived)) {
+        (packet.sent, packet.arrived) = match (has(ColumnRole::Sent), has(ColumnRole::Arrived)) {
             (true, true) => (sent, arrived),
             (false, true) if roles.transit().is_none() => (None, arrived),
             (false, true) => {
@@ -110,10 +112,10 @@ fn set_times(rows: &[RowTimes], roles: &Roles, options: &Options, packets: &mut 
             }
         };
     }
-    if has(Role::Rtt) && !(has(Role::Sent) && has(Role::Arrived)) {
+    if has(ColumnRole::Rtt) && !(has(ColumnRole::Sent) && has(ColumnRole::Arrived)) {
         packets.note_round_trip();
     }
-    if !has(Role::Sent) && !has(Role::Arrived) {
+    if !has(ColumnRole::Sent) && !has(ColumnRole::Arrived) {
         packets.note(format!(
             "No column says when requests were sent, so they were put {interval_s} s apart \
              (--ping-interval)."
@@ -121,8 +123,9 @@ fn set_times(rows: &[RowTimes], roles: &Roles, options: &Options, packets: &mut 
     }
 }
 
-/// Rows with no numbers get them only if some are lost: only then do they list all that was sent.
-fn number(packets: &mut Packets) {
+/// Gives the packets numbers that show their loss. Rows with no `seq` are numbered only if some are
+/// marked as lost, since only then is it known that the file lists every packet that was sent.
+fn number_packets(packets: &mut Packets) {
     let list = &mut packets.list;
     let has_lost_rows = list.iter().any(|packet| packet.arrived.is_none());
     if list.iter().all(|packet| packet.seq.is_none()) {
@@ -134,8 +137,8 @@ fn number(packets: &mut Packets) {
         }
         list.iter_mut().zip(0..).for_each(|(packet, seq)| packet.seq = Some(seq));
     }
-    let is_in_time_order = list.iter().filter_map(|it| it.sent).is_sorted()
-        || list.iter().filter_map(|it| it.arrived).is_sorted();
+    let is_in_time_order = list.iter().filter_map(|packet| packet.sent).is_sorted()
+        || list.iter().filter_map(|packet| packet.arrived).is_sorted();
     if is_in_time_order {
         packets.unwrap_numbers(None);
     }
@@ -147,6 +150,11 @@ fn number(packets: &mut Packets) {
     if is_in_order && !packets.list.windows(2).any(starts_over) {
         packets.set_seq_range();
     }
+}
+
+/// Whether a character can be part of a word. A letter that was not UTF-8 still is.
+fn is_letter(character: char) -> bool {
+    character.is_alphabetic() || character == char::REPLACEMENT_CHARACTER
 }
 
 /// Text from the file, made fit for a message.

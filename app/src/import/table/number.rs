@@ -2,19 +2,19 @@
 
 use anyhow::{Result, bail};
 
-use super::quoted;
-use crate::import::{Decimal, clock};
+use super::{is_letter, quoted};
+use crate::import::{Decimal, timestamp::Timestamp};
 
-/// What groups thousands and is never a decimal mark.
-const SPACERS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+/// What groups thousands and is never a decimal mark. The last stands for any of them in a code page.
+const SPACERS: [char; 6] = [' ', '\u{a0}', '\u{202f}', '\'', '’', char::REPLACEMENT_CHARACTER];
 
 #[derive(Clone, Copy)]
-pub(in crate::import) struct Numbers {
+pub(in crate::import) struct NumberFormat {
     mark: char,
     grouping: char,
 }
 
-impl Numbers {
+impl NumberFormat {
     pub(super) fn new(decimal: Decimal) -> Self {
         match decimal {
             Decimal::Point => Self { mark: '.', grouping: ',' },
@@ -22,23 +22,27 @@ impl Numbers {
         }
     }
 
-    /// From cells and their lines. Most settle it, such as `0,5`; `1,234` does not.
+    /// Works the format out from cells and their lines. `0,5` decides it, and `1,234` does not.
     pub(super) fn infer(
         cells: impl Iterator<Item = (u64, String)>,
         has_semicolons: bool,
     ) -> Result<Self> {
         const ENOUGH_VOTES: usize = 1000;
-        let (point, comma) = (Self::new(Decimal::Point), Self::new(Decimal::Comma));
-        let (mut points, mut commas, mut doubtful) = (0, 0, None);
+        let point = Self::new(Decimal::Point);
+        let comma = Self::new(Decimal::Comma);
+        let mut points = 0;
+        let mut commas = 0;
+        let mut ambiguous = None;
         for (line, cell) in cells {
             match (point.read(&cell), comma.read(&cell)) {
                 (Some(_), None) => points += 1,
                 (None, Some(_)) => commas += 1,
-                // Commas go with semicolons, and points with anything else.
+                // Files with semicolons usually have decimal commas, and others decimal points. Only a
+                // cell that goes against that is worth asking about.
                 (Some(one), Some(other))
                     if one != other && cell.contains(',') != has_semicolons =>
                 {
-                    doubtful.get_or_insert((line, cell));
+                    ambiguous.get_or_insert((line, cell));
                 }
                 _ => {}
             }
@@ -46,7 +50,7 @@ impl Numbers {
                 break;
             }
         }
-        match doubtful {
+        match ambiguous {
             _ if points != commas => Ok(if points > commas { point } else { comma }),
             Some((line, cell)) => bail!(
                 "line {line}: {} may have a decimal mark or a thousands separator; give \
@@ -59,19 +63,28 @@ impl Numbers {
 
     /// `None` unless the cell is one finite number.
     pub(in crate::import) fn read(self, cell: &str) -> Option<f64> {
-        let plain = cell.parse().ok().filter(|_| !cell.contains(self.grouping));
-        plain.or_else(|| self.read_local(cell)).filter(|number: &f64| number.abs() < 1e25)
+        /// More than the nanoseconds since 1970, and small enough to add up without overflow.
+        const MAX_NUMBER: f64 = 1e25;
+        let number: f64 = match cell.parse() {
+            Ok(number) if !cell.contains(self.grouping) => number,
+            _ => self.read_local(cell)?,
+        };
+        (number.abs() < MAX_NUMBER).then_some(number)
     }
 
     fn read_local(self, cell: &str) -> Option<f64> {
         let cell = cell.replace('−', "-");
         let (whole, fraction) = cell.split_once(self.mark).unwrap_or((&cell, ""));
-        let mut groups = whole.split(|it| it == self.grouping || SPACERS.contains(&it));
+        let mut groups =
+            whole.split(|character| character == self.grouping || SPACERS.contains(&character));
         let mut digits = groups.next()?.to_owned();
         let lead = digits.trim_start_matches(['-', '+']);
         let may_be_grouped = (1..=3).contains(&lead.len()) && !lead.starts_with('0');
         for group in groups {
-            (may_be_grouped && group.len() == 3).then(|| digits += group)?;
+            if !may_be_grouped || group.len() != 3 {
+                return None;
+            }
+            digits += group;
         }
         format!("{digits}.{fraction}").parse().ok()
     }
@@ -79,16 +92,20 @@ impl Numbers {
 
 /// `12.5 ms` is 12.5 and `ms`.
 pub(super) fn split_unit(cell: &str) -> (&str, &str) {
-    let number = cell.trim_end_matches(char::is_alphabetic);
+    let number = cell.trim_end_matches(is_letter);
     (number.trim_end(), &cell[number.len()..])
 }
 
 /// Whether a cell is a number or a time, in any locale.
 pub(super) fn is_value(cell: &str) -> bool {
+    /// Longer than any date with its time and zone.
+    const MAX_TIMESTAMP_BYTES: usize = 48;
     let (number, _) = split_unit(cell);
-    [Decimal::Point, Decimal::Comma].iter().any(|&it| Numbers::new(it).read(number).is_some())
-        || (cell.len() < 48
+    [Decimal::Point, Decimal::Comma]
+        .iter()
+        .any(|&mark| NumberFormat::new(mark).read(number).is_some())
+        || (cell.len() < MAX_TIMESTAMP_BYTES
             && !cell.contains([';', '\t', '|'])
             && cell.matches(',').count() < 2
-            && clock::time_of_day(cell).is_some())
+            && Timestamp::find(cell).is_some())
 }

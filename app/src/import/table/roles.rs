@@ -3,46 +3,45 @@
 use std::fmt;
 
 use anyhow::{Result, bail};
-use clap::ValueEnum;
 
-use super::{name::Name, quoted};
-use crate::import::{Column, Role};
+use super::{column_name::ColumnName, quoted};
+use crate::import::{ColumnChoice, ColumnRole};
 
-/// The error for a CSV whose columns need the user's word, which [`Options::columns`] gives.
+/// The error for a CSV whose columns are not clear. [`Options::columns`] answers it.
 ///
 /// [`Options::columns`]: crate::import::Options::columns
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Doubt {
-    /// What is not clear, with no word of the command line.
+pub struct ColumnQuestion {
+    /// What is not clear, in words that suit the window too.
     pub question: String,
     /// The role that is in question.
-    pub role: Role,
+    pub role: ColumnRole,
     /// The names of all columns, or their numbers where they have none.
     pub columns: Vec<String>,
 }
 
-impl fmt::Display for Doubt {
+impl fmt::Display for ColumnQuestion {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         const MAX_LISTED: usize = 30;
         let Self { question, role, columns } = self;
         let columns =
-            Vec::from_iter(columns.iter().take(MAX_LISTED).map(|it| quoted(it))).join(", ");
+            Vec::from_iter(columns.iter().take(MAX_LISTED).map(|name| quoted(name))).join(", ");
         write!(out, "{question}; give --column {role}=NAME (the columns are {columns})")
     }
 }
 
-impl std::error::Error for Doubt {}
+impl std::error::Error for ColumnQuestion {}
 
 /// The column of each role.
 #[derive(Default)]
 pub(super) struct Roles {
     columns: [Option<usize>; 6],
-    /// A time that had to be taken for one role or the other.
-    pub(super) assumed: Option<Role>,
+    /// The role given to a column that is only called `time`, or the like.
+    pub(super) assumed: Option<ColumnRole>,
 }
 
 impl Roles {
-    pub(super) fn get(&self, role: Role) -> Option<usize> {
+    pub(super) fn get(&self, role: ColumnRole) -> Option<usize> {
         self.columns[role as usize]
     }
 
@@ -51,70 +50,78 @@ impl Roles {
     }
 
     /// The role that gives the time from sending to arrival.
-    pub(super) fn transit(&self) -> Option<Role> {
-        [Role::Rtt, Role::Delay].into_iter().find(|&role| self.get(role).is_some())
+    pub(super) fn transit(&self) -> Option<ColumnRole> {
+        [ColumnRole::Rtt, ColumnRole::Delay].into_iter().find(|&role| self.get(role).is_some())
     }
 
-    pub(super) fn assign(names: &[Name], given: &[Column]) -> Result<Self> {
-        let doubt = |role, question: String| Doubt {
+    pub(super) fn assign(names: &[ColumnName], given: &[ColumnChoice]) -> Result<Self> {
+        let question_about = |role, question: String| ColumnQuestion {
             question,
             role,
             columns: names.iter().map(|name| name.text.clone()).collect(),
         };
         let mut roles = Self::default();
-        for Column { role, name } in given.iter().filter(|column| !column.name.is_empty()) {
-            let missing = || doubt(*role, format!("no column is called {}", quoted(name)));
+        for ColumnChoice { role, name } in given.iter().filter(|column| !column.name.is_empty()) {
+            let missing = || question_about(*role, format!("no column is called {}", quoted(name)));
             roles.columns[*role as usize] = Some(find(names, name).ok_or_else(missing)?);
         }
-        let is_open = |role: &Role| given.iter().all(|column| column.role != *role);
-        let free = |roles: &Self, fits: &dyn Fn(&Name) -> bool| -> Vec<usize> {
-            (0..names.len()).filter(|&it| !roles.used().contains(&it) && fits(&names[it])).collect()
+        let is_undecided = |role: &ColumnRole| given.iter().all(|column| column.role != *role);
+        let unused = |roles: &Self, fits: &dyn Fn(&ColumnName) -> bool| -> Vec<usize> {
+            (0..names.len())
+                .filter(|&column| !roles.used().contains(&column) && fits(&names[column]))
+                .collect()
         };
         let only = |role, columns: Vec<usize>| match columns[..] {
             [one, other, ..] => {
-                let (one, other) = (&names[one], &names[other]);
-                Err(doubt(role, format!("both {one} and {other} could be `{role}`")))
+                let one = &names[one];
+                let other = &names[other];
+                Err(question_about(role, format!("both {one} and {other} could be `{role}`")))
             }
             _ => Ok(columns.first().copied()),
         };
 
-        for role in Role::value_variants().iter().copied().filter(is_open) {
-            let has_both_times = roles.get(Role::Arrived).and(roles.get(Role::Sent)).is_some();
-            let found = only(role, free(&roles, &|name| name.role() == Some(role)));
+        for role in ColumnRole::ALL.into_iter().filter(is_undecided) {
+            let has_both_times =
+                roles.get(ColumnRole::Arrived).and(roles.get(ColumnRole::Sent)).is_some();
+            let found = only(role, unused(&roles, &|name| name.role() == Some(role)));
             roles.columns[role as usize] = match role {
-                Role::Rtt | Role::Delay if roles.transit().is_some() => None,
+                ColumnRole::Rtt | ColumnRole::Delay if roles.transit().is_some() => None,
                 // These are no reason to refuse a file.
-                Role::Rtt | Role::Delay if has_both_times => found.unwrap_or(None),
-                Role::Bytes => found.unwrap_or(None),
+                ColumnRole::Rtt | ColumnRole::Delay if has_both_times => found.unwrap_or(None),
+                ColumnRole::Bytes => found.unwrap_or(None),
                 _ => found?,
             };
         }
 
-        let open = match (roles.get(Role::Arrived), roles.get(Role::Sent), roles.transit()) {
-            (None, None, Some(_)) | (Some(_), None, None) => Some(Role::Sent),
-            (None, _, None) => Some(Role::Arrived),
-            _ => None,
-        };
-        if let Some(role) = open.filter(is_open) {
+        let missing =
+            match (roles.get(ColumnRole::Arrived), roles.get(ColumnRole::Sent), roles.transit()) {
+                (None, None, Some(_)) | (Some(_), None, None) => Some(ColumnRole::Sent),
+                (None, _, None) => Some(ColumnRole::Arrived),
+                _ => None,
+            };
+        if let Some(role) = missing.filter(is_undecided) {
             let is_time =
-                |name: &Name| name.role().is_none() && (name.is_time() || names.len() == 1);
-            roles.columns[role as usize] = only(role, free(&roles, &is_time))?;
+                |name: &ColumnName| name.role().is_none() && (name.is_time() || names.len() == 1);
+            roles.columns[role as usize] = only(role, unused(&roles, &is_time))?;
             roles.assumed = roles.get(role).and(Some(role));
         }
-        if roles
-            .get(Role::Arrived)
-            .or(roles.get(Role::Sent).filter(|_| roles.transit().is_some()))
-            .is_none()
-            && roles.get(Role::Rtt).is_none()
-        {
-            bail!(doubt(Role::Arrived, "no column's name says that it holds arrival times".into()));
+        let has = |role| roles.get(role).is_some();
+        let gives_arrivals = has(ColumnRole::Arrived)
+            || has(ColumnRole::Rtt)
+            || (has(ColumnRole::Sent) && has(ColumnRole::Delay));
+        if !gives_arrivals {
+            bail!(question_about(
+                ColumnRole::Arrived,
+                "no column's name says that it holds arrival times".into()
+            ));
         }
         Ok(roles)
     }
 }
 
-fn find(names: &[Name], wanted: &str) -> Option<usize> {
-    let by_number = || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&it| it < names.len());
+fn find(names: &[ColumnName], wanted: &str) -> Option<usize> {
+    let by_number =
+        || wanted.parse::<usize>().ok()?.checked_sub(1).filter(|&column| column < names.len());
     (names.iter().position(|name| name.text == wanted))
         .or_else(|| names.iter().position(|name| name.text.to_lowercase() == wanted.to_lowercase()))
         .or_else(by_number)

@@ -1,36 +1,27 @@
-//! Cuts lines into cells.
+//! The rows of a table, as one delimiter cuts them into cells.
 
-use std::io::{Cursor, SeekFrom};
+use csv::StringRecord;
 
 use super::number::is_value;
 
 #[derive(Clone)]
 pub(in crate::import) struct Row {
+    /// The line on which it starts, from 1.
     pub(in crate::import) line: u64,
-    cells: csv::StringRecord,
+    cells: StringRecord,
 }
 
 impl Row {
-    /// All but blank rows and rules.
+    /// All but blank rows, and rules such as `-----`.
     pub(super) fn all(text: &str, delimiter: u8) -> impl Iterator<Item = Self> {
         let mut builder = csv::ReaderBuilder::new();
-        builder.delimiter(delimiter).has_headers(false).buffer_capacity(256);
-        let mut reader = builder.flexible(true).from_reader(Cursor::new(String::new()));
-        let mut split = move |line: &str| match delimiter {
-            _ if line.contains('"') => {
-                // Rewound and not rebuilt, since building a reader costs more than a line.
-                let mut cells = csv::StringRecord::new();
-                line.clone_into(reader.get_mut().get_mut());
-                let rewound = reader.seek_raw(SeekFrom::Start(0), csv::Position::new());
-                let _ = rewound.and_then(|()| reader.read_record(&mut cells));
-                cells
-            }
-            b' ' => line.replacen("# ", "#", 1).split_ascii_whitespace().collect(),
-            _ => line.split(char::from(delimiter)).collect(),
-        };
-        lines(text).filter(|(_, text)| text.contains(char::is_alphanumeric)).map(
-            move |(line, text)| Self { line, cells: split(text.trim_start_matches('\u{feff}')) },
-        )
+        builder.delimiter(delimiter).has_headers(false).flexible(true);
+        // A flexible reader of a `str` has no way to fail.
+        let records = builder.from_reader(text.as_bytes()).into_records().map_while(Result::ok);
+        records.filter(|cells| cells.as_slice().contains(char::is_alphanumeric)).map(move |cells| {
+            let line = cells.position().map_or(0, |position| first_line(text, position));
+            Self { line, cells: if delimiter == b' ' { without_padding(&cells) } else { cells } }
+        })
     }
 
     pub(in crate::import) fn cell(&self, column: usize) -> &str {
@@ -64,6 +55,16 @@ impl Row {
         !self.is_comment() && self.cells().any(is_value)
     }
 
+    /// Whether a cell has swallowed a line that looks like a row of `width` cells. A quoted cell may
+    /// span lines, so this is the only sign of a quote that was never closed.
+    pub(super) fn has_open_quote(&self, delimiter: u8, width: usize) -> bool {
+        let is_row = |line: &str| {
+            let mut cells = line.split(char::from(delimiter)).map(unquote);
+            cells.clone().count() >= width && cells.any(is_value)
+        };
+        self.cells.iter().any(|cell| cell.lines().skip(1).any(is_row))
+    }
+
     /// Each cell, and after it the one `below` it.
     pub(super) fn joined(&self, below: &Self) -> Self {
         let join = |(column, cell)| format!("{cell} {}", below.cell(column));
@@ -71,38 +72,27 @@ impl Row {
     }
 }
 
-/// Numbered lines. A quoted cell may span a few; a quote that stays open costs only its own line.
-fn lines(text: &str) -> impl Iterator<Item = (u64, &str)> {
-    const MAX_LINES_OF_CELL: usize = 8;
-    let has_open_quote = |line: &str| line.contains('"') && line.matches('"').count() % 2 == 1;
-    let (mut rest, mut next_number) = (text, 1);
-    std::iter::from_fn(move || {
-        let mut lines = rest.split_inclusive('\n');
-        let first = lines.next()?;
-        let closing = || {
-            let mut later = lines.clone().take(MAX_LINES_OF_CELL).enumerate();
-            let (index, line) = later.find(|(_, line)| has_open_quote(line))?;
-            (!line.split_once('"')?.1.starts_with(char::is_alphanumeric)).then_some(index)
-        };
-        let opens_cell = || {
-            first
-                .rsplit_once('"')
-                .is_some_and(|(before, _)| !before.ends_with(char::is_alphanumeric))
-        };
-        let more = (has_open_quote(first) && opens_cell())
-            .then(closing)
-            .flatten()
-            .map_or(0, |index| index + 1);
-        let (row, later) =
-            rest.split_at(first.len() + lines.take(more).map(str::len).sum::<usize>());
-        rest = later;
-        let number = next_number;
-        next_number += 1 + more as u64;
-        Some((number, row.trim_end_matches(['\r', '\n'])))
-    })
+/// The reader gives the place where the last row ended, which is before any blank lines.
+fn first_line(text: &str, position: &csv::Position) -> u64 {
+    let rest = text.as_bytes()[position.byte() as usize..].iter();
+    let line_breaks = rest.take_while(|byte| b"\r\n".contains(byte));
+    position.line() + line_breaks.filter(|&&byte| byte == b'\n').count() as u64
 }
 
-/// Spreadsheets keep text from being read as a number with `'1` or `="1"`.
+/// Where spaces line columns up, any run of spaces and tabs is one delimiter. The `#` of a header that
+/// is written as a comment is no column either.
+fn without_padding(cells: &StringRecord) -> StringRecord {
+    let mut words = cells.iter().flat_map(|cell| cell.split('\t')).filter(|word| !word.is_empty());
+    let first = match words.next() {
+        Some("#") => format!("#{}", words.next().unwrap_or_default()),
+        first => first.unwrap_or_default().into(),
+    };
+    [first.as_str()].into_iter().chain(words).collect()
+}
+
+/// Spreadsheets keep text from being read as a number with `'1` or `="1"`. Files that were joined
+/// have a byte-order mark where each began.
 fn unquote(cell: &str) -> &str {
-    cell.trim().trim_start_matches('=').trim_matches(['"', '\'']).trim()
+    let cell = cell.trim_start_matches('\u{feff}').trim();
+    cell.trim_start_matches('=').trim_matches(['"', '\'']).trim()
 }

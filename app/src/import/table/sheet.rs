@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
-use super::{layout::Layout, name::Name, number::Numbers, row::Row};
+use super::{column_name::ColumnName, layout::Layout, number::NumberFormat, row::Row};
 use crate::import::Decimal;
 
 /// In order of preference. A comma comes late, since it may be a decimal mark.
@@ -17,7 +17,7 @@ pub(in crate::import) struct Sheet<'a> {
     text: Cow<'a, str>,
     delimiter: u8,
     /// With no header, they are the columns' numbers.
-    pub(in crate::import) names: Vec<Name>,
+    pub(in crate::import) names: Vec<ColumnName>,
     header: Option<Row>,
     first_line: u64,
     /// The last line, if it has no line break.
@@ -25,7 +25,33 @@ pub(in crate::import) struct Sheet<'a> {
 }
 
 impl<'a> Sheet<'a> {
+    /// Whether the start of a file holds a table, even one that [`find`](Self::find) would refuse
+    /// for an open quote.
+    pub(super) fn is_in(start: &str) -> bool {
+        Sheet::lay_out(&start.replace('"', "")).is_ok() || Sheet::lay_out(start).is_ok()
+    }
+
     pub(in crate::import) fn find(text: &'a str) -> Result<Self> {
+        const REMEDY: &str = "a quote opens and is not closed; close or delete it";
+        let sheet = match Self::lay_out(text) {
+            // The quote stands above the table, and has swallowed all of it.
+            Err(_) if Sheet::lay_out(&text.replace('"', "")).is_ok() => {
+                let line =
+                    text.lines().take_while(|line| line.matches('"').count() % 2 == 0).count();
+                bail!("line {}: {REMEDY}", line + 1)
+            }
+            sheet => sheet?,
+        };
+        if text.contains('"') {
+            for row in Row::all(&sheet.text, sheet.delimiter) {
+                let is_open = row.has_open_quote(sheet.delimiter, sheet.names.len());
+                ensure!(!is_open, "line {}: {REMEDY}", row.line);
+            }
+        }
+        Ok(sheet)
+    }
+
+    fn lay_out(text: &'a str) -> Result<Self> {
         let text =
             if text.contains('\n') { Cow::from(text) } else { text.replace('\r', "\n").into() };
         let mut last_line = 0;
@@ -40,12 +66,15 @@ impl<'a> Sheet<'a> {
         let unended_line = (!text.ends_with('\n')).then_some(last_line);
 
         let sample = |delimiter| Vec::from_iter(Row::all(&text, delimiter).take(SAMPLE_ROWS));
-        let layouts =
-            DELIMITERS.iter().rev().filter_map(|&it| Some((it, Layout::of(&sample(it), it)?)));
+        let layouts = DELIMITERS
+            .iter()
+            .rev()
+            .filter_map(|&delimiter| Some((delimiter, Layout::of(&sample(delimiter), delimiter)?)));
         let (delimiter, Layout { header, first_line, width, .. }) = layouts
-            .max_by_key(|(_, layout)| layout.merit)
+            .max_by_key(|(_, layout)| layout.score)
             .context("no row of it holds a number")?;
-        let name = |column| Name::new(header.as_ref().map_or("", |row| row.cell(column)), column);
+        let name =
+            |column| ColumnName::new(header.as_ref().map_or("", |row| row.cell(column)), column);
         let names = (0..width).map(name).collect();
         Ok(Self { text, delimiter, names, header, first_line, unended_line })
     }
@@ -53,7 +82,7 @@ impl<'a> Sheet<'a> {
     /// The rows below the header, without blank ones, comments and repeats of the header.
     pub(in crate::import) fn rows(&self) -> impl Iterator<Item = Row> {
         let is_repeat =
-            |row: &Row| self.header.as_ref().is_some_and(|it| it.cells().eq(row.cells()));
+            |row: &Row| self.header.as_ref().is_some_and(|header| header.cells().eq(row.cells()));
         Row::all(&self.text, self.delimiter)
             .filter(move |row| row.line >= self.first_line && !row.is_comment() && !is_repeat(row))
     }
@@ -68,12 +97,13 @@ impl<'a> Sheet<'a> {
         &self,
         columns: &[usize],
         given: Option<Decimal>,
-    ) -> Result<Numbers> {
-        given.map(|decimal| Ok(Numbers::new(decimal))).unwrap_or_else(|| {
-            let cells = self.rows().flat_map(|row| {
-                columns.iter().map(move |&column| (row.line, row.cell(column).to_owned()))
-            });
-            Numbers::infer(cells, self.delimiter == b';')
-        })
+    ) -> Result<NumberFormat> {
+        if let Some(decimal) = given {
+            return Ok(NumberFormat::new(decimal));
+        }
+        let cells = self.rows().flat_map(|row| {
+            columns.iter().map(move |&column| (row.line, row.cell(column).to_owned()))
+        });
+        NumberFormat::infer(cells, self.delimiter == b';')
     }
 }

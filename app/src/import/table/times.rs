@@ -2,46 +2,62 @@
 
 use anyhow::{Result, bail};
 
-use super::name::Name;
-use crate::import::{Role, Unit};
+use super::column_name::ColumnName;
+use crate::import::{ColumnRole, TimeUnit};
 
 /// Seconds since 1970 that fall in the years 2001 to 2096.
 const EPOCH_S: std::ops::Range<f64> = 1e9..4e9;
 const SPREADSHEET_DAYS: std::ops::Range<f64> = 1e-3..80_000.0;
 
+/// Round trips and delays are in seconds if they are usually below this, and in milliseconds if they
+/// are in the range. Between and above, either could be meant.
+const MAX_TRANSIT_S: f64 = 0.2;
+const TRANSIT_MS: std::ops::Range<f64> = 1.0..3000.0;
+/// No game sends more often than this. A smaller step is in days: a spreadsheet's date or time of day.
+const MIN_STEP_S: f64 = 1e-4;
+/// Steps from one packet to the next are in seconds up to this, and in milliseconds in the range.
+const MAX_STEP_S: f64 = 1.5;
+const STEP_MS: std::ops::RangeInclusive<f64> = 4.0..=1500.0;
+/// A time since 1970 shows its own unit, unless packets would then be further apart than this.
+const MAX_EPOCH_STEP_S: f64 = 3.0;
+
 /// One column of times, with a value for each packet that has one.
-pub(super) struct Times<'a> {
-    pub(super) role: Role,
-    pub(super) name: &'a Name,
+pub(super) struct TimeColumn<'a> {
+    pub(super) role: ColumnRole,
+    pub(super) name: &'a ColumnName,
     pub(super) values: Vec<f64>,
     /// As the name or the cells give it.
-    pub(super) unit: Option<Unit>,
+    pub(super) unit: Option<TimeUnit>,
 }
 
-impl Times<'_> {
-    /// The unit that the values suggest. `sibling` is that of the other column of times.
-    pub(super) fn guess_unit(&self, sibling: Option<Unit>) -> Result<Unit> {
-        let (guess, evidence) = if matches!(self.role, Role::Rtt | Role::Delay) {
+impl TimeColumn<'_> {
+    /// The unit that the values suggest. `other_unit` is that of the other column of times.
+    pub(super) fn guess_unit(&self, other_unit: Option<TimeUnit>) -> Result<TimeUnit> {
+        let (guess, evidence) = if matches!(self.role, ColumnRole::Rtt | ColumnRole::Delay) {
             let usual = median(self.values.clone());
             let guess = match usual {
-                ..0.2 => Some(Unit::S),
-                1.0..3000.0 => Some(Unit::Ms),
+                ..MAX_TRANSIT_S => Some(TimeUnit::S),
+                _ if TRANSIT_MS.contains(&usual) => Some(TimeUnit::Ms),
                 _ => None,
             };
             (guess, format!("is usually {usual}"))
         } else {
             let step = self.usual_step();
             let by_step = match step {
-                0.0 => sibling,
-                // No game sends so often: this is a spreadsheet's date, or its time of day.
-                ..1e-4 => SPREADSHEET_DAYS.contains(&self.values[0]).then_some(Unit::Days),
-                ..=1.5 => Some(Unit::S),
-                4.0..=1500.0 => Some(Unit::Ms),
-                _ => sibling,
+                0.0 => other_unit,
+                ..MIN_STEP_S => {
+                    SPREADSHEET_DAYS.contains(&self.values[0]).then_some(TimeUnit::Days)
+                }
+                ..=MAX_STEP_S => Some(TimeUnit::S),
+                _ if STEP_MS.contains(&step) => Some(TimeUnit::Ms),
+                _ => other_unit,
             };
-            let is_epoch = |unit: &Unit| EPOCH_S.contains(&(self.values[0] / unit.per_second()));
-            let is_likely = |unit: &Unit| step / unit.per_second() < 3.0 || by_step.is_none();
-            let by_epoch = [Unit::S, Unit::Ms, Unit::Us, Unit::Ns].into_iter().find(is_epoch);
+            let is_epoch =
+                |unit: &TimeUnit| EPOCH_S.contains(&(self.values[0] / unit.per_second()));
+            let is_likely =
+                |unit: &TimeUnit| step / unit.per_second() < MAX_EPOCH_STEP_S || by_step.is_none();
+            let by_epoch =
+                [TimeUnit::S, TimeUnit::Ms, TimeUnit::Us, TimeUnit::Ns].into_iter().find(is_epoch);
             (by_epoch.filter(is_likely).or(by_step), format!("rises by about {step} a row"))
         };
         let name = self.name;
@@ -58,8 +74,13 @@ impl Times<'_> {
         let mut sorted = self.values.clone();
         sorted.sort_by(f64::total_cmp);
         let rows = (sorted.len() / 4).clamp(1, 16);
-        let step =
-            median(sorted.windows(rows + 1).map(|it| (it[rows] - it[0]) / rows as f64).collect());
+        let step = median(
+            sorted
+                .windows(rows + 1)
+                .map(|window| (window[rows] - window[0]) / rows as f64)
+                .collect(),
+        );
+        // Three digits, for the message.
         format!("{step:.2e}").parse().unwrap_or(step)
     }
 }

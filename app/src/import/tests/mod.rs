@@ -6,19 +6,22 @@ mod ping;
 mod stream;
 mod table;
 
+use std::io::Read;
+
 use snapscope_core::timeline::Timeline;
 
 use super::*;
+use crate::commands::ImportArgs;
 
 /// As on the command line.
 fn options(arguments: &str) -> Options {
     #[derive(clap::Parser)]
     struct Command {
         #[command(flatten)]
-        options: Options,
+        import: ImportArgs,
     }
     let words = ["snapscope"].into_iter().chain(arguments.split_whitespace());
-    <Command as clap::Parser>::parse_from(words).options
+    <Command as clap::Parser>::parse_from(words).import.options()
 }
 
 #[track_caller]
@@ -40,7 +43,7 @@ fn counts(capture: &Capture) -> (u64, Option<u64>, u64) {
 /// Each snapshot's stamp and arrival, in milliseconds.
 fn times_ms(capture: &Capture) -> Vec<(Option<i64>, i64)> {
     let ms = |seconds: f64| (seconds * 1e3).round() as i64;
-    capture.snapshots().iter().map(|it| (it.sent.map(ms), ms(it.at))).collect()
+    capture.snapshots().iter().map(|snapshot| (snapshot.sent.map(ms), ms(snapshot.at))).collect()
 }
 
 #[track_caller]

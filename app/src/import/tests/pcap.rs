@@ -55,7 +55,8 @@ fn game() -> Vec<Frame> {
 #[test]
 fn the_largest_flow_shows_its_cadence_on_any_link() {
     let ethernet = [&[0; 12][..], &[0x81, 0, 0, 1, 8, 0]].concat();
-    let (cooked, cooked2) = ([&[0; 14][..], &[8, 0]].concat(), [&[8, 0][..], &[0; 18]].concat());
+    let cooked = [&[0; 14][..], &[8, 0]].concat();
+    let cooked2 = [&[8, 0][..], &[0; 18]].concat();
     let links =
         [(RAW_IP, &[][..]), (0, &[2, 0, 0, 0]), (1, &ethernet), (113, &cooked), (276, &cooked2)];
     let files = links.map(|(link, header)| pcap(link, header, &game()));
@@ -102,8 +103,8 @@ fn a_counter_shows_loss() {
 #[test]
 fn rtp_gives_numbers_and_stamps_that_wrap_on_a_clock_that_is_worked_out() {
     let rtp = |index: u32| {
-        let (seq, stamp) =
-            (65_530_u16.wrapping_add(index as u16), (index * 960).wrapping_sub(9600));
+        let seq = 65_530_u16.wrapping_add(index as u16);
+        let stamp = (index * 960).wrapping_sub(9600);
         let payload =
             [&[0x80, 111][..], &seq.to_be_bytes(), &stamp.to_be_bytes(), &[7; 4]].concat();
         udp(index * 20 + index % 3 * 5, 7777, &payload)
@@ -128,7 +129,7 @@ fn a_file_cut_anywhere_keeps_its_whole_packets() {
         for len in (0..file.len()).step_by(7) {
             let whole = (1..=4).filter(|&count| write(&frames[..count]).len() <= len).count();
             let capture = load_bytes("file", &file[..len], &Options::default());
-            assert_eq!(capture.map_or(0, |it| it.snapshots().len()), whole, "{len}");
+            assert_eq!(capture.map_or(0, |capture| capture.snapshots().len()), whole, "{len}");
         }
     }
 }

@@ -40,6 +40,13 @@ fn timestamps_are_arrivals_if_they_are_fine_and_give_the_interval_if_not() {
 }
 
 #[test]
+fn a_log_of_13_hours_with_dates_is_13_hours_long() {
+    let log = format!("2024-03-05 08:00:00.5 {}2024-03-05 21:00:00.5 {}", reply(1, 9), reply(2, 9));
+    let times = times_ms(&open(log, ""));
+    assert_eq!(times[1].1 - times[0].1, 13 * 3_600_000);
+}
+
+#[test]
 fn numbers_wrap_and_runs_count_together() {
     assert_eq!(counts(&open(reply(65_534, 9) + &reply(0, 9) + &reply(1, 9), "")), (3, Some(1), 0));
     let run = [LINUX_START, &reply(1, 9), &reply(3, 9)].concat();
@@ -144,9 +151,11 @@ fn windows_in_any_language_and_encoding() {
         for ending in ["", &ending] {
             let log =
                 ["C:\\>ping -t host", heading, failure, reply, failure, reply, ending].join("\r\n");
-            for file in
-                [encoding.encode(&log).0.into(), utf16(&log, u16::to_le_bytes), log.clone().into()]
-            {
+            for file in [
+                encoding.encode(&log).0.into(),
+                utf16(&format!("\u{feff}{log}"), u16::to_le_bytes),
+                log.clone().into(),
+            ] {
                 let capture = open(file, "");
                 assert_eq!(times_ms(&capture), [(Some(1000), 1014), (Some(3000), 3014)], "{log}");
                 assert_eq!(counts(&capture), (2, Some(2), 0), "{log}");

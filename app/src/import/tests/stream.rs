@@ -27,14 +27,31 @@ fn a_capture_is_the_same_in_any_encoding_and_compression() {
     for syntax in [Syntax::Ron, Syntax::Json] {
         let plain = text(syntax, &events(1000));
         let marked = format!("\u{feff}{}", plain.replace('\n', "\r\n"));
-        let orders = [u16::to_le_bytes, u16::to_be_bytes];
-        let wide = [&plain, &marked].into_iter().flat_map(|text| orders.map(|it| utf16(text, it)));
-        for bytes in wide.chain([plain.clone().into(), marked.clone().into()]) {
+        let wide = [u16::to_le_bytes, u16::to_be_bytes].map(|order| utf16(&marked, order));
+        for bytes in wide.into_iter().chain([plain.into(), marked.into()]) {
             for file in [gzip(&bytes), zstd::encode_all(&bytes[..], 1).unwrap(), bytes] {
                 let capture = open(file, "");
                 assert!(capture.events().eq(events(1000)) && capture.warnings().is_empty());
             }
         }
+    }
+}
+
+#[test]
+fn utf_16_with_no_mark_is_refused_with_the_remedy() {
+    let ping = "64 bytes from 192.0.2.1: icmp_seq=1 ttl=57 time=9 ms\n";
+    let irtt = "{\"round_trips\": []}";
+    let table = "t_s,entity,x,y,z\n0,ball,0,0,0\n2,ball,2,0,0\n";
+    let captures = [Syntax::Ron, Syntax::Json].map(|syntax| text(syntax, &events(9)));
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        for file in [ping, irtt, table, &captures[0], &captures[1]] {
+            assert!(refusal(utf16(file, order), "").contains(NOT_TEXT), "{file}");
+        }
+        let motion = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&motion, utf16(table, order)).unwrap();
+        let options = Options { motion: Some(motion.path().into()), ..Options::default() };
+        let error = load_bytes("ping", ping.as_bytes(), &options).map(drop).unwrap_err();
+        assert!(format!("{error:#}").contains(NOT_TEXT));
     }
 }
 
@@ -101,6 +118,10 @@ fn an_import_gets_movement_and_a_capture_only_when_asked() {
     let capture = load_bytes("bare", bare.as_bytes(), &options).unwrap();
     assert_eq!(capture.entities()[0].samples.pos(1).unwrap().x, 0.5);
     assert!(capture.warnings()[0].message.contains("line 3: skipped"));
+
+    fs::write(&motion, b"t_s,entity,x,y,z\n0,Zo\xeb,0,0,0\n2,Zo\xeb,2,0,0\n").unwrap();
+    let capture = load_bytes("bare", bare.as_bytes(), &options).unwrap();
+    assert!(capture.warnings()[0].message.contains("save the file as UTF-8"));
 }
 
 #[test]

@@ -51,25 +51,57 @@ fn times_since_1970_show_their_unit() {
 }
 
 #[test]
+fn a_table_in_a_windows_code_page_keeps_its_units_and_numbers() {
+    for file in [
+        "Arrival (µs);Lieu\n1\u{a0}250\u{a0}000;Orléans\n1\u{a0}300\u{a0}000;Orléans\n",
+        "Time\u{a0}(ms);Lieu\n1250;Orléans\n1300;Orléans\n",
+        "arrival\n1250000 µs\n1300000 µs\n",
+        // It has no `us` for a unit.
+        "rx reçus\n1250\n1300\n",
+    ] {
+        let capture = open(encoding_rs::WINDOWS_1252.encode(file).0, "");
+        assert_eq!(times_ms(&capture), [(None, 1250), (None, 1300)], "{file}");
+    }
+}
+
+#[test]
+fn a_log_of_13_hours_with_dates_is_13_hours_long() {
+    let file = "time,rtt_ms\n2024-03-05 08:00:00,20\n2024-03-05 21:00:00,20\n";
+    assert_eq!(Timeline::new(open(file, "")).unwrap().duration_s().round(), 13.0 * 3600.0);
+}
+
+#[test]
+fn a_quote_that_swallows_rows_is_refused_with_its_line() {
+    for (file, line) in [
+        ("seq,arrived_s,note\r\n0,0.1,\r\n\r\n1,0.2,\"oops\r\n2,0.3,\r\n3,0.4,\r\n", 4),
+        ("seq,arrived_s,note\n0,0.1,\"\n1,0.2,\n2,0.3,\"\n3,0.4,\n", 2),
+        ("\"Run 7\nseq,arrived_s\n0,0.1\n1,0.2\n", 1),
+    ] {
+        let message = refusal(file, "");
+        assert!(message.contains(&format!("line {line}: a quote opens")), "{message}");
+    }
+}
+
+#[test]
 fn a_spreadsheets_dates_are_days() {
     let times = times_ms(&open("time\n45356.5\n45356.5000115741\n", ""));
     assert_eq!(times[1].1 - times[0].1, 1000);
 }
 
 #[test]
-fn a_doubt_is_named_with_the_option_that_settles_it() {
-    for (file, doubt, answer) in [
+fn what_is_not_clear_is_named_with_the_option_that_settles_it() {
+    for (file, question, answer) in [
         ("a,b\n1,0.05\n2,0.1\n", "the columns are \"a\", \"b\"", "--column arrived=B"),
         ("1,0.05\n2,0.1\n", "--column arrived=NAME", "--column arrived=2"),
         ("rx_a,rx_b\n0.05,7\n0.1,8\n", "both \"rx_a\" and \"rx_b\"", "--column arrived=rx_a"),
         ("arrived\n50000\n100000\n", "--time-unit", "--time-unit us"),
         ("arrived_us\tx\n50,000\t1\n100,000\t1\n", "line 2: \"50,000\"", "--decimal point"),
     ] {
-        assert!(refusal(file, "").contains(doubt), "{}", refusal(file, ""));
+        assert!(refusal(file, "").contains(question), "{}", refusal(file, ""));
         assert_eq!(times_ms(&open(file, answer)), [(None, 50), (None, 100)]);
     }
     let error = load_bytes("file", b"a,b\n1,2\n", &Options::default()).map(drop).unwrap_err();
-    assert_eq!(error.downcast::<Doubt>().unwrap().columns, ["a", "b"]);
+    assert_eq!(error.downcast::<ColumnQuestion>().unwrap().columns, ["a", "b"]);
     assert!(refusal("seq,sent_s,arrived_s\n", "").contains("no row"));
     assert!(refusal("t_s,entity,x,y,z\n0,ball,1,2,3\n", "").contains("--motion"));
 }
@@ -79,5 +111,8 @@ fn a_garbled_or_cut_row_costs_itself_and_is_not_packet_loss() {
     let capture =
         open("seq,sent_s,arrived_s\n0,0,0.1\n1,0.1,0.2x7\n#REF!,0.2,0.3\n3,0.3,0.4\n4,0.4", "");
     assert_eq!(counts(&capture), (2, Some(0), 0));
-    assert_eq!(Vec::from_iter(capture.warnings().iter().map(|it| it.line)), [3, 4, 6].map(Some));
+    assert_eq!(
+        Vec::from_iter(capture.warnings().iter().map(|warning| warning.line)),
+        [3, 4, 6].map(Some)
+    );
 }

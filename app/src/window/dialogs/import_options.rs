@@ -10,7 +10,7 @@ use super::{
     typed_path::parse_path,
 };
 use crate::{
-    import::{self, Column, Decimal, Flow, Unit},
+    import::{self, ColumnChoice, Decimal, Flow, TimeUnit},
     window::{
         analysis::Job,
         state::{Action, Actions, Document, File, Origin, file_name},
@@ -68,7 +68,8 @@ impl ImportOptions {
         text_field(ui, "Ping interval, s", &mut self.ping_interval, "as the log says");
         let hint = "by their names, or such as arrived=rx; sent=tx";
         text_field(ui, "CSV columns", &mut self.columns, hint);
-        let units = [(Unit::S, "s"), (Unit::Ms, "ms"), (Unit::Us, "µs"), (Unit::Ns, "ns")];
+        let units =
+            [(TimeUnit::S, "s"), (TimeUnit::Ms, "ms"), (TimeUnit::Us, "µs"), (TimeUnit::Ns, "ns")];
         choice(ui, "CSV time unit", &mut options.time_unit, "worked out", &units);
         let decimal_marks = [(Decimal::Point, "point"), (Decimal::Comma, "comma")];
         choice(ui, "CSV decimal mark", &mut options.decimal, "worked out", &decimal_marks);
@@ -85,7 +86,7 @@ impl ImportOptions {
         options.counter = parse("Packet counter", &self.counter, str::parse)?;
         options.columns.clear();
         for column in self.columns.split(';') {
-            options.columns.extend(parse("CSV columns", column, Column::from_str)?);
+            options.columns.extend(parse("CSV columns", column, ColumnChoice::from_str)?);
         }
         Ok(file)
     }

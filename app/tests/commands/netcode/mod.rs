@@ -26,7 +26,8 @@ impl Session {
         let folder = Folder::new();
         let live =
             Live::start(Source::listen("127.0.0.1:0"), Some(folder.path("spool").into()), || {});
-        let (live, adapter) = (live.unwrap(), format!("snapscope-{library}.mjs"));
+        let live = live.unwrap();
+        let adapter = format!("snapscope-{library}.mjs");
         for name in ["snapscope.mjs", &adapter] {
             fs::copy(format!("{CLIENTS}/{name}"), folder.path(name)).unwrap();
         }

@@ -1,10 +1,9 @@
-//! The arguments that several commands share: how to read a file, and which engine to run on it.
+//! The arguments that several commands share: how to read a file, which engine to run on it, and where
+//! a live game is.
 
 use std::{
-    io::{self, IsTerminal, Write},
     ops::ControlFlow,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
 };
 
 use anyhow::{Context, Result, ensure};
@@ -16,16 +15,16 @@ use snapscope_core::{
     what_if::WhatIf,
 };
 
-use super::output::remark;
-use crate::{import, preset};
-
-/// A quicker load shows no progress.
-const PATIENCE: Duration = Duration::from_millis(500);
+use super::{
+    import_args::ImportArgs,
+    output::{ProgressBar, remark},
+};
+use crate::{import, live, preset};
 
 /// How to read a file.
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Input")]
-pub struct Input {
+pub struct InputArgs {
     /// The frame rate for a file that recorded no frames
     #[arg(long, value_name = "N", default_value_t = DEFAULT_FPS)]
     pub fps: f64,
@@ -33,10 +32,10 @@ pub struct Input {
     #[arg(long, value_name = "KEY=VALUE", long_help = what_if_help())]
     pub what_if: Vec<String>,
     #[command(flatten)]
-    pub import: import::Options,
+    pub import: ImportArgs,
 }
 
-impl Input {
+impl InputArgs {
     /// Opens a capture or any importable file, and prints its warnings.
     pub fn open(&self, path: &Path) -> Result<Timeline> {
         self.open_changed(path, &self.what_if()?)
@@ -48,7 +47,8 @@ impl Input {
         for argument in &self.what_if {
             // A file's name may hold commas, so it runs to the end.
             let (changes, link) = argument.split_once("link=").unzip();
-            for change in changes.unwrap_or(argument).split(',').filter(|it| !it.trim().is_empty())
+            for change in
+                changes.unwrap_or(argument).split(',').filter(|change| !change.trim().is_empty())
             {
                 let (key, value) = (change.split_once('=')).with_context(|| {
                     format!("--what-if takes KEY=VALUE, and `{change}` has no `=`")
@@ -56,8 +56,7 @@ impl Input {
                 what_if.set_text(key.trim(), value)?;
             }
             if let Some(path) = link.map(Path::new) {
-                let link =
-                    import::load(path, &Default::default(), &mut |_| ControlFlow::Continue(()))?;
+                let link = import::load(path, &Default::default(), &mut import::ignore_progress)?;
                 what_if =
                     what_if.on_link(link, path.file_name().unwrap_or_default().to_string_lossy());
             }
@@ -98,19 +97,11 @@ impl Input {
     }
 
     fn load(&self, path: &Path) -> Result<Capture> {
-        let (started, is_watched) = (Instant::now(), io::stderr().is_terminal());
-        let mut has_shown = false;
-        let capture = import::load(path, &self.import, &mut |progress| {
-            if is_watched && started.elapsed() > PATIENCE {
-                has_shown =
-                    write!(io::stderr(), "\rReading: {:3.0} %", progress.fraction * 100.0).is_ok();
-            }
+        let bar = ProgressBar::new("Reading");
+        import::load(path, &self.import.options(), &mut |progress| {
+            bar.set(progress.fraction.into());
             ControlFlow::Continue(())
-        });
-        if has_shown {
-            let _ = write!(io::stderr(), "\r{:14}\r", "");
-        }
-        capture
+        })
     }
 }
 
@@ -123,7 +114,7 @@ fn what_if_help() -> String {
 
 /// Which engine to run, and how.
 #[derive(clap::Args, Clone)]
-pub struct EngineChoice {
+pub struct EngineArgs {
     /// One of `snapscope engines` [default: the one that the capture names]
     #[arg(long, value_name = "NAME", value_parser = Engine::named)]
     pub engine: Option<&'static Engine>,
@@ -135,7 +126,7 @@ pub struct EngineChoice {
     pub settings: Option<PathBuf>,
 }
 
-impl EngineChoice {
+impl EngineArgs {
     /// The settings that were given, for the engine that was chosen or else recorded.
     pub fn settings(&self, timeline: &Timeline) -> Result<Settings> {
         let saved = self.settings.as_deref().map(preset::load).transpose()?;
@@ -160,16 +151,39 @@ impl EngineChoice {
 
 /// How to weigh stutter against delay.
 #[derive(clap::Args, Clone, Copy)]
-pub struct Smoothness {
+pub struct SmoothnessArg {
     /// Cost is delay + S × stutter: 2 suits a shooter, 50 a spectator
     #[arg(long, value_name = "S", default_value_t = DEFAULT_SMOOTHNESS, value_parser = not_negative)]
     pub smoothness: f64,
+}
+
+/// Where a live game is met.
+#[derive(clap::Args)]
+pub struct ConnectionArgs {
+    /// The game's address, or when listening the one to listen on [default: 127.0.0.1:7467]
+    #[arg(value_name = "HOST:PORT")]
+    address: Option<String>,
+    /// The shared secret, which any address but loopback needs
+    #[arg(long, value_name = "SECRET")]
+    token: Option<String>,
+}
+
+impl ConnectionArgs {
+    /// The game at this address.
+    pub fn attach(self) -> live::Source {
+        live::Source { token: self.token, ..live::Source::attach(self.address.unwrap_or_default()) }
+    }
+
+    /// A game that will dial this address.
+    pub fn listen(self, allowed_origins: Vec<String>) -> live::Source {
+        live::Source { listens: true, allowed_origins, ..self.attach() }
+    }
 }
 
 /// Reads an argument that is a finite number, zero or more.
 pub fn not_negative(text: &str) -> Result<f64, &'static str> {
     text.parse()
         .ok()
-        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .filter(|number: &f64| number.is_finite() && *number >= 0.0)
         .ok_or("give a number, zero or more")
 }

@@ -2,10 +2,11 @@
 
 use std::fmt;
 
-use crate::import::{Role, Unit};
+use super::is_letter;
+use crate::import::{ColumnRole, TimeUnit};
 
 const TIME_WORDS: &[&str] = &["time", "timestamp", "t", "ts", "stamp", "datetime", "epoch", "zeit"];
-/// A name with one of these is about times, and is not one.
+/// A name with one of these is worked out from times, or is no time at all.
 const DERIVED_WORDS: &[&str] = &[
     "delta",
     "diff",
@@ -26,22 +27,25 @@ const DERIVED_WORDS: &[&str] = &[
     "port",
 ];
 /// The first that fits is taken, so that `sent_bytes` is a size.
-const ROLE_WORDS: &[(Role, &[&str])] = &[
-    (Role::Seq, &["seq", "seqno", "seqnum", "sequence", "counter"]),
-    (Role::Bytes, &["bytes", "size", "length", "len"]),
-    (Role::Rtt, &["rtt", "ping", "roundtrip", "trip", "response"]),
-    (Role::Delay, &["delay", "latency", "owd", "lag", "transit"]),
-    (Role::Arrived, &["arrived", "arrival", "arrive", "received", "receive", "recv", "rcv", "rx"]),
-    (Role::Sent, &["sent", "send", "tx", "departure", "departed", "transmit", "transmitted"]),
+const ROLE_WORDS: &[(ColumnRole, &[&str])] = &[
+    (ColumnRole::Seq, &["seq", "seqno", "seqnum", "sequence", "counter"]),
+    (ColumnRole::Bytes, &["bytes", "size", "length", "len"]),
+    (ColumnRole::Rtt, &["rtt", "ping", "roundtrip", "trip", "response"]),
+    (ColumnRole::Delay, &["delay", "latency", "owd", "lag", "transit"]),
+    (
+        ColumnRole::Arrived,
+        &["arrived", "arrival", "arrive", "received", "receive", "recv", "rcv", "rx"],
+    ),
+    (ColumnRole::Sent, &["sent", "send", "tx", "departure", "departed", "transmit", "transmitted"]),
 ];
 
 #[derive(Clone, Debug)]
-pub(in crate::import) struct Name {
+pub(in crate::import) struct ColumnName {
     pub(super) text: String,
     words: Vec<String>,
 }
 
-impl Name {
+impl ColumnName {
     /// A column with no name goes by its number.
     pub(super) fn new(text: &str, column: usize) -> Self {
         let text = text.trim_start_matches('#').trim();
@@ -52,7 +56,10 @@ impl Name {
             }
             spaced.extend(letter.to_lowercase());
         }
-        let words = spaced.split(|it: char| !it.is_alphanumeric()).filter(|word| !word.is_empty());
+        let words = spaced.split(|character| !is_letter(character) && !character.is_numeric());
+        // What was not UTF-8 at the end of a word may be a no-break space.
+        let words = words.map(|word| word.trim_end_matches(char::REPLACEMENT_CHARACTER));
+        let words = words.filter(|word| !word.is_empty());
         let text = if text.is_empty() { (column + 1).to_string() } else { text.into() };
         Self { text, words: words.map(String::from).collect() }
     }
@@ -61,12 +68,17 @@ impl Name {
         self.words.iter().any(|word| words.contains(&word.as_str()))
     }
 
-    pub(in crate::import) fn unit(&self) -> Option<Unit> {
+    pub(in crate::import) fn unit(&self) -> Option<TimeUnit> {
         self.words.iter().rev().find_map(|word| match word.as_str() {
-            "s" | "sec" | "secs" | "second" | "seconds" => Some(Unit::S),
-            "ms" | "msec" | "msecs" | "millis" | "millisecond" | "milliseconds" => Some(Unit::Ms),
-            "us" | "µs" | "μs" | "usec" | "micros" | "microseconds" => Some(Unit::Us),
-            "ns" | "nsec" | "nanos" | "nanoseconds" => Some(Unit::Ns),
+            "s" | "sec" | "secs" | "second" | "seconds" => Some(TimeUnit::S),
+            "ms" | "msec" | "msecs" | "millis" | "millisecond" | "milliseconds" => {
+                Some(TimeUnit::Ms)
+            }
+            // A code page's `µ` has become U+FFFD.
+            "µs" | "μs" | "\u{fffd}s" | "us" | "usec" | "micros" | "microseconds" => {
+                Some(TimeUnit::Us)
+            }
+            "ns" | "nsec" | "nanos" | "nanoseconds" => Some(TimeUnit::Ns),
             _ => None,
         })
     }
@@ -75,14 +87,16 @@ impl Name {
         self.words.len() == 1 && self.unit().is_some()
     }
 
-    pub(super) fn role(&self) -> Option<Role> {
+    pub(super) fn role(&self) -> Option<ColumnRole> {
+        if self.has_any(DERIVED_WORDS) {
+            return None;
+        }
         let by_side = |side: &[&str], role| (self.is_time() && self.has_any(side)).then_some(role);
         let named = ROLE_WORDS.iter().find(|(_, words)| self.has_any(words)).map(|&(role, _)| role);
         named
-            .or_else(|| (self.words.first()? == "at").then_some(Role::Arrived))
-            .or_else(|| by_side(&["client", "local", "sub"], Role::Arrived))
-            .or_else(|| by_side(&["server", "remote", "pub"], Role::Sent))
-            .filter(|_| !self.has_any(DERIVED_WORDS))
+            .or_else(|| (self.words.first()? == "at").then_some(ColumnRole::Arrived))
+            .or_else(|| by_side(&["client", "local", "sub"], ColumnRole::Arrived))
+            .or_else(|| by_side(&["server", "remote", "pub"], ColumnRole::Sent))
     }
 
     /// Whether it is some time, of sending or of arrival.
@@ -96,7 +110,7 @@ impl Name {
 }
 
 /// Quoted and cut short, since it may be anything.
-impl fmt::Display for Name {
+impl fmt::Display for ColumnName {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(&super::quoted(&self.text))
     }
