@@ -6,8 +6,7 @@
 #[path = "../../app/src/live"]
 mod live {
     mod line;
-    mod link;
-    mod standing;
+    mod socket;
     mod stitch;
 
     use std::{
@@ -21,7 +20,7 @@ mod live {
 
     use self::{
         line::Line,
-        link::{Link, Transport},
+        socket::{Socket, Transport},
         stitch::Stitcher,
     };
 
@@ -35,27 +34,29 @@ mod live {
         (game, viewer)
     });
 
-    fn connect(stream: &[u8]) -> Link {
+    fn connect(stream: &[u8]) -> Socket {
         let (game, viewer) = &*SOCKETS;
         // The last line ends any header, so that reading one never waits.
         { game }.write_all(&[stream, b"\nevents: [\n"].concat()).unwrap();
         let transport = Transport::Tcp(viewer.try_clone().unwrap());
-        let mut link = Link::new(transport, viewer.peer_addr().unwrap());
+        let mut socket = Socket::new(transport, viewer.peer_addr().unwrap());
         while viewer.peek(&mut [0]).is_ok() {
-            link.receive().unwrap();
+            socket.receive().unwrap();
         }
-        link
+        socket
     }
 
     pub fn view(bytes: &[u8]) {
         let syntax = [None, Some(Syntax::Ron), Some(Syntax::Json)][bytes.len() % 3];
-        let (mut stitcher, mut wall_s) = (Stitcher::new(syntax), 0.0);
+        let mut stitcher = Stitcher::new(syntax);
+        let mut wall_s = 0.0;
         for stream in bytes.split(|&byte| byte == 0).take(8) {
-            let (mut link, deadline) = (connect(stream), Instant::now() + Duration::from_secs(5));
-            let head = link.greeting_line(deadline).and_then(|line| link.read_head(line, deadline));
-            let Ok(head) = head else { continue };
-            stitcher.connected(head);
-            while let Some(line) = link.next_line() {
+            let mut socket = connect(stream);
+            let deadline = Instant::now() + Duration::from_secs(5);
+            let header = socket.wait_for_line(deadline).and_then(|line| socket.read_header(line, deadline));
+            let Ok(header) = header else { continue };
+            stitcher.connected(header);
+            while let Some(line) = socket.next_line() {
                 wall_s += 0.5;
                 stitcher.line(Line::new(line), wall_s);
             }

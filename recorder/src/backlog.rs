@@ -6,11 +6,9 @@ use std::{
 };
 
 use snapscope_core::{
-    event::{Dropped, Event},
+    event::{Dropped, Event, StateSoFar},
     text::Syntax,
 };
-
-use crate::history::changes_state;
 
 /// How far a file or a viewer may fall behind before it loses events.
 const LIMIT_BYTES: usize = 4 << 20;
@@ -20,11 +18,12 @@ const STATE_RESERVE_BYTES: usize = 1 << 20;
 pub(crate) struct Backlog {
     syntax: Syntax,
     bytes: VecDeque<u8>,
-    /// What the opening added to the limit. A late joiner's history does not count as lag.
-    allowance: usize,
+    /// The size of the header and history, which do not count towards the limit until they are sent.
+    opening_bytes: usize,
     gap: Option<Gap>,
 }
 
+/// The events that were lost since the last one that fitted.
 #[derive(Default)]
 struct Gap {
     at: f64,
@@ -34,7 +33,7 @@ struct Gap {
 
 impl Backlog {
     pub(crate) fn new(syntax: Syntax, opening: String) -> Self {
-        Self { syntax, allowance: opening.len(), bytes: opening.into_bytes().into(), gap: None }
+        Self { syntax, opening_bytes: opening.len(), bytes: opening.into_bytes().into(), gap: None }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -48,11 +47,12 @@ impl Backlog {
     /// Adds `line`, the text of `event`, or counts it as lost.
     pub(crate) fn push(&mut self, event: &Event, line: &str) {
         let limit = match self.gap {
-            _ if changes_state(event) => LIMIT_BYTES + STATE_RESERVE_BYTES,
+            _ if StateSoFar::is_changed_by(event.name()) => LIMIT_BYTES + STATE_RESERVE_BYTES,
+            // Waiting for plenty of room makes one long gap, and not many short ones.
             Some(_) => LIMIT_BYTES / 2,
             None => LIMIT_BYTES,
         };
-        if self.bytes.len() <= limit + self.allowance {
+        if self.bytes.len() <= limit + self.opening_bytes {
             self.close_gap();
             self.bytes.extend(line.as_bytes());
             return;
@@ -92,7 +92,7 @@ impl Backlog {
                 Err(error) => return Err(error),
             }
             if self.bytes.is_empty() {
-                self.allowance = 0;
+                self.opening_bytes = 0;
                 self.close_gap();
             }
         }

@@ -14,7 +14,7 @@ use crate::{
     DEFAULT_PORT, Error, FlightRecorder, Recorder,
     error::Errors,
     file::{FileSink, Target},
-    history::History,
+    history::{FlightHistory, History},
     net::{Endpoints, Viewers},
     queue::Queue,
     recorder::Running,
@@ -141,7 +141,7 @@ impl Builder {
     pub fn start(self) -> Result<Recorder, Error> {
         let (report, errors) = crossbeam_channel::bounded(Errors::KEPT);
         let (to_game, requests) = crossbeam_channel::bounded(MAX_REQUESTS);
-        let (commands, commanded) = crossbeam_channel::unbounded();
+        let (commands, received_commands) = crossbeam_channel::unbounded();
         let report = Errors(report);
 
         // The port comes first, so that finding it in use leaves no file behind.
@@ -158,13 +158,13 @@ impl Builder {
 
         let shared = Arc::new(Shared {
             queue: Queue::new(self.queue_bytes),
-            flight: self.flight.map(|limits| Mutex::new(History::new(self.header, limits))),
+            flight: self.flight.map(|limits| Mutex::new(FlightHistory::new(self.header, limits))),
             finished: AtomicBool::new(false),
         });
         let writer = Writer::new(shared.clone(), file, viewers);
         thread::Builder::new()
             .name("snapscope-writer".into())
-            .spawn(move || writer.run(&commanded))
+            .spawn(move || writer.run(&received_commands))
             .map_err(Error::Thread)?;
         let lossless = self.lossless;
         let running = Running { shared, commands, requests, errors, address, lossless };

@@ -1,4 +1,4 @@
-//! Writes the capture to a file, and rides out a full disk.
+//! Writes the capture to a file, and carries on after a full disk.
 
 use std::{
     fs::{self, File},
@@ -122,7 +122,9 @@ impl FileSink {
     fn write(&mut self, flush: bool) {
         let result = self.target.write(&mut self.backlog, flush);
         let was_failing = std::mem::replace(&mut self.failing, result.is_err());
-        if let (Err(error), false) = (result, was_failing) {
+        if let Err(error) = result
+            && !was_failing
+        {
             self.errors.report(error);
         }
     }

@@ -1,9 +1,9 @@
 //! The last few seconds, for the flight recorder and for a viewer that joins late.
 
-use std::collections::{BTreeMap, HashSet, VecDeque};
+use std::collections::{HashSet, VecDeque};
 
 use snapscope_core::{
-    event::{Event, Focus, Header, Hold, Id, Setting, Spawn, Tunable, Value},
+    event::{Event, Header, Id, StateSoFar},
     text::Syntax,
 };
 
@@ -11,8 +11,8 @@ use snapscope_core::{
 const LEAD_IN_S: f64 = 3.0;
 /// Events are never sorted, but one this far back means that the game's clock was reset.
 const CLOCK_RESET_S: f64 = 5.0;
-/// Bounds the state of a game that spawns and never despawns.
-const MAX_REMEMBERED: usize = 1 << 16;
+/// How many entities' components a flight recorder remembers, in about 1.5 MiB.
+const MAX_COMPLETED_ENTITIES: usize = 4096;
 
 /// Keeps the last seconds of play in memory, until [`Recorder::clip`](crate::Recorder::clip) asks.
 ///
@@ -49,15 +49,51 @@ impl FlightRecorder {
     }
 }
 
-/// Whether an event still matters once its moment has passed.
-pub(crate) fn changes_state(event: &Event) -> bool {
-    use Event::{Despawn, Focus, Hold, Restart, Setting, Spawn, Tunable};
-    matches!(
-        event,
-        Spawn(_) | Despawn(_) | Hold(_) | Tunable(_) | Setting(_) | Restart(_) | Focus(_)
-    )
+/// Decides what a flight recorder keeps of each snapshot and frame, and keeps it.
+pub(crate) struct FlightHistory {
+    pub(crate) history: History,
+    /// The state after the newest event, for its components.
+    newest: StateSoFar,
 }
 
+impl FlightHistory {
+    pub(crate) fn new(header: Header, limits: FlightRecorder) -> Self {
+        let newest = StateSoFar::new(&header).max_entities(MAX_COMPLETED_ENTITIES);
+        Self { history: History::new(header, limits), newest }
+    }
+
+    /// Makes `event` what is to be kept of it, and says whether that changed it.
+    ///
+    /// A clip may begin at any snapshot, and text cannot be completed later. So each snapshot gets
+    /// the components that were not sent again. A viewer's history is left as it was recorded,
+    /// because a viewer recognises a run by its lines.
+    pub(crate) fn prepare(&mut self, event: &mut Event) -> bool {
+        let mut has_changed = self.remove_unwanted_poses(event);
+        if let Event::Snapshot(snapshot) = event {
+            has_changed |= self.newest.complete(snapshot);
+        }
+        self.newest.absorb(event);
+        has_changed
+    }
+
+    fn remove_unwanted_poses(&self, event: &mut Event) -> bool {
+        fn retain<E>(entities: &mut Vec<E>, keep: impl FnMut(&E) -> bool) -> bool {
+            let count_before = entities.len();
+            entities.retain(keep);
+            entities.len() < count_before
+        }
+        let Some(wanted) = &self.history.limits.poses_of else { return false };
+        match event {
+            Event::Snapshot(snapshot) => {
+                retain(&mut snapshot.entities, |sample| wanted.contains(&sample.id))
+            }
+            Event::Frame(frame) => retain(&mut frame.entities, |drawn| wanted.contains(&drawn.id)),
+            _ => false,
+        }
+    }
+}
+
+/// The latest events as text, and what still holds of those before.
 pub(crate) struct History {
     pub(crate) limits: FlightRecorder,
     header: Header,
@@ -66,8 +102,8 @@ pub(crate) struct History {
     /// Seconds of play so far. Unlike `at`, it never goes back.
     time: f64,
     newest_at: Option<f64>,
-    /// What the forgotten events left behind, if there were any.
-    earlier: Option<State>,
+    /// The state before the oldest entry, once any has been forgotten.
+    earlier: Option<StateSoFar>,
 }
 
 struct Entry {
@@ -76,6 +112,7 @@ struct Entry {
     line: Box<str>,
     /// A snapshot's `at - sent`.
     offset: Option<f64>,
+    /// The event itself, if the state will need it when the entry is forgotten.
     change: Option<Box<Event>>,
 }
 
@@ -92,23 +129,9 @@ impl History {
         Self { limits, header, entries, bytes: 0, time: 0.0, newest_at: None, earlier: None }
     }
 
-    /// Takes out of `event` the poses that are not to be kept. True if there were any.
-    pub(crate) fn strip(&self, event: &mut Event) -> bool {
-        fn retain<E>(entities: &mut Vec<E>, keep: impl FnMut(&E) -> bool) -> bool {
-            let before = entities.len();
-            entities.retain(keep);
-            entities.len() < before
-        }
-        match (event, &self.limits.poses_of) {
-            (Event::Snapshot(it), Some(ids)) => retain(&mut it.entities, |it| ids.contains(&it.id)),
-            (Event::Frame(it), Some(ids)) => retain(&mut it.entities, |it| ids.contains(&it.id)),
-            _ => false,
-        }
-    }
-
     /// Adds `line`, which is `event` in RON, and forgets what is then too old or too much.
     pub(crate) fn push(&mut self, event: &Event, line: &str) {
-        self.advance(event);
+        self.advance_time(event);
         let offset = match event {
             Event::Snapshot(snapshot) => snapshot.sent.map(|sent| snapshot.at - sent),
             _ => None,
@@ -118,7 +141,7 @@ impl History {
             at: event.at(),
             line: line.into(),
             offset: offset.filter(|offset| offset.is_finite()),
-            change: changes_state(event).then(|| Box::new(event.clone())),
+            change: StateSoFar::is_changed_by(event.name()).then(|| Box::new(event.clone())),
         };
         self.bytes += entry.bytes();
         self.entries.push_back(entry);
@@ -129,11 +152,15 @@ impl History {
             .pop_front_if(|old| self.bytes > self.limits.max_bytes || old.time < oldest_time)
         {
             self.bytes -= old.bytes();
-            self.earlier.get_or_insert_default().absorb(old);
+            let earlier = self.earlier.get_or_insert_with(|| StateSoFar::new(&self.header));
+            earlier.first_offset = earlier.first_offset.or(old.offset);
+            if let Some(change) = old.change {
+                earlier.absorb(&change);
+            }
         }
     }
 
-    fn advance(&mut self, event: &Event) {
+    fn advance_time(&mut self, event: &Event) {
         let at = event.at();
         match (event, self.newest_at) {
             (Event::Restart(_), _) => self.newest_at = None,
@@ -156,8 +183,8 @@ impl History {
         let mut state = Vec::new();
         if let Some(earlier) = &self.earlier {
             let span_s = self.entries.front().map_or(0.0, |first| self.time - first.time);
+            // Where the memory held fewer seconds than were asked for, at most half are lead-in.
             header.lead_in = Some(LEAD_IN_S.min((span_s - self.limits.keep_s).max(span_s / 2.0)));
-            header.first_offset = earlier.first_offset;
             let first_at = self.entries.iter().map(|entry| entry.at).find(|at| at.is_finite());
             state = earlier.restate(&mut header, first_at.or(self.newest_at).unwrap_or(0.0));
         }
@@ -167,70 +194,5 @@ impl History {
         }
         text.extend(self.entries.iter().map(|entry| &*entry.line));
         text
-    }
-}
-
-#[derive(Default)]
-struct State {
-    first_offset: Option<f64>,
-    /// In the order declared, which is the order of the sliders.
-    tunables: Vec<Tunable>,
-    settings: BTreeMap<String, Value>,
-    spawns: BTreeMap<Id, Spawn>,
-    holds: BTreeMap<Id, Hold>,
-    unfocused: bool,
-}
-
-impl State {
-    fn absorb(&mut self, entry: Entry) {
-        fn remember<K: Ord, V>(map: &mut BTreeMap<K, V>, key: K, value: V) {
-            map.insert(key, value);
-            if map.len() > MAX_REMEMBERED {
-                map.pop_first();
-            }
-        }
-        self.first_offset = self.first_offset.or(entry.offset);
-        let Some(change) = entry.change else { return };
-        match *change {
-            Event::Tunable(tunable) => crate::tunables::declare(&mut self.tunables, tunable),
-            Event::Setting(Setting { key, value, .. }) => {
-                if let Some(tunable) = self.tunables.iter_mut().find(|it| it.key == key) {
-                    tunable.value = value.clone();
-                }
-                remember(&mut self.settings, key, value);
-            }
-            Event::Spawn(spawn) => remember(&mut self.spawns, spawn.id.clone(), spawn),
-            Event::Despawn(despawn) => {
-                self.spawns.remove(&despawn.id);
-                self.holds.remove(&despawn.id);
-            }
-            Event::Hold(hold) if hold.released => drop(self.holds.remove(&hold.id)),
-            Event::Hold(hold) => remember(&mut self.holds, hold.id.clone(), hold),
-            Event::Focus(focus) => self.unfocused = !focus.focused,
-            Event::Restart(_) => {
-                self.first_offset = None;
-                self.spawns.clear();
-                self.holds.clear();
-            }
-            _ => {}
-        }
-    }
-
-    /// The events that set this state up at `at`. Settings that `header` lists are changed there.
-    fn restate(&self, header: &mut Header, at: f64) -> Vec<Event> {
-        let mut events: Vec<Event> = self.tunables.iter().cloned().map(Event::from).collect();
-        for (key, value) in &self.settings {
-            match header.settings.get_mut(key) {
-                Some(initial) => initial.clone_from(value),
-                None => events.push(Setting::new(at, key, value.clone()).into()),
-            }
-        }
-        events.extend(self.spawns.values().cloned().map(Event::from));
-        events.extend(self.holds.values().cloned().map(Event::from));
-        events.extend(self.unfocused.then(|| Focus::new(at, false).into()));
-        for event in &mut events {
-            *event.at_mut() = at;
-        }
-        events
     }
 }

@@ -9,21 +9,21 @@ use snapscope_core::{
     event::{Camera, DrawnEntity, EntityState, Frame, Id, Mode, Snapshot},
 };
 
-use crate::queue::{Reading, Writing};
+use crate::queue::{WordReader, WordWriter};
 
 pub(crate) trait Pack: Sized {
-    fn pack(&self, out: &mut Writing<'_>);
-    fn unpack(words: &mut Reading<'_>) -> Self;
+    fn pack(&self, out: &mut WordWriter<'_>);
+    fn unpack(words: &mut WordReader<'_>) -> Self;
 }
 
 macro_rules! pack_as_word {
     ($($type:ty: $to_word:expr, $from_word:expr;)*) => {$(
         impl Pack for $type {
             #[inline(always)]
-            fn pack(&self, out: &mut Writing<'_>) {
+            fn pack(&self, out: &mut WordWriter<'_>) {
                 out.put([$to_word(*self)]);
             }
-            fn unpack(words: &mut Reading<'_>) -> Self {
+            fn unpack(words: &mut WordReader<'_>) -> Self {
                 $from_word(words.take())
             }
         }
@@ -43,10 +43,10 @@ macro_rules! pack_as_array {
     ($($type:ty),*) => {$(
         impl Pack for $type {
             #[inline(always)]
-            fn pack(&self, out: &mut Writing<'_>) {
+            fn pack(&self, out: &mut WordWriter<'_>) {
                 out.put(self.to_array().map(f64::to_bits));
             }
-            fn unpack(words: &mut Reading<'_>) -> Self {
+            fn unpack(words: &mut WordReader<'_>) -> Self {
                 Self::from_array(std::array::from_fn(|_| f64::unpack(words)))
             }
         }
@@ -61,7 +61,7 @@ const NAMED_ID: u64 = u64::MAX;
 
 impl Pack for Id {
     #[inline(always)]
-    fn pack(&self, out: &mut Writing<'_>) {
+    fn pack(&self, out: &mut WordWriter<'_>) {
         match self.as_number() {
             Some(number) if number < 0 => out.put([NEGATIVE_ID, number as u64]),
             Some(number) if (number as u64) < LARGE_ID => out.put([number as u64]),
@@ -78,7 +78,7 @@ impl Pack for Id {
         }
     }
 
-    fn unpack(words: &mut Reading<'_>) -> Self {
+    fn unpack(words: &mut WordReader<'_>) -> Self {
         match words.take() {
             LARGE_ID => words.take().into(),
             NEGATIVE_ID => (words.take() as i64).into(),
@@ -98,9 +98,10 @@ macro_rules! pack_records {
         impl Pack for $type {
             #[inline(always)]
             #[allow(unused_assignments)]
-            fn pack(&self, out: &mut Writing<'_>) {
+            fn pack(&self, out: &mut WordWriter<'_>) {
                 let flags_place = out.reserve();
-                let (mut flags, mut bit) = (0, 1);
+                let mut flags = 0;
+                let mut bit = 1;
                 $(self.$required.pack(out);)*
                 $(
                     if let Some(value) = &self.$optional {
@@ -113,7 +114,7 @@ macro_rules! pack_records {
                 out.fill(flags_place, flags);
             }
 
-            fn unpack(words: &mut Reading<'_>) -> Self {
+            fn unpack(words: &mut WordReader<'_>) -> Self {
                 let flags = words.take();
                 let mut bits = (0..u64::BITS).map(|bit| flags >> bit & 1 == 1);
                 let mut record = Self::new($(unpack_required!($required, words)),*);

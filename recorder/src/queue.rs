@@ -37,14 +37,16 @@ pub(crate) struct Queue {
     read: AtomicUsize,
     /// Whether the ring has overflowed and not yet recovered. The lock orders the game's threads.
     overflowed: Mutex<bool>,
-    occasional: (Sender<Placed>, Receiver<Placed>),
-    /// Losses that no `Dropped` event tells of yet: snapshots in the high half, all in the low.
-    untold: AtomicU64,
+    occasional: (Sender<PlacedEvent>, Receiver<PlacedEvent>),
+    /// Losses that no `Dropped` event reports yet. The low 32 bits count all events, and the high 32
+    /// bits the snapshots among them.
+    unreported: AtomicU64,
     last_lost_at: AtomicU64,
     lost: AtomicU64,
 }
 
-pub(crate) struct Placed {
+/// An event from the channel, and how many words were in the ring before it.
+pub(crate) struct PlacedEvent {
     place: usize,
     event: Event,
 }
@@ -60,7 +62,7 @@ impl Queue {
             read: AtomicUsize::new(0),
             overflowed: Mutex::new(false),
             occasional: crossbeam_channel::bounded(events),
-            untold: AtomicU64::new(0),
+            unreported: AtomicU64::new(0),
             last_lost_at: AtomicU64::new(0),
             lost: AtomicU64::new(0),
         }
@@ -81,19 +83,20 @@ impl Queue {
     #[inline]
     pub(crate) fn push_poses<E: Pack>(
         &self,
-        (kind, at): (Kind, f64),
+        kind: Kind,
+        at: f64,
         event: &impl Pack,
         entities: impl Iterator<Item = impl Borrow<E>>,
     ) {
         let mut overflowed = lock(&self.overflowed);
         let start = self.written.load(Relaxed);
         let free = self.words.len() - start.wrapping_sub(self.read.load(Acquire));
-        // Waiting for real room makes one clean gap, not a comb of them, and costs next to nothing.
+        // Waiting until half the ring is free makes one long gap, and not many short ones.
         if *overflowed && free < self.words.len() / 2 {
             return self.lose(at, kind == Kind::Snapshot);
         }
 
-        let mut out = Writing { words: &self.words, start, used: 0, free };
+        let mut out = WordWriter { words: &self.words, start, used: 0, free };
         let first_word = out.reserve();
         event.pack(&mut out);
         let mut count = 0;
@@ -106,7 +109,7 @@ impl Queue {
         }
         out.fill(first_word, count << 1 | kind as u64);
 
-        *overflowed = out.used > free || !self.tell_of_losses(at);
+        *overflowed = out.used > free || !self.report_losses(at);
         if *overflowed {
             self.lose(at, kind == Kind::Snapshot);
         } else {
@@ -116,62 +119,67 @@ impl Queue {
 
     pub(crate) fn push_occasional(&self, event: Event) {
         let at = event.at();
-        if !(self.tell_of_losses(at) && self.send(event)) {
+        if !(self.report_losses(at) && self.send(event)) {
             self.lose(at, false);
         }
     }
 
     fn send(&self, event: Event) -> bool {
-        self.occasional.0.try_send(Placed { place: self.written.load(Acquire), event }).is_ok()
+        self.occasional.0.try_send(PlacedEvent { place: self.written.load(Acquire), event }).is_ok()
     }
 
     fn lose(&self, at: f64, is_snapshot: bool) {
         self.last_lost_at.store(at.to_bits(), Relaxed);
-        self.untold.fetch_add(u64::from(is_snapshot) << 32 | 1, Release);
+        self.unreported.fetch_add(u64::from(is_snapshot) << 32 | 1, Release);
         self.lost.fetch_add(1, Relaxed);
     }
 
     /// Queues the `Dropped` event that must come before any other. False if there is no room for it.
     #[inline]
-    fn tell_of_losses(&self, at: f64) -> bool {
-        if self.untold.load(Relaxed) == 0 {
+    fn report_losses(&self, at: f64) -> bool {
+        if self.unreported.load(Relaxed) == 0 {
             return true;
         }
-        let untold = self.untold.swap(0, Acquire);
-        let told = untold == 0 || self.send(dropped(at, untold));
-        if !told {
-            self.untold.fetch_add(untold, Release);
+        let unreported = self.unreported.swap(0, Acquire);
+        let is_reported = unreported == 0 || self.send(dropped(at, unreported));
+        if !is_reported {
+            self.unreported.fetch_add(unreported, Release);
         }
-        told
+        is_reported
     }
 
-    /// Takes the oldest event. Only one thread may, and it keeps `early` between calls.
-    pub(crate) fn pop(&self, early: &mut Option<Placed>) -> Option<Event> {
+    /// Takes the oldest event. Only one thread may. It keeps `next_occasional` between calls, for an
+    /// event that has left the channel before its turn.
+    pub(crate) fn pop(&self, next_occasional: &mut Option<PlacedEvent>) -> Option<Event> {
         // In this order, whatever the game did before one of these is seen by the loads after it.
-        let untold = self.untold.load(Acquire);
+        let unreported = self.unreported.load(Acquire);
         let written = self.written.load(Acquire);
-        if early.is_none() {
-            *early = self.occasional.1.try_recv().ok();
+        if next_occasional.is_none() {
+            *next_occasional = self.occasional.1.try_recv().ok();
         }
 
         let read = self.read.load(Relaxed);
-        let is_due = |placed: &mut Placed| placed.place.wrapping_sub(read) as isize <= 0;
-        if let Some(placed) = early.take_if(is_due) {
+        let is_due = |placed: &mut PlacedEvent| placed.place.wrapping_sub(read) as isize <= 0;
+        if let Some(placed) = next_occasional.take_if(is_due) {
             return Some(placed.event);
         }
-        if read != written || early.is_some() {
+        if read != written || next_occasional.is_some() {
             return Some(self.pop_poses(read));
         }
-        // The game may never record again, so a gap at the very end is told of from here.
-        (untold != 0 && self.untold.compare_exchange(untold, 0, Acquire, Relaxed).is_ok())
-            .then(|| dropped(f64::from_bits(self.last_lost_at.load(Relaxed)), untold))
+        // The game may never record again, so a gap at the very end is reported from here.
+        if unreported == 0
+            || self.unreported.compare_exchange(unreported, 0, Acquire, Relaxed).is_err()
+        {
+            return None;
+        }
+        Some(dropped(f64::from_bits(self.last_lost_at.load(Relaxed)), unreported))
     }
 
     fn pop_poses(&self, place: usize) -> Event {
-        fn unpack_all<E: Pack>(count: u64, words: &mut Reading<'_>) -> Vec<E> {
+        fn unpack_all<E: Pack>(count: u64, words: &mut WordReader<'_>) -> Vec<E> {
             (0..count).map(|_| E::unpack(words)).collect()
         }
-        let words = &mut Reading { words: &self.words, place };
+        let words = &mut WordReader { words: &self.words, place };
         let first_word = words.take();
         let event = if first_word & 1 == Kind::Snapshot as u64 {
             Snapshot::unpack(words).entities(unpack_all(first_word >> 1, words)).into()
@@ -183,19 +191,19 @@ impl Queue {
     }
 }
 
-fn dropped(at: f64, untold: u64) -> Event {
-    Dropped::new(at).count(untold & u64::from(u32::MAX)).snapshots(untold >> 32).into()
+fn dropped(at: f64, unreported: u64) -> Event {
+    Dropped::new(at).count(unreported & u64::from(u32::MAX)).snapshots(unreported >> 32).into()
 }
 
 /// An event on its way into the ring. Words past the free space are counted and not stored.
-pub(crate) struct Writing<'a> {
+pub(crate) struct WordWriter<'a> {
     words: &'a [AtomicU64],
     start: usize,
     used: usize,
     free: usize,
 }
 
-impl Writing<'_> {
+impl WordWriter<'_> {
     #[inline(always)]
     pub(crate) fn put<const N: usize>(&mut self, values: [u64; N]) {
         if self.used + N <= self.free {
@@ -227,12 +235,12 @@ impl Writing<'_> {
 }
 
 /// An event on its way out of the ring.
-pub(crate) struct Reading<'a> {
+pub(crate) struct WordReader<'a> {
     words: &'a [AtomicU64],
     place: usize,
 }
 
-impl Reading<'_> {
+impl WordReader<'_> {
     pub(crate) fn take(&mut self) -> u64 {
         let word = self.words[self.place & (self.words.len() - 1)].load(Relaxed);
         self.place = self.place.wrapping_add(1);

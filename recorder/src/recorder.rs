@@ -103,7 +103,7 @@ impl Recorder {
         entities: impl IntoIterator<Item = impl Borrow<EntityState>>,
     ) {
         if let Some(queue) = self.queue() {
-            queue.push_poses((Kind::Snapshot, snapshot.at), snapshot, entities.into_iter());
+            queue.push_poses(Kind::Snapshot, snapshot.at, snapshot, entities.into_iter());
         }
     }
 
@@ -127,7 +127,7 @@ impl Recorder {
         entities: impl IntoIterator<Item = impl Borrow<DrawnEntity>>,
     ) {
         if let Some(queue) = self.queue() {
-            queue.push_poses((Kind::Frame, frame.at), frame, entities.into_iter());
+            queue.push_poses(Kind::Frame, frame.at, frame, entities.into_iter());
         }
     }
 
@@ -157,7 +157,8 @@ impl Recorder {
     ///
     /// ```
     /// # use snapscope_recorder::{Recorder, event::*};
-    /// # let (recorder, now) = (Recorder::off(), 0.0);
+    /// # let recorder = Recorder::off();
+    /// # let now = 0.0;
     /// let mut delay_s = 0.1;
     /// recorder.event(Tunable::new(now, "delay", delay_s).min(0.0).max(0.5).unit("s"));
     ///
@@ -187,7 +188,8 @@ impl Recorder {
     ///
     /// ```no_run
     /// # let recorder = snapscope_recorder::Recorder::off();
-    /// let (on_panic, usual_hook) = (recorder.clone(), std::panic::take_hook());
+    /// let on_panic = recorder.clone();
+    /// let usual_hook = std::panic::take_hook();
     /// std::panic::set_hook(Box::new(move |panic| {
     ///     let _ = on_panic.save_clip(format!("crash-{}.ron", std::process::id()));
     ///     usual_hook(panic);
@@ -206,14 +208,14 @@ impl Recorder {
     fn unfinished_clip(&self) -> Option<String> {
         let flight = self.0.as_ref()?.shared.flight.as_ref()?;
         self.flush();
-        Some(lock(flight).opening())
+        Some(lock(flight).history.opening())
     }
 
     /// Changes whose poses the flight recorder keeps from now on, as entities come and go.
     pub fn keep_poses_of(&self, ids: impl IntoIterator<Item = impl Into<Id>>) {
         if let Some(flight) = self.0.as_ref().and_then(|running| running.shared.flight.as_ref()) {
             let ids = ids.into_iter().map(Into::into).collect();
-            lock(flight).limits.poses_of = Some(ids);
+            lock(flight).history.limits.poses_of = Some(ids);
         }
     }
 
@@ -236,7 +238,9 @@ impl Recorder {
     ///
     /// The writer does this ten times a second by itself.
     pub fn flush(&self) {
-        if let Some(running) = self.0.as_ref().filter(|_| self.is_on()) {
+        if let Some(running) = &self.0
+            && self.is_on()
+        {
             running.ask(Command::Flush, FLUSH_TIMEOUT);
         }
     }
@@ -260,11 +264,11 @@ impl Recorder {
 
 fn push_snapshot(queue: &Queue, snapshot: &Snapshot) {
     let entities = snapshot.entities.iter();
-    queue.push_poses::<EntityState>((Kind::Snapshot, snapshot.at), snapshot, entities);
+    queue.push_poses::<EntityState>(Kind::Snapshot, snapshot.at, snapshot, entities);
 }
 
 fn push_frame(queue: &Queue, frame: &Frame) {
-    queue.push_poses::<DrawnEntity>((Kind::Frame, frame.at), frame, frame.entities.iter());
+    queue.push_poses::<DrawnEntity>(Kind::Frame, frame.at, frame, frame.entities.iter());
 }
 
 impl fmt::Debug for Recorder {
@@ -277,7 +281,7 @@ impl Running {
     fn wait_for_room(&self) {
         while self.shared.queue.is_half_full() && !self.shared.finished.load(Ordering::Relaxed) {
             if self.commands.is_empty() {
-                let _ = self.commands.send(Command::Hurry);
+                let _ = self.commands.send(Command::Drain);
             }
             thread::sleep(LOSSLESS_PAUSE);
         }

@@ -1,23 +1,13 @@
 //! Checks a viewer's values against what the game declared, and holds them until it polls.
 
 use crossbeam_channel::Sender;
-use snapscope_core::event::{Tunable, Value};
+use snapscope_core::event::{Event, Header, StateSoFar, Tunable, Value};
 
 use crate::{Error, error::Errors};
 
-pub(crate) const MAX_TUNABLES: usize = 1024;
-
-/// Adds a declaration, or replaces the one with its key.
-pub(crate) fn declare(declared: &mut Vec<Tunable>, tunable: Tunable) {
-    if let Some(earlier) = declared.iter_mut().find(|earlier| earlier.key == tunable.key) {
-        *earlier = tunable;
-    } else if declared.len() < MAX_TUNABLES {
-        declared.push(tunable);
-    }
-}
-
 pub(crate) struct Tunables {
-    pub(crate) declared: Vec<Tunable>,
+    /// It is given only the `Tunable` events.
+    declared: StateSoFar,
     /// The newest value of each key that the game has had no room for.
     waiting: Vec<(String, Value)>,
     to_game: Sender<(String, Value)>,
@@ -26,12 +16,21 @@ pub(crate) struct Tunables {
 
 impl Tunables {
     pub(crate) fn new(to_game: Sender<(String, Value)>, errors: Errors) -> Self {
-        Self { declared: Vec::new(), waiting: Vec::new(), to_game, errors }
+        Self { declared: StateSoFar::new(&Header::new()), waiting: Vec::new(), to_game, errors }
+    }
+
+    pub(crate) fn note_declaration(&mut self, event: &Event) {
+        if let Event::Tunable(_) = event {
+            self.declared.absorb(event);
+        }
     }
 
     pub(crate) fn request(&mut self, key: String, value: Value) {
-        let tunable = self.declared.iter().find(|tunable| tunable.key == key);
-        match tunable.map_or(Some("no `Tunable` declares it"), |it| objection(it, &value)) {
+        let rejection = match self.declared.tunables().iter().find(|tunable| tunable.key == key) {
+            Some(tunable) => reason_to_reject(tunable, &value),
+            None => Some("no `Tunable` declares it"),
+        };
+        match rejection {
             Some(reason) => self.errors.report(Error::Rejected { key, reason }),
             None => {
                 self.waiting.retain(|(waiting, _)| *waiting != key);
@@ -47,7 +46,7 @@ impl Tunables {
     }
 }
 
-fn objection(tunable: &Tunable, value: &Value) -> Option<&'static str> {
+fn reason_to_reject(tunable: &Tunable, value: &Value) -> Option<&'static str> {
     match (&tunable.value, value) {
         (Value::Number(_) | Value::Unset, &Value::Number(number)) => {
             if tunable.min.is_some_and(|min| number < min) {

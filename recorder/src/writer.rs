@@ -14,10 +14,10 @@ use snapscope_core::{event::Event, text::Syntax};
 use crate::{
     Error,
     file::FileSink,
-    history::History,
+    history::FlightHistory,
     lock,
     net::Viewers,
-    queue::{Placed, Queue},
+    queue::{PlacedEvent, Queue},
 };
 
 /// The writer polls, since waking it would cost the game a system call for each event.
@@ -28,13 +28,13 @@ const MAX_FLUSH: Duration = Duration::from_millis(500);
 /// What the game and the writer both hold.
 pub(crate) struct Shared {
     pub(crate) queue: Queue,
-    pub(crate) flight: Option<Mutex<History>>,
+    pub(crate) flight: Option<Mutex<FlightHistory>>,
     pub(crate) finished: AtomicBool,
 }
 
 pub(crate) enum Command {
     /// Empty the queue without waiting for the next tick.
-    Hurry,
+    Drain,
     /// Write out all that is queued, then answer.
     Flush(Sender<()>),
     /// Write out all that is queued, end the capture, then answer.
@@ -45,7 +45,7 @@ pub(crate) struct Writer {
     shared: Arc<Shared>,
     file: Option<FileSink>,
     viewers: Option<Viewers>,
-    early: Option<Placed>,
+    next_occasional: Option<PlacedEvent>,
     line: String,
 }
 
@@ -55,14 +55,14 @@ impl Writer {
         file: Option<FileSink>,
         viewers: Option<Viewers>,
     ) -> Self {
-        Self { shared, file, viewers, early: None, line: String::new() }
+        Self { shared, file, viewers, next_occasional: None, line: String::new() }
     }
 
     pub(crate) fn run(mut self, commands: &Receiver<Command>) {
         let answer = loop {
             let caught_up = self.work();
             match commands.recv_timeout(if caught_up { TICK } else { Duration::ZERO }) {
-                Ok(Command::Hurry) | Err(RecvTimeoutError::Timeout) => {}
+                Ok(Command::Drain) | Err(RecvTimeoutError::Timeout) => {}
                 Ok(Command::Flush(answer)) => {
                     let deadline = Instant::now() + MAX_FLUSH;
                     while !self.work() && Instant::now() < deadline {}
@@ -86,12 +86,12 @@ impl Writer {
         }
     }
 
-    /// Passes events on for at most one tick, then sees to the file and sockets. True if none is left.
+    /// Writes events for at most one tick, then serves the file and sockets. True if none is left.
     fn work(&mut self) -> bool {
         let deadline = Instant::now() + TICK;
         let mut caught_up = true;
-        while let Some(event) = self.shared.queue.pop(&mut self.early) {
-            self.pass_on(event);
+        while let Some(event) = self.shared.queue.pop(&mut self.next_occasional) {
+            self.write_event(event);
             if Instant::now() > deadline {
                 caught_up = false;
                 break;
@@ -106,7 +106,7 @@ impl Writer {
         caught_up
     }
 
-    fn pass_on(&mut self, mut event: Event) {
+    fn write_event(&mut self, mut event: Event) {
         // Formatting is most of the work, so each syntax is done once, and only if it is wanted.
         let mut formatted = None;
         let mut format = |line: &mut String, event: &Event, syntax: Syntax, changed: bool| {
@@ -124,9 +124,9 @@ impl Writer {
             viewers.push(&event, &self.line);
         }
         if let Some(flight) = &self.shared.flight {
-            let stripped = lock(flight).strip(&mut event);
-            format(&mut self.line, &event, Syntax::Ron, stripped);
-            lock(flight).push(&event, &self.line);
+            let has_changed = lock(flight).prepare(&mut event);
+            format(&mut self.line, &event, Syntax::Ron, has_changed);
+            lock(flight).history.push(&event, &self.line);
         }
     }
 }

@@ -68,7 +68,8 @@ fn soak() {
         viewer.read_exact(&mut [0]).unwrap();
         viewer
     };
-    let (steady, stalled) = (join(), join());
+    let steady = join();
+    let stalled = join();
     let steady = thread::spawn(|| events_accounted_for(steady));
 
     let mut flooding = join();
@@ -76,7 +77,8 @@ fn soak() {
     thread::spawn(move || (0..100_000).try_for_each(|_| flooding.write_all(requests.as_bytes())));
 
     recorder.event(Tunable::new(0.0, "delay", 0.1));
-    let (mut recorded, mut live_bytes) = (1, Vec::new());
+    let mut recorded = 1;
+    let mut live_bytes = Vec::new();
     for minute in 0..60 {
         let _dies_within_the_minute = join();
         for frame in minute * FRAMES_PER_MINUTE..(minute + 1) * FRAMES_PER_MINUTE {
@@ -100,19 +102,22 @@ fn soak() {
 
     let stalled = thread::spawn(|| events_accounted_for(stalled));
     recorder.event(Despawn::new(3600.0, "last"));
-    let ((steady, _), (stalled, missed)) = (steady.join().unwrap(), stalled.join().unwrap());
+    let (steady, _) = steady.join().unwrap();
+    let (stalled, missed) = stalled.join().unwrap();
     assert_eq!((steady, stalled), (recorded, recorded));
     assert!(missed > 0, "the stalled viewer never filled its backlog");
     assert_eq!(recorder.poll_setting(3600.0), Some(Setting::new(3600.0, "delay", 0.2)));
 
     // The stalled viewer's backlog is full by half time. The second half adds 19 MB of text.
-    let (middle, end) = (live_bytes[25..35].iter().max(), live_bytes[50..].iter().min());
+    let middle = live_bytes[25..35].iter().max();
+    let end = live_bytes[50..].iter().min();
     assert!(*end.unwrap() < middle.unwrap() + (1 << 20), "{live_bytes:?}");
 }
 
 /// Events received or told of before the last one, and how many of those were only told of.
 fn events_accounted_for(viewer: TcpStream) -> (u64, u64) {
-    let (mut received, mut missed) = (0, 0);
+    let mut received = 0;
+    let mut missed = 0;
     for line in BufReader::new(viewer).lines().skip(2).map(Result::unwrap) {
         if line.contains("\"last\"") {
             break;

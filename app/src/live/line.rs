@@ -1,4 +1,4 @@
-//! One line of a game's stream, looked at no further than needed: parsing poses is the reader's job.
+//! One line of a game's stream. Poses are not parsed here: the capture's reader does that later.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -37,14 +37,18 @@ impl Line {
         text.split(|next: char| !next.is_ascii_alphanumeric()).next().unwrap_or_default()
     }
 
-    /// Snapshots and frames are never restated with another time, so they identify a run.
-    pub(super) fn is_landmark(&self) -> bool {
+    /// A recorder repeats these exactly or not at all, so they identify a run. Other events may be
+    /// restated with another time.
+    pub(super) fn is_snapshot_or_frame(&self) -> bool {
         matches!(self.name(), "Snapshot" | "Frame")
     }
 
     /// A snapshot's `at - sent`.
     pub(super) fn offset(&self) -> Option<f64> {
-        (self.name() == "Snapshot").then(|| Some(self.at? - number(&self.text, "sent")?))?
+        if self.name() != "Snapshot" {
+            return None;
+        }
+        Some(self.at? - number(&self.text, "sent")?)
     }
 
     pub(super) fn event(&self) -> Option<Event> {
@@ -52,13 +56,15 @@ impl Line {
     }
 
     fn parse(&self, warning: &mut Option<String>) -> Option<Event> {
-        // The reader forgives more, but builds a whole capture to do so.
-        let forgiven = || {
-            let capture = Reader::read(self.text.as_bytes()).ok()?;
-            *warning = capture.warnings().pop().map(|it| it.message).or(warning.take());
-            capture.events().next()
-        };
-        serde_json::from_str(&self.text).ok().or_else(forgiven)
+        if let Ok(event) = serde_json::from_str(&self.text) {
+            return Some(event);
+        }
+        // The reader takes RON and forgives more, but builds a whole capture to do so.
+        let capture = Reader::read(self.text.as_bytes()).ok()?;
+        if let Some(last) = capture.warnings().pop() {
+            *warning = Some(last.message);
+        }
+        capture.events().next()
     }
 
     /// Appends the line as it came, or translated if `syntax` is not its own. False if it cannot be.
@@ -70,7 +76,9 @@ impl Line {
         warning: &mut Option<String>,
     ) -> bool {
         if syntax_of(&self.text) != syntax {
-            return self.parse(warning).map(|event| syntax.write_event(out, &event)).is_some();
+            let Some(event) = self.parse(warning) else { return false };
+            syntax.write_event(out, &event);
+            return true;
         }
         *out += &self.text;
         // The last event of a run needs no comma, until another run follows it.
@@ -91,5 +99,5 @@ fn number(text: &str, key: &str) -> Option<f64> {
         text[..start].ends_with(['(', ',', ' ', '"']).then_some(value)
     })?;
     let value = value.trim_start().trim_start_matches("Some(");
-    value.split([',', ')', '}', ' ']).next()?.parse().ok().filter(|it: &f64| it.is_finite())
+    value.split([',', ')', '}', ' ']).next()?.parse().ok().filter(|number: &f64| number.is_finite())
 }

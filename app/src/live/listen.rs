@@ -1,4 +1,4 @@
-//! Lets in a game that dials: over TCP or WebSocket, with the token, and from a page that may.
+//! Accepts a game that dials in over TCP or WebSocket, if its token and its page's origin are allowed.
 
 use std::{
     net::{IpAddr, SocketAddr, TcpListener, TcpStream, ToSocketAddrs},
@@ -15,14 +15,15 @@ use tungstenite::{
 
 use super::{
     Source,
-    link::{self, GREETING_TIMEOUT, Greeted, Head, Link, MAX_LINE_BYTES, Transport},
+    socket::{self, HANDSHAKE_TIMEOUT, MAX_LINE_BYTES, NewGame, Socket, StreamHeader, Transport},
 };
 
 pub(super) fn bind(source: &Source) -> Result<TcpListener> {
     let address = source.full_address();
     let failed = || format!("cannot listen on {address}; choose another address or port");
     let candidates: Vec<_> = address.to_socket_addrs().with_context(failed)?.collect();
-    if source.token.is_none() && candidates.iter().any(|it| !it.ip().to_canonical().is_loopback()) {
+    let is_local = candidates.iter().all(|address| address.ip().to_canonical().is_loopback());
+    if source.token.is_none() && !is_local {
         bail!("{address} is open to other machines: give a token, or listen on 127.0.0.1");
     }
     let listener = TcpListener::bind(&*candidates).with_context(failed)?;
@@ -31,47 +32,48 @@ pub(super) fn bind(source: &Source) -> Result<TcpListener> {
 }
 
 /// Takes a new connection as far as its header, which may take seconds.
-pub(super) fn greet(stream: TcpStream, peer: SocketAddr, source: &Source) -> Result<Greeted> {
-    link::configure(&stream)?;
-    let deadline = Instant::now() + GREETING_TIMEOUT;
-    // No capture and no token line starts as `GET` does.
+pub(super) fn handshake(stream: TcpStream, peer: SocketAddr, source: &Source) -> Result<NewGame> {
+    socket::configure(&stream)?;
+    let deadline = Instant::now() + HANDSHAKE_TIMEOUT;
+    // A WebSocket starts with `GET`. No capture and no token line starts with a `G`.
     let mut first = [0];
     while let Err(error) = stream.peek(&mut first) {
-        if !link::is_timeout(&error) || Instant::now() > deadline {
+        if !socket::is_timeout(&error) || Instant::now() > deadline {
             return Err(error.into());
         }
     }
     let transport = match &first {
-        b"G" => upgrade(stream, source, deadline).map(|it| Transport::WebSocket(Box::new(it))),
+        b"G" => upgrade(stream, source, deadline)
+            .map(|websocket| Transport::WebSocket(Box::new(websocket))),
         _ => Ok(Transport::Tcp(stream)),
     };
-    let turned_away = || format!("turned away {}", peer.ip());
-    let mut link = Link::new(transport.with_context(turned_away)?, peer);
-    match admit(&mut link, source.token.as_deref(), deadline) {
-        Ok(head) => Ok(Greeted { link, head }),
+    let refusal = || format!("turned away {}", peer.ip());
+    let mut socket = Socket::new(transport.with_context(refusal)?, peer);
+    match admit(&mut socket, source.token.as_deref(), deadline) {
+        Ok(header) => Ok(NewGame { socket, header }),
         Err(error) => {
-            link.refuse(&error.to_string());
-            Err(error.context(turned_away()))
+            socket.refuse(&error.to_string());
+            Err(error.context(refusal()))
         }
     }
 }
 
-fn admit(link: &mut Link, token: Option<&str>, deadline: Instant) -> Result<Head> {
-    let mut line = link.greeting_line(deadline)?;
+fn admit(socket: &mut Socket, token: Option<&str>, deadline: Instant) -> Result<StreamHeader> {
+    let mut line = socket.wait_for_line(deadline)?;
     match (token, line.strip_prefix("token ")) {
         (Some(_), None) => bail!("this viewer needs a token"),
         (Some(token), Some(given)) if !is_same_secret(token, given) => bail!("wrong token"),
-        (_, Some(_)) => line = link.greeting_line(deadline)?,
+        (_, Some(_)) => line = socket.wait_for_line(deadline)?,
         (None, None) => {}
     }
-    link.read_head(line, deadline)
+    socket.read_header(line, deadline)
 }
 
 #[allow(clippy::result_large_err, reason = "tungstenite sets the callback's type")]
 fn upgrade(stream: TcpStream, source: &Source, deadline: Instant) -> Result<WebSocket<TcpStream>> {
     let mut refused_origin = None;
     let check_origin = |request: &Request, response: Response| {
-        let origin = request.headers().get(ORIGIN).map(|it| it.to_str().unwrap_or_default());
+        let origin = request.headers().get(ORIGIN).map(|value| value.to_str().unwrap_or_default());
         // Browsers always send an origin, so without one this is a program such as Node.
         if origin.is_none_or(|origin| is_allowed(origin, &source.allowed_origins)) {
             return Ok(response);
@@ -104,14 +106,15 @@ pub(super) fn is_allowed(origin: &str, allowed: &[String]) -> bool {
         let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
         host == "localhost"
             || host.ends_with(".localhost")
-            || address.is_ok_and(|it| it.is_loopback())
+            || address.is_ok_and(|address| address.is_loopback())
     };
-    let names_it = |it: &String| it == "*" || it.trim_end_matches('/').eq_ignore_ascii_case(origin);
+    let matches_origin =
+        |entry: &String| entry == "*" || entry.trim_end_matches('/').eq_ignore_ascii_case(origin);
     origin.parse::<Uri>().is_ok_and(|uri| uri.host().is_some_and(is_local))
-        || allowed.iter().any(names_it)
+        || allowed.iter().any(matches_origin)
 }
 
-/// Takes as long wherever the first difference is.
+/// Compares in constant time, so that timing does not give the secret away.
 fn is_same_secret(known: &str, given: &str) -> bool {
     let difference = known.bytes().zip(given.bytes()).fold(0, |sum, (a, b)| sum | (a ^ b));
     known.len() == given.len() && difference == 0

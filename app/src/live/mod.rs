@@ -1,16 +1,15 @@
 //! A connection to a running game, kept up on a background thread.
 //!
-//! `link` and `listen` make connections, `pump` reads them, and `stitch` joins them into one
-//! capture. That text goes to a `Sink`: a `recording` for `snapscope record`, or for the window a
-//! `store`, which holds it in memory and in a `spool` on disk.
+//! `socket` and `listen` make connections, `connection` reads them, and `stitch` joins what they
+//! send into one capture. That text goes to a `Sink`: a `recording` for `snapscope record`, or for the
+//! window a `store`, which holds it in memory and in a `spool` file.
 
+mod connection;
 mod line;
-mod link;
 mod listen;
-mod pump;
 mod recording;
+mod socket;
 pub mod spool;
-mod standing;
 mod stitch;
 mod store;
 #[cfg(test)]
@@ -28,7 +27,7 @@ use snapscope_core::capture::Capture;
 use snapscope_recorder::DEFAULT_PORT;
 
 pub use self::{
-    pump::{Connection, Sink},
+    connection::{Connection, Sink},
     recording::Recording,
     stitch::Stitcher,
 };
@@ -63,7 +62,8 @@ impl Source {
     /// The address with its host and port filled in.
     pub fn full_address(&self) -> String {
         let address = self.address.trim();
-        let is_port = |text: &str| !text.is_empty() && text.bytes().all(|it| it.is_ascii_digit());
+        let is_port =
+            |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
         match address.strip_prefix(':').unwrap_or(address) {
             "" => format!("127.0.0.1:{DEFAULT_PORT}"),
             port if is_port(port) => format!("127.0.0.1:{port}"),
@@ -78,10 +78,10 @@ impl Source {
     }
 }
 
-/// How a connection stands. In every state but `Connected`, it keeps trying.
+/// The state of a connection. In every state but `Connected`, it keeps trying.
 #[derive(Clone, Debug, PartialEq)]
 pub enum State {
-    /// No game has been met yet.
+    /// No game has connected yet.
     Waiting,
     /// Events are coming from this address.
     Connected(SocketAddr),
@@ -89,14 +89,14 @@ pub enum State {
     Lost,
     /// The game finished its capture.
     Ended,
-    /// The game that was dialled turned us away, or is not one that this build can read.
+    /// The game that was dialled refused the connection, or is not one that this build can read.
     Refused(String),
 }
 
 /// What there is to say about a connection. It displays as a short sentence.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Status {
-    /// How it stands.
+    /// Whether a game is connected, or why not.
     pub state: State,
     /// The address that is dialled or listened on. A port 0 has been replaced by the real one.
     pub address: String,
@@ -127,7 +127,7 @@ impl fmt::Display for Status {
 pub struct Update {
     /// Everything received, across reconnects and restarts.
     pub capture: Capture,
-    /// How often the older half has been let go, to bound memory. While this stays the same, each
+    /// How often the older half has been discarded, to bound memory. While this stays the same, each
     /// capture extends the one before.
     pub generation: u64,
 }
@@ -140,7 +140,8 @@ pub struct Live {
 }
 
 impl Live {
-    /// Starts to attach or listen. `wake` is called, on another thread, whenever there is news.
+    /// Starts to attach or listen. `wake` is called, on another thread, whenever the capture or the status
+    /// changes.
     pub fn start(
         source: Source,
         spool_folder: Option<PathBuf>,
@@ -170,7 +171,7 @@ impl Live {
         lock(&self.published).update.take()
     }
 
-    /// The spool, a capture file like any other, once a game has been met.
+    /// The spool, a capture file like any other, once a game has connected.
     pub fn spool_path(&self) -> Option<PathBuf> {
         lock(&self.published).spool_path.clone()
     }

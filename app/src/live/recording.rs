@@ -20,23 +20,25 @@ pub struct Recording {
     replaces: Option<PathBuf>,
     file: File,
     /// Made when the first text arrives.
-    out: Option<Box<dyn Finish>>,
+    out: Option<Box<dyn Output>>,
+    /// The file at `path` was made for this recording, and is removed if no text ever comes.
     is_new: bool,
     failure: Option<io::Error>,
     stop: Sender<()>,
 }
 
-trait Finish: Write + Send {
+/// A file, compressed or not.
+trait Output: Write + Send {
     fn end(&mut self) -> io::Result<()>;
 }
 
-impl Finish for File {
+impl Output for File {
     fn end(&mut self) -> io::Result<()> {
         Ok(())
     }
 }
 
-impl Finish for zstd::Encoder<'static, File> {
+impl Output for zstd::Encoder<'static, File> {
     fn end(&mut self) -> io::Result<()> {
         self.do_finish()
     }
@@ -46,13 +48,13 @@ impl Recording {
     /// `stop` is told when a write fails.
     pub fn open(path: &Path, force: bool, stop: Sender<()>) -> Result<Self> {
         let existing = fs::metadata(path).ok();
-        let precious = existing.as_ref().filter(|file| file.is_file() && file.len() > 0);
-        if !force && precious.is_some() {
+        let old_capture = existing.as_ref().filter(|file| file.is_file() && file.len() > 0);
+        if !force && old_capture.is_some() {
             bail!("{} already exists; choose another name, or add --force", path.display());
         }
         let open = || {
             let file = File::options().write(true).create(true).truncate(false).open(path)?;
-            let Some(old) = precious else { return Ok((file, path.into(), None)) };
+            let Some(old) = old_capture else { return Ok((file, path.into(), None)) };
             let replaced = fs::canonicalize(path)?;
             let mut name = OsString::from("-");
             name.push(path.file_name().unwrap_or_default());
@@ -70,23 +72,24 @@ impl Recording {
         Ok(Self { path, replaces, file, out: None, is_new, failure: None, stop })
     }
 
-    fn out(&mut self) -> io::Result<&mut Box<dyn Finish>> {
-        let out: Box<dyn Finish> = match self.out.take() {
+    fn out(&mut self) -> io::Result<&mut Box<dyn Output>> {
+        let out = match self.out.take() {
             Some(out) => out,
-            None => {
-                let file = self.file.try_clone()?;
-                if self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zst")) {
-                    Box::new(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?)
-                } else {
-                    Box::new(file)
-                }
-            }
+            None => self.open_output()?,
         };
         Ok(self.out.insert(out))
     }
 
+    fn open_output(&self) -> io::Result<Box<dyn Output>> {
+        let file = self.file.try_clone()?;
+        if self.path.extension().is_some_and(|end| end.eq_ignore_ascii_case("zst")) {
+            return Ok(Box::new(zstd::Encoder::new(file, zstd::DEFAULT_COMPRESSION_LEVEL)?));
+        }
+        Ok(Box::new(file))
+    }
+
     /// Nothing is written after a failure, so the file stays a capture that was cut off.
-    fn attempt(&mut self, work: impl FnOnce(&mut dyn Finish) -> io::Result<()>) {
+    fn attempt(&mut self, work: impl FnOnce(&mut dyn Output) -> io::Result<()>) {
         if self.failure.is_none() {
             self.failure = self.out().and_then(|out| work(&mut **out)).err();
         }
@@ -116,7 +119,8 @@ impl Sink for Recording {
             let ending = self.syntax().unwrap_or_default().ending();
             self.attempt(|out| out.write_all(ending.as_bytes()).and_then(|()| out.end()));
         }
-        let (path, written) = (self.path.display(), self.failure.take().map_or(Ok(()), Err));
+        let path = self.path.display();
+        let written = self.failure.take().map_or(Ok(()), Err);
         match self.replaces.as_ref().filter(|_| self.out.is_some()) {
             None => written.with_context(|| format!("could not write all of {path}")),
             Some(old) => written

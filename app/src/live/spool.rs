@@ -32,13 +32,12 @@ pub struct Leftover {
 /// The spools in `folder` that a crash or a closed window left, newest first.
 pub fn leftovers(folder: &Path) -> Vec<Leftover> {
     let leftover = |entry: fs::DirEntry| {
-        let (path, file) = (entry.path(), entry.metadata().ok()?);
-        let modified = file.modified().ok()?;
-        (is_spool(&path) && !is_in_use(&path)).then_some(Leftover {
-            path,
-            bytes: file.len(),
-            modified,
-        })
+        let path = entry.path();
+        if !is_spool(&path) || is_in_use(&path) {
+            return None;
+        }
+        let metadata = entry.metadata().ok()?;
+        Some(Leftover { path, bytes: metadata.len(), modified: metadata.modified().ok()? })
     };
     let entries = fs::read_dir(folder).into_iter().flatten().flatten();
     let mut found: Vec<_> = entries.filter_map(leftover).collect();
@@ -51,7 +50,7 @@ pub fn discard(path: &Path) -> io::Result<()> {
     if !is_spool(path) || is_in_use(path) {
         return Err(io::Error::other(format!("{} is not a leftover spool", path.display())));
     }
-    remove_companions(path);
+    remove_side_files(path);
     fs::remove_file(path)
 }
 
@@ -65,7 +64,7 @@ fn is_in_use(path: &Path) -> bool {
     lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
-fn remove_companions(path: &Path) {
+fn remove_side_files(path: &Path) {
     for extension in ["next", "lock"] {
         let _ = fs::remove_file(path.with_extension(extension));
     }
@@ -75,7 +74,7 @@ fn remove_companions(path: &Path) {
 pub(super) struct Spool {
     path: PathBuf,
     syntax: Syntax,
-    /// A file apart, since on Windows a lock also keeps readers out.
+    /// A separate file, since on Windows a lock also keeps readers out.
     _lock: File,
 }
 
@@ -83,10 +82,10 @@ impl Spool {
     pub(super) fn create(folder: &Path, syntax: Syntax) -> io::Result<(Self, File)> {
         fs::create_dir_all(folder)?;
         let mut kept_bytes = 0;
-        for (newer, leftover) in leftovers(folder).iter().enumerate() {
-            remove_companions(&leftover.path);
+        for (newer_count, leftover) in leftovers(folder).iter().enumerate() {
+            remove_side_files(&leftover.path);
             kept_bytes += leftover.bytes;
-            if newer >= MAX_LEFTOVERS || kept_bytes > MAX_LEFTOVER_BYTES {
+            if newer_count >= MAX_LEFTOVERS || kept_bytes > MAX_LEFTOVER_BYTES {
                 let _ = discard(&leftover.path);
             }
         }
@@ -120,6 +119,6 @@ impl Spool {
 
 impl Drop for Spool {
     fn drop(&mut self) {
-        remove_companions(&self.path);
+        remove_side_files(&self.path);
     }
 }

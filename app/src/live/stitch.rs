@@ -1,7 +1,7 @@
 //! Joins the streams of successive connections into one capture.
 //!
 //! Every connection starts with a header and some history, and does not say whether its game has
-//! been met before. Its lines are held back until that is clear:
+//! been connected before. Its lines are buffered until that is clear:
 //!
 //! - It repeats the last snapshot or frame received: the same run, which carries on from there.
 //! - It starts later and has the run's `first_offset`: the same run, after a `Dropped` event.
@@ -13,68 +13,93 @@ use std::{
 };
 
 use snapscope_core::{
-    event::{Dropped, Event, Header, Restart},
+    event::{Dropped, Event, Header, Restart, StateSoFar},
     text::Syntax,
 };
 
-use super::{line::Line, link::Head, standing::Standing};
+use super::{line::Line, socket::StreamHeader};
 
 /// More lines than any recorder's history holds.
 const REMEMBERED_LINES: usize = 1 << 18;
-const MAX_HELD_BYTES: usize = 64 << 20;
+/// Several times any recorder's history. A connection that is still undecided then is a new run.
+const MAX_BUFFERED_BYTES: usize = 64 << 20;
 /// Events are not sorted, but are taken to be in order to within this.
 const DISORDER_S: f64 = 1.0;
-/// History comes in a burst. Repeats that come at the pace of play for this long are a
+/// History comes in a burst. If known lines come at the speed of play for this long, they are from a
 /// deterministic game that started over.
-const PACE_WINDOW_S: f64 = 2.0;
-const PACE_OF_PLAY: std::ops::Range<f64> = 0.8..1.2;
+const SPEED_WINDOW_S: f64 = 2.0;
+/// In seconds of `at` for each second of the wall clock.
+const SPEED_OF_PLAY: std::ops::Range<f64> = 0.8..1.2;
+/// How much of an [`opening`](Stitcher::opening) only warms a replay.
 const LEAD_IN_S: f64 = 3.0;
 
 /// Turns the lines of any number of connections into the text of one capture.
-#[derive(Default)]
 pub struct Stitcher {
     /// That of the first connection, unless one was asked for.
     syntax: Option<Syntax>,
     header: Option<Header>,
-    standing: Standing,
+    state: StateSoFar,
     text: String,
     /// What was last left out of the text.
     pub(super) warning: Option<String>,
     newest_at: f64,
     /// Hashes of the latest lines.
     seen: VecDeque<u64>,
-    last_landmark: Option<Landmark>,
+    resume_point: Option<ResumePoint>,
     has_ended: bool,
-    newcomer: Option<Newcomer>,
-    /// Lines after the last landmark that the history has yet to repeat.
+    undecided: Option<UndecidedStream>,
+    /// Hashes of the lines after the resume point that the history has yet to repeat.
     repeats_to_come: VecDeque<u64>,
 }
 
-struct Landmark {
+/// The last snapshot or frame received. A history that repeats it is of the same run.
+struct ResumePoint {
     hash: u64,
     at: f64,
     lines_since: usize,
 }
 
-/// A connection whose lines are held back.
-struct Newcomer {
+/// A new connection that may or may not continue the run.
+struct UndecidedStream {
     header: Header,
-    held: Vec<Line>,
-    held_bytes: usize,
-    /// Once it is repeating old lines, the wall clock and `at` from which its pace is measured.
-    repeating_since: Option<(f64, f64)>,
+    lines: Vec<Line>,
+    bytes: usize,
+    /// Set once it repeats known lines. Its speed is measured from here.
+    repeating_since: Option<Times>,
 }
 
-enum Verdict {
+/// One moment, on the viewer's clock and on the game's.
+#[derive(Clone, Copy)]
+struct Times {
+    wall_s: f64,
+    at: f64,
+}
+
+/// How a new connection follows on from the capture so far.
+enum Continuity {
     Undecided,
+    /// The same run, and its history has reached the resume point.
     CaughtUp,
+    /// The same run, but its history starts after the resume point.
     Gap,
     NewRun,
 }
 
 impl Stitcher {
     pub(super) fn new(syntax: Option<Syntax>) -> Self {
-        Self { syntax, ..Self::default() }
+        Self {
+            syntax,
+            header: None,
+            state: StateSoFar::new(&Header::new()),
+            text: String::new(),
+            warning: None,
+            newest_at: 0.0,
+            seen: VecDeque::new(),
+            resume_point: None,
+            has_ended: false,
+            undecided: None,
+            repeats_to_come: VecDeque::new(),
+        }
     }
 
     pub(super) fn syntax(&self) -> Syntax {
@@ -94,25 +119,29 @@ impl Stitcher {
     /// The start of a capture that would begin with the next line.
     pub(super) fn opening(&self) -> String {
         let mut header = self.header.clone().unwrap_or_default().lead_in(LEAD_IN_S);
-        self.standing.update(&mut header);
+        let events = self.state.restate(&mut header, self.newest_at);
         let mut text = String::new();
         self.syntax().write_header(&mut text, &header);
-        for event in Standing::new(&header).toward(&self.standing, self.newest_at) {
+        for event in events {
             self.syntax().write_event(&mut text, &event);
         }
         text
     }
 
-    pub(super) fn connected(&mut self, Head { text, syntax, header }: Head) {
+    pub(super) fn connected(&mut self, StreamHeader { text, syntax, header }: StreamHeader) {
         self.repeats_to_come.clear();
         if mem::take(&mut self.has_ended) {
             // Nothing can carry on from a capture that was finished.
             self.seen.clear();
-            self.standing.first_offset = None;
+            self.state.first_offset = None;
         }
         if self.header.is_some() {
-            let held = Vec::new();
-            self.newcomer = Some(Newcomer { header, held, held_bytes: 0, repeating_since: None });
+            self.undecided = Some(UndecidedStream {
+                header,
+                lines: Vec::new(),
+                bytes: 0,
+                repeating_since: None,
+            });
             return;
         }
         if *self.syntax.get_or_insert(syntax) == syntax {
@@ -120,7 +149,7 @@ impl Stitcher {
         } else {
             self.syntax().write_header(&mut self.text, &header);
         }
-        self.standing = Standing::new(&header);
+        self.state = StateSoFar::new(&header);
         self.header = Some(header);
     }
 
@@ -128,21 +157,22 @@ impl Stitcher {
     pub(super) fn line(&mut self, line: Line, wall_s: f64) {
         if line.len() == 0 || line.is_ending() {
             self.has_ended |= line.is_ending();
-        } else if let Some(mut newcomer) = self.newcomer.take() {
-            let verdict = self.judge(&mut newcomer, &line, wall_s);
-            newcomer.held_bytes += size_of::<Line>() + line.len();
-            newcomer.held.push(line);
-            match verdict {
-                Verdict::Undecided => self.newcomer = Some(newcomer),
-                Verdict::CaughtUp => {
-                    let since = self.last_landmark.as_ref().map_or(0, |it| it.lines_since);
+        } else if let Some(mut stream) = self.undecided.take() {
+            let continuity = self.continuity(&mut stream, &line, wall_s);
+            stream.bytes += size_of::<Line>() + line.len();
+            stream.lines.push(line);
+            match continuity {
+                Continuity::Undecided => self.undecided = Some(stream),
+                Continuity::CaughtUp => {
+                    let since = self.resume_point.as_ref().map_or(0, |point| point.lines_since);
                     let first = self.seen.len().saturating_sub(since);
                     self.repeats_to_come = self.seen.range(first..).copied().collect();
                 }
-                Verdict::Gap => self.resume_after_gap(newcomer),
-                Verdict::NewRun => self.start_run(newcomer),
+                Continuity::Gap => self.resume_after_gap(stream),
+                Continuity::NewRun => self.start_run(stream),
             }
-        } else if let Some(index) = self.repeats_to_come.iter().position(|it| *it == line.hash) {
+        } else if let Some(index) = self.repeats_to_come.iter().position(|hash| *hash == line.hash)
+        {
             self.repeats_to_come.drain(..=index);
         } else {
             self.append(&line);
@@ -150,71 +180,89 @@ impl Stitcher {
     }
 
     pub(super) fn disconnected(&mut self) {
-        let Some(newcomer) = self.newcomer.take() else { return };
-        let is_new_run = if newcomer.repeating_since.is_some() {
-            // The same run would have reached the last landmark before its ending.
+        let Some(stream) = self.undecided.take() else { return };
+        let is_new_run = if stream.repeating_since.is_some() {
+            // The same run would have reached the resume point before its ending.
             self.has_ended
         } else {
             let seen: HashSet<_> = self.seen.iter().collect();
-            !self.has_offset_of(&newcomer)
-                && newcomer.held.iter().any(|it| !seen.contains(&it.hash))
+            !self.has_offset_of(&stream)
+                && stream.lines.iter().any(|line| !seen.contains(&line.hash))
         };
         if is_new_run {
-            self.start_run(newcomer);
+            self.start_run(stream);
         }
     }
 
-    fn has_offset_of(&self, newcomer: &Newcomer) -> bool {
-        let offset = newcomer.header.first_offset;
-        offset.is_some() && offset == self.standing.first_offset
+    fn has_offset_of(&self, stream: &UndecidedStream) -> bool {
+        let offset = stream.header.first_offset;
+        offset.is_some() && offset == self.state.first_offset
     }
 
-    fn judge(&self, newcomer: &mut Newcomer, line: &Line, wall_s: f64) -> Verdict {
-        if newcomer.held_bytes > MAX_HELD_BYTES || self.seen.is_empty() {
-            return Verdict::NewRun;
+    fn continuity(&self, stream: &mut UndecidedStream, line: &Line, wall_s: f64) -> Continuity {
+        if stream.bytes > MAX_BUFFERED_BYTES || self.seen.is_empty() {
+            return Continuity::NewRun;
         }
-        if Some(&line.hash) == self.last_landmark.as_ref().map(|it| &it.hash).or(self.seen.back()) {
-            return Verdict::CaughtUp;
+        let resume_hash = self.resume_point.as_ref().map(|point| &point.hash).or(self.seen.back());
+        if resume_hash == Some(&line.hash) {
+            return Continuity::CaughtUp;
         }
         let is_repeat = || self.seen.contains(&line.hash);
         // A history that goes back to the start restates nothing, so its first line can tell.
-        let is_whole = newcomer.header.lead_in.or(newcomer.header.first_offset).is_none();
-        if is_whole && newcomer.held.is_empty() && !is_repeat() {
-            return Verdict::NewRun;
+        let is_whole = stream.header.lead_in.is_none() && stream.header.first_offset.is_none();
+        if is_whole && stream.lines.is_empty() && !is_repeat() {
+            return Continuity::NewRun;
         }
-        let (true, Some(at)) = (line.is_landmark(), line.at) else { return Verdict::Undecided };
-        let Some(last) = &self.last_landmark else { return Verdict::NewRun };
-        let pace = |(since_s, since_at): (f64, f64)| (at - since_at) / (wall_s - since_s);
-        match newcomer.repeating_since {
-            None if is_repeat() => {}
-            None if !self.has_offset_of(newcomer) => return Verdict::NewRun,
-            None if at > last.at - DISORDER_S => return Verdict::Gap,
-            None => {}
-            Some(_) if at > last.at + DISORDER_S && !is_repeat() => return Verdict::NewRun,
-            Some((since_s, _)) if wall_s - since_s < PACE_WINDOW_S => return Verdict::Undecided,
-            Some(since) if PACE_OF_PLAY.contains(&pace(since)) => return Verdict::NewRun,
-            Some(_) => {}
+        let Some(at) = line.at else { return Continuity::Undecided };
+        if !line.is_snapshot_or_frame() {
+            return Continuity::Undecided;
         }
-        newcomer.repeating_since = Some((wall_s, at));
-        Verdict::Undecided
+        let Some(resume_point) = &self.resume_point else { return Continuity::NewRun };
+
+        if let Some(since) = stream.repeating_since {
+            // It began like the run so far, and has gone past the resume point without repeating it.
+            if at > resume_point.at + DISORDER_S && !is_repeat() {
+                return Continuity::NewRun;
+            }
+            let elapsed_s = wall_s - since.wall_s;
+            if elapsed_s < SPEED_WINDOW_S {
+                return Continuity::Undecided;
+            }
+            if SPEED_OF_PLAY.contains(&((at - since.at) / elapsed_s)) {
+                return Continuity::NewRun;
+            }
+        } else if !is_repeat() {
+            if !self.has_offset_of(stream) {
+                return Continuity::NewRun;
+            }
+            if at > resume_point.at - DISORDER_S {
+                return Continuity::Gap;
+            }
+        }
+        stream.repeating_since = Some(Times { wall_s, at });
+        Continuity::Undecided
     }
 
-    fn resume_after_gap(&mut self, newcomer: Newcomer) {
-        let at = self.first_at(&newcomer);
-        let mut goal = Standing::new(&newcomer.header);
-        newcomer.held.iter().filter_map(change).for_each(|event| goal.absorb(event));
+    /// The stream restates everything, so only what differs from the state so far is written.
+    fn resume_after_gap(&mut self, stream: UndecidedStream) {
+        let at = self.first_at(&stream);
+        let mut goal = StateSoFar::new(&stream.header);
+        for event in stream.lines.iter().filter_map(state_change) {
+            goal.absorb(&event);
+        }
         self.insert(Dropped::new(at).into());
-        for event in self.standing.toward(&goal, at) {
+        for event in self.state.diff(&goal, at) {
             self.insert(event);
         }
-        let is_news = |line: &&Line| !Standing::CHANGED_BY.contains(&line.name());
-        newcomer.held.iter().filter(is_news).for_each(|line| self.append(line));
+        for line in stream.lines.iter().filter(|line| !StateSoFar::is_changed_by(line.name())) {
+            self.append(line);
+        }
     }
 
-    fn start_run(&mut self, newcomer: Newcomer) {
-        let at = self.first_at(&newcomer);
+    fn start_run(&mut self, stream: UndecidedStream) {
+        let at = self.first_at(&stream);
         let first = self.header.as_ref().map(|first| (&first.game, &first.engine));
-        let Header { game, engine, .. } = &newcomer.header;
+        let Header { game, engine, .. } = &stream.header;
         let mut reason = String::from("the game started again");
         if first != Some((game, engine)) {
             let [game, engine] = [game, engine].map(|name| name.as_deref().unwrap_or("unnamed"));
@@ -222,19 +270,19 @@ impl Stitcher {
         }
         self.insert(Restart::new(at).reason(reason).into());
         self.seen.clear();
-        self.last_landmark = None;
+        self.resume_point = None;
 
         // The old run's settings would otherwise hold until the new one changed them.
-        let goal = Standing::new(&newcomer.header);
-        for event in self.standing.settings_toward(&goal, at) {
+        let goal = StateSoFar::new(&stream.header);
+        for event in self.state.diff(&goal, at) {
             self.insert(event);
         }
-        self.standing = goal;
-        newcomer.held.iter().for_each(|line| self.append(line));
+        self.state = goal;
+        stream.lines.iter().for_each(|line| self.append(line));
     }
 
-    fn first_at(&self, newcomer: &Newcomer) -> f64 {
-        newcomer.held.iter().filter_map(|line| line.at).reduce(f64::min).unwrap_or(self.newest_at)
+    fn first_at(&self, stream: &UndecidedStream) -> f64 {
+        stream.lines.iter().filter_map(|line| line.at).reduce(f64::min).unwrap_or(self.newest_at)
     }
 
     fn append(&mut self, line: &Line) {
@@ -242,20 +290,22 @@ impl Stitcher {
         if !line.write(self.syntax(), &mut self.text, &mut self.warning) {
             self.lose_line();
         }
-        if let Some(event) = change(line) {
-            self.standing.absorb(event);
+        if let Some(event) = state_change(line) {
+            self.state.absorb(&event);
         }
-        self.standing.first_offset = self.standing.first_offset.or_else(|| line.offset());
+        self.state.first_offset = self.state.first_offset.or_else(|| line.offset());
 
         if self.seen.len() == REMEMBERED_LINES {
             self.seen.pop_front();
         }
         self.seen.push_back(line.hash);
-        if let (true, Some(at)) = (line.is_landmark(), line.at) {
-            self.last_landmark = Some(Landmark { hash: line.hash, at, lines_since: 0 });
+        if let Some(at) = line.at
+            && line.is_snapshot_or_frame()
+        {
+            self.resume_point = Some(ResumePoint { hash: line.hash, at, lines_since: 0 });
             self.repeats_to_come.clear();
-        } else if let Some(landmark) = &mut self.last_landmark {
-            landmark.lines_since += 1;
+        } else if let Some(point) = &mut self.resume_point {
+            point.lines_since += 1;
         }
     }
 
@@ -266,10 +316,11 @@ impl Stitcher {
 
     fn insert(&mut self, event: Event) {
         self.syntax().write_event(&mut self.text, &event);
-        self.standing.absorb(event);
+        self.state.absorb(&event);
     }
 }
 
-fn change(line: &Line) -> Option<Event> {
-    Standing::CHANGED_BY.contains(&line.name()).then(|| line.event())?
+/// The line's event, if the state needs it. No other line has to be parsed.
+fn state_change(line: &Line) -> Option<Event> {
+    if StateSoFar::is_changed_by(line.name()) { line.event() } else { None }
 }

@@ -19,6 +19,7 @@ use super::{Sink, Stitcher, Update, lock, spool::Spool};
 /// What an event takes in memory, however short its line.
 const BYTES_PER_EVENT: usize = 192;
 
+/// What the window's thread reads.
 #[derive(Default)]
 pub(super) struct Published {
     pub(super) update: Option<Update>,
@@ -26,7 +27,7 @@ pub(super) struct Published {
 }
 
 pub(super) struct Store {
-    /// Taken when the spool is made, which is not before a game is met.
+    /// Taken when the spool is made, which is not before a game connects.
     spool_folder: Option<PathBuf>,
     spool: Option<Spool>,
     max_bytes: u64,
@@ -36,6 +37,7 @@ pub(super) struct Store {
     published: Arc<Mutex<Published>>,
 }
 
+/// One copy of the capture, from some moment on.
 #[derive(Default)]
 struct Generation {
     reader: Reader,
@@ -76,16 +78,20 @@ impl Store {
         let (spool, file) = Spool::create(&folder, syntax)
             .with_context(|| format!("cannot spool to {}", folder.display()))?;
         lock(&self.published).spool_path = Some(spool.path().into());
-        (self.spool, self.current.file) = (Some(spool), Some(file));
+        self.spool = Some(spool);
+        self.current.file = Some(file);
         Ok(())
     }
 
-    fn rotate(&mut self, from: &Stitcher) -> Result<()> {
+    /// Starts the second copy, or puts it in the place of the first, if either is due.
+    fn rotate(&mut self, stitcher: &Stitcher) -> Result<()> {
         let mut promoted = Ok(());
         if let Some(next) = self.next.take_if(|_| self.current.bytes >= self.max_bytes) {
             self.current = next;
             self.generation += 1;
-            if let (Some(spool), Some(_)) = (&self.spool, &self.current.file) {
+            if let Some(spool) = &self.spool
+                && self.current.file.is_some()
+            {
                 promoted = spool.promote_next();
             }
         }
@@ -93,7 +99,7 @@ impl Store {
             let next = self.next.insert(Generation::default());
             let created = self.spool.as_ref().map(Spool::create_next).transpose();
             let created = created.map(|file| next.file = file);
-            next.write(&from.opening())?;
+            next.write(&stitcher.opening())?;
             promoted = promoted.and(created);
         }
         promoted.context("cannot spool to disk, so save this capture before closing it")
@@ -105,11 +111,11 @@ impl Sink for Store {
         None
     }
 
-    fn write(&mut self, text: &str, from: &Stitcher) -> Result<()> {
-        let opened = self.open_spool(from.syntax());
+    fn write(&mut self, text: &str, stitcher: &Stitcher) -> Result<()> {
+        let opened = self.open_spool(stitcher.syntax());
         let written = self.current.write(text);
         let written_again = self.next.as_mut().map_or(Ok(()), |next| next.write(text));
-        opened.and(written).and(written_again).and(self.rotate(from))
+        opened.and(written).and(written_again).and(self.rotate(stitcher))
     }
 
     fn flush(&mut self) -> Result<()> {

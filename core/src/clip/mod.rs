@@ -1,16 +1,15 @@
 //! Cuts a part out of a capture, so that it replays as it did within the whole.
 
 mod redact;
-mod standing;
 #[cfg(test)]
 mod tests;
 
 use std::ops::Range;
 
-use self::{redact::Redactor, standing::Standing};
+use self::redact::Redactor;
 use crate::{
     capture::Capture,
-    event::{Event, Header, Mark},
+    event::{Event, Header, Mark, Setting, StateSoFar, Tunable},
     timeline::Timeline,
 };
 
@@ -78,17 +77,32 @@ impl Clip {
         let time_of = move |run: usize, event: &Event| timeline.runs()[run].time_of(event.at());
         let is_early = move |run, event: &Event| is_cut && time_of(run, event) < cut_time;
 
-        let mut standing = Standing::default();
-        let mut events = marked(timeline, self.marks.clone()).peekable();
+        let mut header = timeline.capture().header().clone();
+        let mut state = StateSoFar::new(&header);
+        let mut events = with_marks(timeline, self.marks.clone()).peekable();
         while let Some((run, event)) = events.next_if(|(run, event)| is_early(*run, event)) {
-            standing.absorb(run == first_run.index, event);
+            state.absorb(&event);
+            // A run may end with no `Restart` event, or with one that is inside the clip.
+            if run < first_run.index {
+                state.end_run();
+            }
         }
-        let mut header = self.header(timeline, &times, cut_time);
-        let opening = standing.opening(&mut header, first_run.at_of(cut_time));
-        // Once the clip has begun, a straggler is kept: leaving it out would look like loss.
+        let mut opening = state.restate(&mut header, first_run.at_of(cut_time));
+        move_settings_to_header(&mut opening, &mut header);
+        describe_cut(timeline, &times, cut_time, &mut header);
+
+        // Once the clip has begun, an event from before the cut is kept: leaving it out would look
+        // like loss.
         let kept = events.filter(move |(run, event)| time_of(*run, event) <= times.end);
-        let events =
-            opening.into_iter().chain(kept.map(move |(_, event)| standing.completed(event)));
+        let completed = kept.map(move |(_, mut event)| {
+            match &mut event {
+                Event::Snapshot(snapshot) => drop(state.complete(snapshot)),
+                Event::Despawn(_) | Event::Restart(_) => state.absorb(&event),
+                _ => {}
+            }
+            event
+        });
+        let events = opening.into_iter().chain(completed);
 
         let mut redactor = self.is_timing_only.then(|| Redactor::new(timeline, &mut header));
         let redacted = move |event| match &mut redactor {
@@ -97,25 +111,36 @@ impl Clip {
         };
         (header, events.filter_map(redacted))
     }
+}
 
-    fn header(&self, timeline: &Timeline, times: &Range<f64>, cut_time: f64) -> Header {
-        let mut header = timeline.capture().header().clone();
-        if cut_time > 0.0 || times.end < timeline.duration_s() {
-            header.seq_range = None;
+/// A replay starts with the header's settings. An event would change them only at its first frame.
+fn move_settings_to_header(opening: &mut Vec<Event>, header: &mut Header) {
+    for event in &*opening {
+        if let Event::Setting(Setting { key, value, .. })
+        | Event::Tunable(Tunable { key, value, .. }) = event
+        {
+            header.settings.insert(key.clone(), value.clone());
         }
-        if times.start > 0.0 {
-            let scored_from = times.start.max(header.lead_in.unwrap_or(0.0));
-            header.lead_in = Some((scored_from - cut_time).max(0.0));
-        }
-        if cut_time > 0.0 {
-            header.first_offset = timeline.first_offset_s(timeline.run_at(cut_time));
-        }
-        header
+    }
+    opening.retain(|event| !matches!(event, Event::Setting(_)));
+}
+
+/// Says in `header` that the capture starts at `cut_time`, and that only `times` is to be scored.
+fn describe_cut(timeline: &Timeline, times: &Range<f64>, cut_time: f64, header: &mut Header) {
+    if cut_time > 0.0 || times.end < timeline.duration_s() {
+        header.seq_range = None;
+    }
+    if times.start > 0.0 {
+        let scored_from = times.start.max(header.lead_in.unwrap_or(0.0));
+        header.lead_in = Some((scored_from - cut_time).max(0.0));
+    }
+    if cut_time > 0.0 {
+        header.first_offset = timeline.first_offset_s(timeline.run_at(cut_time));
     }
 }
 
 /// The capture's events with their runs, and each mark before the first event that follows it.
-fn marked(
+fn with_marks(
     timeline: &Timeline,
     mut marks: Vec<(f64, String)>,
 ) -> impl Iterator<Item = (usize, Event)> {

@@ -4,13 +4,16 @@ use std::collections::HashMap;
 
 use crate::{
     engine::Engine,
-    event::{Correction, Event, Frame, Header, Id, Input, Mark, Restart, Setting, Snapshot, Value},
+    event::{
+        Correction, Event, Frame, Header, Id, Input, Mark, Restart, Setting, Snapshot, Tunable,
+        Value,
+    },
     timeline::Timeline,
 };
 
 pub(super) struct Redactor {
     engine: Option<&'static Engine>,
-    /// Streams may have telling names.
+    /// Streams are numbered, since their names could give something away.
     stream_numbers: HashMap<Id, u64>,
 }
 
@@ -37,9 +40,6 @@ impl Redactor {
     }
 
     pub(super) fn redact(&mut self, event: Event) -> Option<Event> {
-        let setting = |at, key: String, value| {
-            self.may_keep(&key, &value).then(|| Setting::new(at, key, value))
-        };
         Some(match event {
             Event::Snapshot(Snapshot { at, sent, seq, tick, stream, polled, bytes, .. }) => {
                 let next = self.stream_numbers.len() as u64;
@@ -54,11 +54,16 @@ impl Redactor {
             Event::Input(Input { at, seq, tick, .. }) => {
                 Input { seq, tick, ..Input::new(at) }.into()
             }
-            Event::Correction(it) => {
-                Correction { depth: it.depth, ..Correction::new(it.at) }.into()
+            Event::Correction(Correction { at, depth, .. }) => {
+                Correction { depth, ..Correction::new(at) }.into()
             }
-            Event::Setting(it) => setting(it.at, it.key, it.value)?.into(),
-            Event::Tunable(it) => setting(it.at, it.key, it.value)?.into(),
+            Event::Setting(Setting { at, key, value })
+            | Event::Tunable(Tunable { at, key, value, .. }) => {
+                if !self.may_keep(&key, &value) {
+                    return None;
+                }
+                Setting::new(at, key, value).into()
+            }
             Event::Restart(restart) => Restart::new(restart.at).into(),
             Event::Mark(mark) => Mark::new(mark.at).into(),
             Event::Rtt(_) | Event::Focus(_) | Event::Dropped(_) => event,

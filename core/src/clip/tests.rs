@@ -43,10 +43,9 @@ fn a_clip_replays_as_it_did_within_the_whole() {
     let clip =
         Timeline::new(Clip::new().within(30.0..40.0).mark(35.0, "here").capture(&whole)).unwrap();
     let within_ms = delay_ms(&whole, &Scoring::new().within(30.0..40.0));
-    assert!(
-        (within_ms - 245.0).abs() < 1e-6
-            && (delay_ms(&clip, &Scoring::new()) - within_ms).abs() < 1e-6
-    );
+    assert!((within_ms - 245.0).abs() < 1e-6);
+    assert!((delay_ms(&clip, &Scoring::new()) - within_ms).abs() < 1e-6);
+    assert_eq!(clip.capture().header().settings["delay"], 0.2.into());
     assert_eq!(clip.link().figures.lost, Some(0));
     let car = &clip.capture().entities()[0];
     assert_eq!((car.label().as_str(), car.samples.pose(9).scale.x), ("secret", 2.0));

@@ -6,6 +6,8 @@ mod header;
 mod id;
 mod occasional;
 mod poses;
+#[cfg(feature = "write")]
+mod state;
 mod value;
 
 use std::{fmt, marker::PhantomData};
@@ -15,6 +17,10 @@ use serde::{
     de::{self, VariantAccess, value::MapAccessDeserializer},
 };
 
+// It is shared with the recorder and the app, and is no part of the stable API.
+#[cfg(feature = "write")]
+#[doc(hidden)]
+pub use self::state::StateSoFar;
 pub use self::{header::Header, id::Id, occasional::*, poses::*, value::Value};
 
 /// The version of the capture format that this release writes, and the newest that it reads.

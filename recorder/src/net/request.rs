@@ -34,7 +34,7 @@ fn json_value(text: &str) -> Option<Value> {
         b't' | b'f' => text.parse().ok().map(Value::Flag),
         b'"' => json_string(text[1..].strip_suffix('"')?).map(Value::Text),
         b'-' | b'0'..=b'9' => {
-            text.parse().ok().filter(|it: &f64| it.is_finite()).map(Value::Number)
+            text.parse().ok().filter(|number: &f64| number.is_finite()).map(Value::Number)
         }
         _ => None,
     }

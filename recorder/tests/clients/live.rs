@@ -12,7 +12,7 @@ use snapscope_core::event::{Event, Value};
 use crate::toolchain::{Language, Program, parse};
 
 const FLOOD: u64 = 10_000;
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 const REQUESTS: &str = concat!(
     "set unknown 1\nset slots 2.5\nset slots 33\nset slots true\nset faulty true\n",
     "set curve \"a \\\"b\\\" \\u00e9\"\nset delay 2.5e-1\r\nset go true\n",
@@ -38,7 +38,7 @@ pub fn outlasts_a_stalled_viewer(driver: &Program) {
     let mut printed = BufReader::new(game.0.stdout.take().unwrap());
 
     let (mut socket, _) = listener.accept().unwrap();
-    socket.set_read_timeout(Some(PATIENCE)).unwrap();
+    socket.set_read_timeout(Some(TIMEOUT)).unwrap();
     let mut lines = BufReader::new(socket.try_clone().unwrap()).lines().map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "token secret");
     let mut text = lines.next().unwrap() + "\n";
@@ -53,7 +53,9 @@ pub fn outlasts_a_stalled_viewer(driver: &Program) {
     if !text.starts_with('{') {
         text += "])";
     }
-    let (mut next_seq, mut dropped, mut settings) = (0, 0, Vec::new());
+    let mut next_seq = 0;
+    let mut dropped = 0;
+    let mut settings = Vec::new();
     for event in parse(&text).1 {
         match event {
             Event::Snapshot(snapshot) => {

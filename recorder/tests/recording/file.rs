@@ -128,7 +128,7 @@ fn an_iterator_records_what_a_list_does_and_may_spawn() {
     let disk = Disk::default();
     let recorder = disk.recorder().start().unwrap();
     let drawn = [DrawnEntity::new(1, [1.0; 3])];
-    let spawning = drawn.iter().inspect(|it| recorder.event(Spawn::new(1.0, &it.id)));
+    let spawning = drawn.iter().inspect(|entity| recorder.event(Spawn::new(1.0, &entity.id)));
     recorder.frame_with(&Frame::new(1.0), spawning);
     recorder.snapshot_with(&Snapshot::new(2.0), (0..1).map(EntityState::new));
     recorder.finish().unwrap();
@@ -206,12 +206,12 @@ fn lossless_threads_lose_nothing_and_keep_their_order() {
     let disk = Disk::default();
     let recorder = disk.recorder().queue_bytes(4096).lossless().start().unwrap();
     let (snapshots, frames): (Vec<_>, Vec<_>) =
-        game(0..4000, 2).into_iter().partition(|it| it.name() == "Snapshot");
+        game(0..4000, 2).into_iter().partition(|event| event.name() == "Snapshot");
     thread::scope(|scope| {
         scope.spawn(|| record(&recorder, &snapshots));
         record(&recorder, &frames);
     });
     recorder.finish().unwrap();
-    let got = parse(&disk.text()).events.into_iter().partition(|it| it.name() == "Snapshot");
+    let got = parse(&disk.text()).events.into_iter().partition(|event| event.name() == "Snapshot");
     assert_eq!(got, (snapshots, frames));
 }

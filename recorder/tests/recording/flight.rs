@@ -62,6 +62,18 @@ fn a_restart_forgets_the_old_entities_and_offset() {
 }
 
 #[test]
+fn a_clip_has_the_components_that_were_sent_only_before_it() {
+    let recorder = start(FlightRecorder::new(1.0));
+    let scaled = EntityState::new(0).scale([2.0; 3]);
+    recorder.event(Snapshot::new(0.0).entities([scaled]));
+    record(&recorder, &game(0..321, 1));
+
+    let clip = parse(&recorder.clip().unwrap());
+    let Event::Snapshot(first) = &clip.events[0] else { panic!("{clip:?}") };
+    assert_eq!(first.entities, [EntityState::new(0).pos([6.0, 0.5, -1.0]).scale([2.0; 3])]);
+}
+
+#[test]
 fn the_size_limit_wins_over_the_seconds() {
     let recorder = start(FlightRecorder::new(1000.0).max_bytes(20_000));
     record(&recorder, &game(0..2000, 4));

@@ -7,7 +7,7 @@ use std::{
 
 use snapscope_recorder::{Recorder, event::*};
 
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub fn header() -> Header {
     Header::new().game("test").engine("fixed").setting("delay", 0.1)
@@ -46,13 +46,15 @@ pub fn parse(text: &str) -> Document {
 /// Checks that `got` is `recorded`, but for gaps that each have an exact `Dropped` event in their
 /// place. Returns how many events were dropped.
 pub fn assert_accounted_for(recorded: &[Event], got: &[Event]) -> usize {
-    let (mut rest, mut dropped) = (recorded, 0);
+    let mut rest = recorded;
+    let mut dropped = 0;
     for event in got {
         if let Event::Dropped(gap) = event {
             let (lost, after) = rest.split_at(gap.count.unwrap() as usize);
-            let snapshots = lost.iter().filter(|it| matches!(it, Event::Snapshot(_))).count();
+            let snapshots = lost.iter().filter(|event| matches!(event, Event::Snapshot(_))).count();
             assert_eq!(gap.snapshots, Some(snapshots as u64));
-            (rest, dropped) = (after, dropped + lost.len());
+            rest = after;
+            dropped += lost.len();
         } else {
             assert_eq!(*event, rest[0]);
             rest = &rest[1..];
@@ -63,7 +65,7 @@ pub fn assert_accounted_for(recorded: &[Event], got: &[Event]) -> usize {
 }
 
 pub fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = poll() {
             return found;

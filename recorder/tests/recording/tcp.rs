@@ -21,7 +21,7 @@ struct Viewer {
 
 impl Viewer {
     fn new(stream: TcpStream) -> Self {
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         Self { stream: BufReader::new(stream), text: String::new() }
     }
 
@@ -93,7 +93,8 @@ fn a_late_joiner_gets_the_state_and_the_recent_history() {
 #[test]
 fn a_viewer_that_does_not_read_holds_up_nobody_and_is_told_what_it_missed() {
     let recorder = serving().start().unwrap();
-    let (mut stuck, mut healthy) = (Viewer::join(&recorder), Viewer::join(&recorder));
+    let mut stuck = Viewer::join(&recorder);
+    let mut healthy = Viewer::join(&recorder);
     let mut events = Vec::new();
     for index in 0..60 {
         let padding = Mark::new(0.0).text("x".repeat(400_000)).into();

@@ -11,7 +11,8 @@ use super::*;
 fn two_viewers_see_the_game_and_the_setting_that_one_sends() {
     let game = recorder().serve_on(ANY_PORT).start().unwrap();
     let woken = Arc::new(AtomicBool::new(false));
-    let (source, wake) = (Source::attach(game.address().unwrap()), Arc::clone(&woken));
+    let source = Source::attach(game.address().unwrap());
+    let wake = Arc::clone(&woken);
     let first = Live::start(source.clone(), None, move || wake.store(true, Relaxed)).unwrap();
     let second = start(source);
 
@@ -34,16 +35,16 @@ fn two_viewers_see_the_game_and_the_setting_that_one_sends() {
 
 #[test]
 fn it_waits_for_a_game_and_keeps_its_next_run_apart() {
-    // Held open but never accepting, the port is ours until the game wants it.
-    let reserved = Puppet::new();
-    let source = reserved.source();
-    let live = start(source.clone());
+    let port = ClosedPort::new();
+    let live = start(Source::attach(port.address()));
     assert!(live.connection().send("delay", &1.into()).is_err());
-    drop(reserved);
     thread::sleep(Duration::from_millis(50));
     assert_eq!(live.connection().status().state, State::Waiting);
 
-    let game = wait_for(|| recorder().serve_on(&source.address).start().ok());
+    // Both runs are reached through this one port, so it is never free for another test to take.
+    let port = port.open();
+    let game = recorder().serve_on(ANY_PORT).start().unwrap();
+    forward_next(&port, game.address().unwrap());
     let first = [play(0, 0..20), vec![Setting::new(1.0, "delay", 0.3).into()]].concat();
     record(&game, &first);
     live.assert_becomes(&first);
@@ -51,7 +52,8 @@ fn it_waits_for_a_game_and_keeps_its_next_run_apart() {
     live.wait_until(|state| *state == State::Ended);
 
     // The same events again, as from a seeded game.
-    let game = wait_for(|| recorder().serve_on(&source.address).start().ok());
+    let game = recorder().serve_on(ANY_PORT).start().unwrap();
+    forward_next(&port, game.address().unwrap());
     record(&game, &play(0, 0..30));
     let reset = vec![Setting::new(0.0, "delay", 0.1).into()];
     live.assert_becomes(&[first, restart(0.0), reset, play(0, 0..30)].concat());
@@ -59,7 +61,7 @@ fn it_waits_for_a_game_and_keeps_its_next_run_apart() {
 
 #[test]
 fn a_game_killed_in_mid_line_and_restarted_gives_two_whole_runs() {
-    let game = Puppet::new();
+    let game = FakeGame::new();
     let live = start(game.source());
     game.serve(&(stream(Syntax::Ron, &header(), &play(0, 0..20)) + "Snapshot(at: 0.7, se"));
     live.wait_until(|state| *state == State::Lost);
@@ -69,7 +71,7 @@ fn a_game_killed_in_mid_line_and_restarted_gives_two_whole_runs() {
 
 #[test]
 fn a_seeded_game_that_was_killed_and_plays_the_same_again_is_a_new_run() {
-    let game = Puppet::new();
+    let game = FakeGame::new();
     let live = start(game.source());
     game.serve(&stream(Syntax::Ron, &header(), &play(0, 0..2000)));
     let mut viewer = game.serve(&stream(Syntax::Ron, &header(), &[]));
@@ -90,7 +92,7 @@ fn a_seeded_game_that_was_killed_and_plays_the_same_again_is_a_new_run() {
 #[test]
 fn reconnecting_to_the_same_game_repeats_nothing() {
     let game = recorder().serve_on(ANY_PORT).history_s(2.0).start().unwrap();
-    let network = Puppet::new();
+    let network = FakeGame::new();
     let live = start(network.source());
 
     let mut events = vec![Tunable::new(0.0, "delay", 0.1).into(), Spawn::new(0.0, 1).into()];
@@ -108,7 +110,7 @@ fn reconnecting_to_the_same_game_repeats_nothing() {
 #[test]
 fn an_absence_longer_than_the_history_is_dropped_events_and_a_change_of_state() {
     let game = recorder().serve_on(ANY_PORT).history_s(1.0).start().unwrap();
-    let network = Puppet::new();
+    let network = FakeGame::new();
     let live = start(network.source());
     let spawns = vec![Spawn::new(0.0, 1).into(), Spawn::new(0.0, 2).into()];
     let before = [spawns, play(0, 0..20)].concat();
@@ -151,7 +153,7 @@ fn what_is_not_a_capture_of_this_version_is_refused_with_the_reason() {
         ("{\"hello\": 1}\n", "header"),
         ("Capture(version: 9, events: [\n", "upgrade"),
     ] {
-        let game = Puppet::new();
+        let game = FakeGame::new();
         let live = start(game.source());
         let _game = game.serve(text);
         live.wait_until(|state| matches!(state, State::Refused(why) if why.contains(part)));
@@ -160,7 +162,7 @@ fn what_is_not_a_capture_of_this_version_is_refused_with_the_reason() {
 
 #[test]
 fn rubbish_and_an_endless_line_cost_only_themselves() {
-    let game = Puppet::new();
+    let game = FakeGame::new();
     let live = start(game.source());
     let mut text = stream(Syntax::Ron, &header(), &play(0, 0..2));
     text += &format!("Frame(at: 0.04, {}\n\u{1}(]\n", "x".repeat(20 << 20));
@@ -175,7 +177,7 @@ fn rubbish_and_an_endless_line_cost_only_themselves() {
 
 #[test]
 fn a_pose_lost_in_translation_is_reported() {
-    let game = Puppet::new();
+    let game = FakeGame::new();
     let live = start(game.source());
     game.serve(&stream(Syntax::Ron, &header(), &play(0, 0..2)));
     let frame = Frame::new(5.0).entities([DrawnEntity::new(1, [f64::NAN; 3])]);

@@ -7,7 +7,7 @@ use crate::live::listen::is_allowed;
 
 fn dial(live: &Live, text: &str) -> TcpStream {
     let mut game = TcpStream::connect(live.address()).unwrap();
-    game.set_read_timeout(Some(PATIENCE)).unwrap();
+    game.set_read_timeout(Some(TIMEOUT)).unwrap();
     game.write_all(text.as_bytes()).unwrap();
     game
 }
@@ -39,12 +39,13 @@ fn a_recorder_dials_in_and_takes_a_setting() {
 
 #[test]
 fn a_game_that_dials_before_anyone_listens_is_met_later_with_its_history() {
-    let address = Puppet::new().source().address;
-    let game = recorder().dial(&address).start().unwrap();
+    let port = ClosedPort::new();
+    let game = recorder().dial(port.address()).start().unwrap();
     record(&game, &play(0, 0..10));
     assert!(matches!(wait_for(|| game.take_error()), snapscope_recorder::Error::Dial { .. }));
-    wait_for(|| Live::start(Source::listen(&address), None, || {}).ok())
-        .assert_becomes(&play(0, 0..10));
+    let live = start(Source::listen(ANY_PORT));
+    forward_next(&port.open(), live.address().parse().unwrap());
+    live.assert_becomes(&play(0, 0..10));
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod store;
 
 use std::{
     io::{Read, Write},
-    net::{TcpListener, TcpStream},
+    net::{Shutdown, SocketAddr, TcpListener, TcpStream},
     ops::Range,
     thread,
     time::{Duration, Instant},
@@ -17,7 +17,7 @@ use snapscope_recorder::{Builder, Recorder};
 
 use super::{Live, Source, State};
 
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 const ANY_PORT: &str = "127.0.0.1:0";
 
 fn header() -> Header {
@@ -60,7 +60,7 @@ fn restart(at: f64) -> Vec<Event> {
 
 #[track_caller]
 fn wait_for<T>(mut poll: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = poll() {
             return found;
@@ -96,7 +96,7 @@ impl Live {
 
     #[track_caller]
     fn wait_for_problem(&self, part: &str) {
-        wait_for(|| self.connection().status().problem.filter(|it| it.contains(part)));
+        wait_for(|| self.connection().status().problem.filter(|problem| problem.contains(part)));
     }
 
     fn address(&self) -> String {
@@ -104,10 +104,46 @@ impl Live {
     }
 }
 
-/// A game whose every connection is played by hand.
-struct Puppet(TcpListener);
+/// A loopback port that refuses connections, and that no other socket can take meanwhile.
+struct ClosedPort(socket2::Socket);
 
-impl Puppet {
+impl ClosedPort {
+    fn new() -> Self {
+        let socket =
+            socket2::Socket::new(socket2::Domain::IPV4, socket2::Type::STREAM, None).unwrap();
+        socket.bind(&ANY_PORT.parse::<SocketAddr>().unwrap().into()).unwrap();
+        Self(socket)
+    }
+
+    fn address(&self) -> SocketAddr {
+        self.0.local_addr().unwrap().as_socket().unwrap()
+    }
+
+    /// Starts to take connections.
+    fn open(self) -> TcpListener {
+        self.0.listen(1).unwrap();
+        self.0.into()
+    }
+}
+
+/// Carries the next connection to `from` on to `to`, both ways, until either end closes.
+fn forward_next(from: &TcpListener, to: SocketAddr) {
+    let (dialled_in, _) = from.accept().unwrap();
+    let dialled_out = TcpStream::connect(to).unwrap();
+    for (reader, writer) in [(&dialled_in, &dialled_out), (&dialled_out, &dialled_in)] {
+        let mut reader = reader.try_clone().unwrap();
+        let mut writer = writer.try_clone().unwrap();
+        thread::spawn(move || {
+            let _ = std::io::copy(&mut reader, &mut writer);
+            let _ = writer.shutdown(Shutdown::Write);
+        });
+    }
+}
+
+/// A game whose every connection is played by hand.
+struct FakeGame(TcpListener);
+
+impl FakeGame {
     fn new() -> Self {
         Self(TcpListener::bind(ANY_PORT).unwrap())
     }
@@ -123,13 +159,14 @@ impl Puppet {
         viewer
     }
 
-    /// Passes on what a real recorder sends a new viewer, up to `last`, and then breaks the link.
+    /// Passes on what a real recorder sends a new viewer, up to `last`, and then disconnects.
     fn relay(&self, recorder: &Recorder, last: &Event) {
         let mut last_line = String::new();
         Syntax::Ron.write_event(&mut last_line, last);
         let mut game = TcpStream::connect(recorder.address().unwrap()).unwrap();
-        game.set_read_timeout(Some(PATIENCE)).unwrap();
-        let (mut text, mut byte) = (Vec::new(), [0]);
+        game.set_read_timeout(Some(TIMEOUT)).unwrap();
+        let mut text = Vec::new();
+        let mut byte = [0];
         while !text.ends_with(last_line.as_bytes()) {
             game.read_exact(&mut byte).unwrap();
             text.extend(byte);

@@ -23,7 +23,10 @@ fn the_spool_opens_at_any_moment_and_is_offered_back_once_the_viewer_is_gone() {
     assert!(discard(&path).is_err());
 
     drop(live);
-    assert_eq!(Vec::from_iter(leftovers(folder.path()).iter().map(|it| &it.path)), [&path]);
+    assert_eq!(
+        Vec::from_iter(leftovers(folder.path()).iter().map(|leftover| &leftover.path)),
+        [&path]
+    );
     let document: Document = ron::from_str(&fs::read_to_string(&path).unwrap()).unwrap();
     assert_eq!(document.events, play(0, 0..50));
     discard(&path).unwrap();
@@ -66,7 +69,7 @@ fn old_leftovers_make_way_and_other_files_are_left_alone() {
     for index in 0..15 {
         fs::write(folder.path().join(format!("live-{index}.ron")), "").unwrap();
     }
-    let game = Puppet::new();
+    let game = FakeGame::new();
     let live = Live::start(game.source(), Some(folder.path().into()), || {}).unwrap();
     game.serve(&stream(Syntax::Ron, &header(), &play(0, 0..2)));
     live.assert_becomes(&play(0, 0..2));
@@ -77,7 +80,7 @@ fn old_leftovers_make_way_and_other_files_are_left_alone() {
 #[test]
 fn a_spool_that_cannot_be_written_is_reported_and_the_game_still_shows() {
     let not_a_folder = tempfile::NamedTempFile::new().unwrap();
-    let game = Puppet::new();
+    let game = FakeGame::new();
     let live = Live::start(game.source(), Some(not_a_folder.path().into()), || {}).unwrap();
     game.serve(&stream(Syntax::Ron, &header(), &play(0, 0..2)));
     live.assert_becomes(&play(0, 0..2));

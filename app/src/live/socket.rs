@@ -19,8 +19,8 @@ use super::line::syntax_of;
 pub(super) const READ_TIMEOUT: Duration = Duration::from_millis(15);
 /// The reader's own limit.
 pub(super) const MAX_LINE_BYTES: usize = 16 << 20;
-pub(super) const GREETING_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_HEAD_BYTES: usize = 1 << 20;
+pub(super) const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_HEADER_BYTES: usize = 1 << 20;
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
 const WRITE_TIMEOUT: Duration = Duration::from_secs(1);
 /// Closing with bytes unread resets a connection, which could take the refusal with it.
@@ -32,28 +32,30 @@ pub(super) enum Transport {
     WebSocket(Box<WebSocket<TcpStream>>),
 }
 
-pub(super) struct Link {
+pub(super) struct Socket {
     transport: Transport,
     pub(super) peer: SocketAddr,
     pub(super) last_heard: Instant,
     received: Vec<u8>,
-    /// Where the next line starts in `received`, and how far it is known to have no line break.
+    /// Where the next line starts in `received`.
     start: usize,
+    /// How far `received` is known to have no further line break.
     searched: usize,
+    /// The line was too long, and its start has been given out already.
     skips_rest_of_line: bool,
 }
 
 /// What a stream says before its first event.
-pub(super) struct Head {
+pub(super) struct StreamHeader {
     pub(super) text: String,
     pub(super) syntax: Syntax,
     pub(super) header: Header,
 }
 
 /// A game that has sent its header.
-pub(super) struct Greeted {
-    pub(super) link: Link,
-    pub(super) head: Head,
+pub(super) struct NewGame {
+    pub(super) socket: Socket,
+    pub(super) header: StreamHeader,
 }
 
 pub(super) fn configure(stream: &TcpStream) -> io::Result<()> {
@@ -68,7 +70,7 @@ pub(super) fn is_timeout(error: &io::Error) -> bool {
 }
 
 /// Dials a game. An `io::Error` means only that none is there yet.
-pub(super) fn dial(address: &str, token: Option<&str>) -> Result<Greeted> {
+pub(super) fn dial(address: &str, token: Option<&str>) -> Result<NewGame> {
     let candidates = match address.to_socket_addrs() {
         Ok(candidates) => candidates,
         Err(error) => bail!("{error}; check the host's name"),
@@ -80,14 +82,14 @@ pub(super) fn dial(address: &str, token: Option<&str>) -> Result<Greeted> {
             Ok(stream) if stream.local_addr()? == peer => {}
             Ok(stream) => {
                 configure(&stream)?;
-                let mut link = Link::new(Transport::Tcp(stream), peer);
+                let mut socket = Socket::new(Transport::Tcp(stream), peer);
                 if let Some(token) = token {
-                    link.send(&format!("token {token}\n"))?;
+                    socket.send(&format!("token {token}\n"))?;
                 }
-                let deadline = Instant::now() + GREETING_TIMEOUT;
-                let first_line = link.greeting_line(deadline)?;
-                let head = link.read_head(first_line, deadline)?;
-                return Ok(Greeted { link, head });
+                let deadline = Instant::now() + HANDSHAKE_TIMEOUT;
+                let first_line = socket.wait_for_line(deadline)?;
+                let header = socket.read_header(first_line, deadline)?;
+                return Ok(NewGame { socket, header });
             }
             Err(error) => failure = error,
         }
@@ -95,14 +97,13 @@ pub(super) fn dial(address: &str, token: Option<&str>) -> Result<Greeted> {
     Err::<_, io::Error>(failure)?
 }
 
-impl Link {
+impl Socket {
     pub(super) fn new(transport: Transport, peer: SocketAddr) -> Self {
-        let (received, last_heard) = (Vec::new(), Instant::now());
         Self {
             transport,
             peer,
-            last_heard,
-            received,
+            last_heard: Instant::now(),
+            received: Vec::new(),
             start: 0,
             searched: 0,
             skips_rest_of_line: false,
@@ -119,7 +120,7 @@ impl Link {
                 0 => Err(ErrorKind::UnexpectedEof.into()),
                 _ => self.received.write_all(&buffer[..length]),
             }),
-            Transport::WebSocket(socket) => match socket.read().map_err(into_io) {
+            Transport::WebSocket(websocket) => match websocket.read().map_err(into_io) {
                 Ok(Message::Text(text)) => self.received.write_all(text.as_bytes()),
                 Ok(Message::Binary(bytes)) => self.received.write_all(&bytes),
                 other => other.map(drop),
@@ -142,7 +143,7 @@ impl Link {
             self.searched = end;
             if self.skips_rest_of_line {
                 self.start = end;
-                found?;
+                found?; // Otherwise the line goes on in bytes that have yet to come.
                 self.skips_rest_of_line = false;
             } else if found.is_some() || end - start > MAX_LINE_BYTES {
                 self.start = end;
@@ -162,7 +163,7 @@ impl Link {
     pub(super) fn send(&mut self, line: &str) -> io::Result<()> {
         match &mut self.transport {
             Transport::Tcp(stream) => stream.write_all(line.as_bytes()),
-            Transport::WebSocket(socket) => socket.send(Message::text(line)).map_err(into_io),
+            Transport::WebSocket(websocket) => websocket.send(Message::text(line)).map_err(into_io),
         }
     }
 
@@ -171,7 +172,7 @@ impl Link {
         let _ = self.send(&format!("refused {reason}\n"));
         match &mut self.transport {
             Transport::Tcp(stream) => drop(stream.shutdown(Shutdown::Write)),
-            Transport::WebSocket(socket) => drop(socket.close(None)),
+            Transport::WebSocket(websocket) => drop(websocket.close(None)),
         }
         let deadline = Instant::now() + REFUSAL_LINGER;
         while Instant::now() < deadline && self.receive().is_ok() {
@@ -180,7 +181,7 @@ impl Link {
     }
 
     /// Waits for the next line that is not blank.
-    pub(super) fn greeting_line(&mut self, deadline: Instant) -> Result<String> {
+    pub(super) fn wait_for_line(&mut self, deadline: Instant) -> Result<String> {
         while Instant::now() < deadline {
             if let Some(line) = self.next_line() {
                 let line = String::from_utf8_lossy(line);
@@ -188,19 +189,27 @@ impl Link {
                 if !line.is_empty() {
                     return Ok(line.into());
                 }
-            } else if self.unended_line().len() > MAX_HEAD_BYTES {
+            } else if self.unended_line().len() > MAX_HEADER_BYTES {
                 bail!("what it sends is not a capture");
             } else {
                 self.receive()?;
             }
         }
-        bail!("it sent no capture for {} s; is it a game that records?", GREETING_TIMEOUT.as_secs())
+        bail!(
+            "it sent no capture for {} s; is it a game that records?",
+            HANDSHAKE_TIMEOUT.as_secs()
+        )
     }
 
     /// Reads from `line`, the first of the capture, to the end of its header.
-    pub(super) fn read_head(&mut self, mut line: String, deadline: Instant) -> Result<Head> {
+    pub(super) fn read_header(
+        &mut self,
+        mut line: String,
+        deadline: Instant,
+    ) -> Result<StreamHeader> {
         if let Some(reason) = line.strip_prefix("refused ") {
-            let reason: String = reason.chars().filter(|it| !it.is_control()).take(200).collect();
+            let reason: String =
+                reason.chars().filter(|character| !character.is_control()).take(200).collect();
             bail!("it refused: {reason}");
         }
         // Strict, so that the body of a web page's request is never taken for a game.
@@ -212,16 +221,16 @@ impl Link {
         loop {
             text += &line;
             text += "\n";
-            if text.len() > MAX_HEAD_BYTES
+            if text.len() > MAX_HEADER_BYTES
                 || (syntax == Syntax::Json && !line.contains("\"version\""))
             {
                 bail!("what it sends does not start with a capture's header");
             }
             if syntax == Syntax::Json || line.replace(' ', "").ends_with("events:[") {
                 let header = Reader::read(text.as_bytes())?.header().clone();
-                return Ok(Head { text, syntax, header });
+                return Ok(StreamHeader { text, syntax, header });
             }
-            line = self.greeting_line(deadline)?;
+            line = self.wait_for_line(deadline)?;
         }
     }
 }

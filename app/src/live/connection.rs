@@ -15,16 +15,16 @@ use snapscope_core::{event::Value, text::Syntax};
 use super::{
     Source, State, Status, Stitcher,
     line::Line,
-    link::{self, Greeted, Link, MAX_LINE_BYTES, READ_TIMEOUT},
     listen, lock,
+    socket::{self, MAX_LINE_BYTES, NewGame, READ_TIMEOUT, Socket},
 };
 
 const REDIAL_INTERVAL: Duration = Duration::from_millis(250);
 /// How often the sink is flushed and the window woken while events flow.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(15);
 /// A game this silent may be gone without a word, as when a phone leaves the network.
-const SILENCE: Duration = Duration::from_secs(2);
-const MAX_GREETINGS: usize = 32;
+const SILENCE_TIMEOUT: Duration = Duration::from_secs(2);
+const MAX_HANDSHAKES: usize = 32;
 const MAX_UNSENT_SETTINGS: usize = 256;
 const MAX_REQUEST_BYTES: usize = 1024;
 const MAX_TOKEN_BYTES: usize = 256;
@@ -33,8 +33,8 @@ const MAX_TOKEN_BYTES: usize = 256;
 pub trait Sink: Send + 'static {
     /// The syntax that it needs, if the game's own will not do.
     fn syntax(&self) -> Option<Syntax>;
-    /// Takes whole lines. `from` stands just after them.
-    fn write(&mut self, text: &str, from: &Stitcher) -> Result<()>;
+    /// Takes whole lines. `stitcher` is in the state just after them.
+    fn write(&mut self, text: &str, stitcher: &Stitcher) -> Result<()>;
     /// Makes what was written visible.
     fn flush(&mut self) -> Result<()>;
     /// Ends the capture.
@@ -74,19 +74,26 @@ impl Connection {
             address = listener.local_addr()?.to_string();
         }
 
-        let (state, listens) = (State::Waiting, source.listens);
-        let status = Status { state, address, listens, problem: None, received_bytes: 0 };
+        let status = Status {
+            state: State::Waiting,
+            address,
+            listens: source.listens,
+            problem: None,
+            received_bytes: 0,
+        };
         let status = Arc::new(Mutex::new(status));
         let (settings, unsent) = crossbeam_channel::bounded(MAX_UNSENT_SETTINGS);
+        let (handshake_sender, handshake_results) = crossbeam_channel::unbounded();
         let now = Instant::now();
-        let pump = Pump {
+        let worker = Worker {
             stitcher: Stitcher::new(sink.syntax()),
             source: Arc::new(source),
             listener,
-            greetings: crossbeam_channel::unbounded(),
-            greetings_under_way: 0,
-            link: None,
-            rival: None,
+            handshake_sender,
+            handshake_results,
+            handshakes_under_way: 0,
+            socket: None,
+            next_game: None,
             sink,
             status: Arc::clone(&status),
             wake: Box::new(wake),
@@ -96,10 +103,10 @@ impl Connection {
             has_unflushed: false,
         };
         let thread = thread::Builder::new().name("snapscope-live".into());
-        Ok(Self { status, running: Some((settings, thread.spawn(move || pump.run(&unsent))?)) })
+        Ok(Self { status, running: Some((settings, thread.spawn(move || worker.run(&unsent))?)) })
     }
 
-    /// How the connection stands now.
+    /// The connection's status now.
     pub fn status(&self) -> Status {
         lock(&self.status).clone()
     }
@@ -131,18 +138,20 @@ impl Drop for Connection {
 }
 
 fn is_word(text: &str) -> bool {
-    !text.is_empty() && !text.contains(|it: char| it.is_whitespace() || it.is_control())
+    !text.is_empty()
+        && !text.contains(|character: char| character.is_whitespace() || character.is_control())
 }
 
-struct Pump<S> {
+struct Worker<S> {
     source: Arc<Source>,
     listener: Option<TcpListener>,
-    /// Connecting and greeting can take seconds, so each has a thread that reports here.
-    greetings: (Sender<Result<Greeted>>, Receiver<Result<Greeted>>),
-    greetings_under_way: usize,
-    link: Option<Link>,
-    /// A game that dialled in, and when, while another was connected.
-    rival: Option<(Greeted, Instant)>,
+    /// A handshake can take seconds, so each has a thread of its own, which sends its result here.
+    handshake_sender: Sender<Result<NewGame>>,
+    handshake_results: Receiver<Result<NewGame>>,
+    handshakes_under_way: usize,
+    socket: Option<Socket>,
+    /// A game that has finished its handshake, and when. It waits here while another is connected.
+    next_game: Option<(NewGame, Instant)>,
     stitcher: Stitcher,
     sink: S,
     status: Arc<Mutex<Status>>,
@@ -153,16 +162,16 @@ struct Pump<S> {
     has_unflushed: bool,
 }
 
-impl<S: Sink> Pump<S> {
+impl<S: Sink> Worker<S> {
     fn run(mut self, unsent: &Receiver<String>) -> Result<()> {
         loop {
             match unsent.try_recv() {
                 Ok(line) => self.send(&line),
                 Err(TryRecvError::Empty) => {
-                    self.seek_game();
+                    self.accept_or_dial();
                     self.admit_game();
                     self.receive();
-                    self.pass_on();
+                    self.write_to_sink();
                 }
                 Err(TryRecvError::Disconnected) => break,
             }
@@ -171,46 +180,49 @@ impl<S: Sink> Pump<S> {
         self.sink.finish()
     }
 
-    fn seek_game(&mut self) {
+    fn accept_or_dial(&mut self) {
         let source = Arc::clone(&self.source);
         if let Some(listener) = &self.listener {
-            if self.greetings_under_way < MAX_GREETINGS
+            if self.handshakes_under_way < MAX_HANDSHAKES
                 && let Ok((stream, peer)) = listener.accept()
             {
-                self.greet(move || listen::greet(stream, peer, &source));
+                self.spawn_handshake(move || listen::handshake(stream, peer, &source));
             }
-        } else if self.greetings_under_way == 0 && Instant::now() >= self.next_dial {
-            match &self.link {
-                None => {
-                    self.greet(move || link::dial(&source.full_address(), source.token.as_deref()))
-                }
-                // The game ignores this line, but a machine that has lost the connection says so.
-                Some(link)
-                    if link.last_heard.elapsed() > SILENCE && !link.peer.ip().is_loopback() =>
+        } else if self.handshakes_under_way == 0 && Instant::now() >= self.next_dial {
+            match &self.socket {
+                None => self.spawn_handshake(move || {
+                    socket::dial(&source.full_address(), source.token.as_deref())
+                }),
+                // The game ignores this line. A machine that has lost the connection answers it
+                // with a reset, which is how we find out.
+                Some(socket)
+                    if socket.last_heard.elapsed() > SILENCE_TIMEOUT
+                        && !socket.peer.ip().is_loopback() =>
                 {
                     self.send("token -\n");
-                    self.next_dial = Instant::now() + SILENCE;
+                    self.next_dial = Instant::now() + SILENCE_TIMEOUT;
                 }
                 Some(_) => {}
             }
         }
     }
 
-    fn greet(&mut self, greet: impl FnOnce() -> Result<Greeted> + Send + 'static) {
-        let report = self.greetings.0.clone();
-        let thread = thread::Builder::new().name("snapscope-greet".into());
-        self.greetings_under_way +=
-            usize::from(thread.spawn(move || report.send(greet()).is_ok()).is_ok());
+    fn spawn_handshake(&mut self, handshake: impl FnOnce() -> Result<NewGame> + Send + 'static) {
+        let results = self.handshake_sender.clone();
+        let thread = thread::Builder::new().name("snapscope-handshake".into());
+        if thread.spawn(move || drop(results.send(handshake()))).is_ok() {
+            self.handshakes_under_way += 1;
+        }
     }
 
     fn admit_game(&mut self) {
-        if self.rival.is_none()
-            && let Ok(greeting) = self.greetings.1.try_recv()
+        if self.next_game.is_none()
+            && let Ok(handshake) = self.handshake_results.try_recv()
         {
-            self.greetings_under_way -= 1;
+            self.handshakes_under_way -= 1;
             self.next_dial = Instant::now() + REDIAL_INTERVAL;
-            match greeting {
-                Ok(greeted) => self.rival = Some((greeted, Instant::now())),
+            match handshake {
+                Ok(game) => self.next_game = Some((game, Instant::now())),
                 Err(error) if error.is::<io::Error>() => self.forget_refusal(),
                 Err(error) if self.source.listens => self.report(Err(error)),
                 Err(error) => self.set_state(State::Refused(format!("{error:#}"))),
@@ -218,27 +230,35 @@ impl<S: Sink> Pump<S> {
         }
 
         // The wait lets the old connection of a game that restarted be read to its end.
-        let is_due =
-            |(_, since): &mut (_, Instant)| self.link.is_none() || since.elapsed() > SILENCE;
-        let Some((Greeted { link, head }, _)) = self.rival.take_if(is_due) else { return };
-        if self.link.as_ref().is_some_and(|current| current.last_heard.elapsed() < SILENCE) {
-            return self.greet(move || {
-                let error = anyhow!("turned away {}: another game is connected", link.peer.ip());
-                link.refuse("another game is connected to this viewer");
+        let has_waited_enough = |(_, since): &mut (_, Instant)| {
+            self.socket.is_none() || since.elapsed() > SILENCE_TIMEOUT
+        };
+        let Some((NewGame { socket, header }, _)) = self.next_game.take_if(has_waited_enough)
+        else {
+            return;
+        };
+        if self
+            .socket
+            .as_ref()
+            .is_some_and(|current| current.last_heard.elapsed() < SILENCE_TIMEOUT)
+        {
+            return self.spawn_handshake(move || {
+                let error = anyhow!("turned away {}: another game is connected", socket.peer.ip());
+                socket.refuse("another game is connected to this viewer");
                 Err(error)
             });
         }
         self.disconnect();
-        self.stitcher.connected(head);
-        self.set_state(State::Connected(link.peer));
-        self.link = Some(link);
+        self.stitcher.connected(header);
+        self.set_state(State::Connected(socket.peer));
+        self.socket = Some(socket);
     }
 
     fn receive(&mut self) {
-        let Some(link) = &mut self.link else { return thread::sleep(READ_TIMEOUT) };
-        let outcome = link.receive();
+        let Some(socket) = &mut self.socket else { return thread::sleep(READ_TIMEOUT) };
+        let outcome = socket.receive();
         let wall_s = self.started.elapsed().as_secs_f64();
-        while let Some(line) = link.next_line() {
+        while let Some(line) = socket.next_line() {
             if line.len() > MAX_LINE_BYTES {
                 self.stitcher.lose_line();
                 let limit = MAX_LINE_BYTES >> 20;
@@ -253,27 +273,29 @@ impl<S: Sink> Pump<S> {
     }
 
     fn send(&mut self, line: &str) {
-        // Reading finds out whether the connection is over, after it has taken what is left.
-        if let Some(Err(error)) = self.link.as_mut().map(|link| link.send(line)) {
+        // A failure does not disconnect: `receive` does, once it has read all that the game sent.
+        if let Some(socket) = &mut self.socket
+            && let Err(error) = socket.send(line)
+        {
             self.report(Err(error).context("could not send to the game"));
         }
     }
 
     fn disconnect(&mut self) {
-        let Some(link) = self.link.take() else { return };
-        // Half a line is let go: if the game lives, its history has the whole of it.
-        let last = Line::new(link.unended_line());
+        let Some(socket) = self.socket.take() else { return };
+        // Half a line is discarded: if the game lives, its history has the whole of it.
+        let last = Line::new(socket.unended_line());
         if last.is_ending() || last.event().is_some_and(|event| event.name() == last.name()) {
             self.stitcher.line(last, self.started.elapsed().as_secs_f64());
         }
         self.stitcher.disconnected();
         self.next_flush = Instant::now();
-        self.pass_on();
+        self.write_to_sink();
         self.next_dial = Instant::now() + REDIAL_INTERVAL;
         self.set_state(if self.stitcher.has_ended() { State::Ended } else { State::Lost });
     }
 
-    fn pass_on(&mut self) {
+    fn write_to_sink(&mut self) {
         if let Some(warning) = self.stitcher.warning.take() {
             self.report(Err(anyhow!("{}", warning.replace(char::is_control, " "))));
         }
@@ -287,12 +309,13 @@ impl<S: Sink> Pump<S> {
         if self.has_unflushed && Instant::now() >= self.next_flush {
             let flushed = self.sink.flush();
             self.report(flushed);
-            (self.has_unflushed, self.next_flush) = (false, Instant::now() + FLUSH_INTERVAL);
+            self.has_unflushed = false;
+            self.next_flush = Instant::now() + FLUSH_INTERVAL;
             (self.wake)();
         }
     }
 
-    /// Whoever refused is no longer there.
+    /// For when nothing answers any more, so that an earlier refusal is out of date.
     fn forget_refusal(&self) {
         let Status { state, received_bytes, .. } = lock(&self.status).clone();
         if matches!(state, State::Refused(_)) {
