@@ -37,7 +37,7 @@ pub(super) enum Action {
 
 /// What the rules keep for an object, beside its body.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct State {
+pub(super) struct ObjectState {
     /// The way that a runner wants to go.
     pub(super) wish: DVec3,
     /// A runner keeps its heading while it strafes.
@@ -45,7 +45,7 @@ pub(super) struct State {
     pub(super) age_s: f64,
 }
 
-pub(super) type Thing = Object<State>;
+pub(super) type GameObject = Object<ObjectState>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Kind {
@@ -76,13 +76,13 @@ impl Kind {
     }
 }
 
-/// The object with this id, and the local player's if it is the player or a shot.
-pub(super) fn thing(id: i64, body: Body, state: State) -> Thing {
-    let thing = Object::new(id, body, state);
-    match Kind::of(thing.id()) {
-        Kind::Player => thing.local(),
-        Kind::Shot => thing.made_by((id.abs() - FIRST_SHOT) as u64),
-        Kind::Bot | Kind::Ball => thing,
+/// The object with this id. The player and its shots belong to the client.
+pub(super) fn object(id: i64, body: Body, state: ObjectState) -> GameObject {
+    let object = Object::new(id, body, state);
+    match Kind::of(object.id()) {
+        Kind::Player => object.local(),
+        Kind::Shot => object.made_by((id.abs() - FIRST_SHOT) as u64),
+        Kind::Bot | Kind::Ball => object,
     }
 }
 
@@ -90,41 +90,46 @@ pub(super) fn heading(angle_deg: f64) -> DQuat {
     DQuat::from_rotation_y(angle_deg.to_radians())
 }
 
-pub(super) fn step(side: Side, step: Step, inputs: &[Input<Action>], things: &mut Objects<State>) {
-    inputs.iter().for_each(|input| enact(side, input, things));
-    for thing in things.iter_mut() {
-        match Kind::of(thing.id()) {
-            Kind::Bot | Kind::Player => run(thing, step.dt_s),
-            Kind::Ball => bounce(&mut thing.body, step.dt_s),
+pub(super) fn step(
+    side: Side,
+    step: Step,
+    inputs: &[Input<Action>],
+    objects: &mut Objects<ObjectState>,
+) {
+    inputs.iter().for_each(|input| apply_input(side, input, objects));
+    for object in objects.iter_mut() {
+        match Kind::of(object.id()) {
+            Kind::Bot | Kind::Player => run(object, step.dt_s),
+            Kind::Ball => bounce(&mut object.body, step.dt_s),
             Kind::Shot => {
-                thing.body.coast(step.dt_s);
-                thing.state.age_s += step.dt_s;
+                object.body.coast(step.dt_s);
+                object.state.age_s += step.dt_s;
             }
         }
     }
     // Half a step short, so that rounding on the wire cannot change which step it is.
-    things.retain(|thing| thing.state.age_s < SHOT_LIFE_S - 0.5 / TICK_RATE);
-    kick(things);
+    objects.retain(|object| object.state.age_s < SHOT_LIFE_S - 0.5 / TICK_RATE);
+    kick(objects);
 }
 
-fn enact(side: Side, input: &Input<Action>, things: &mut Objects<State>) {
-    let Some(player) = things.get_mut(PLAYER) else { return };
+fn apply_input(side: Side, input: &Input<Action>, objects: &mut Objects<ObjectState>) {
+    let Some(player) = objects.get_mut(PLAYER) else { return };
     match input.value {
         Action::Run(wish) => player.state.wish = wish.clamp_length_max(1.0),
         Action::Fire => {
             let aim = heading(player.body.angle_deg) * DVec3::Z;
             let body = Body::at(player.body.pos + DVec3::Y).vel(aim * SHOT_SPEED);
             let id = FIRST_SHOT + input.seq as i64;
-            things.spawn(thing(
+            objects.spawn(object(
                 if side == Side::Server { id } else { -id },
                 body,
-                State::default(),
+                ObjectState::default(),
             ));
         }
     }
 }
 
-fn run(Thing { body, state, .. }: &mut Thing, dt_s: f64) {
+fn run(GameObject { body, state, .. }: &mut GameObject, dt_s: f64) {
     body.vel = body.vel.move_towards(state.wish * RUN_SPEED, RUN_ACCELERATION * dt_s);
     body.pos = (body.pos + body.vel * dt_s).clamp(-HALF_SIZE, HALF_SIZE);
     if state.wish != DVec3::ZERO && !state.strafes {
@@ -145,14 +150,17 @@ fn bounce(ball: &mut Body, dt_s: f64) {
     ball.vel = DVec3::select(is_leaving, -ball.vel, ball.vel);
 }
 
-/// A runner sends the ball away. The client knows no bots, so their kicks surprise it.
-fn kick(things: &mut Objects<State>) {
-    let Some(ball) = things.get(BALL).map(|ball| ball.body) else { return };
-    let runners = things.iter().filter(|it| matches!(Kind::of(it.id()), Kind::Bot | Kind::Player));
+/// A runner sends the ball away. The client does not simulate bots, so it mispredicts their kicks.
+fn kick(objects: &mut Objects<ObjectState>) {
+    let Some(ball) = objects.get(BALL).map(|ball| ball.body) else { return };
+    let runners =
+        objects.iter().filter(|object| matches!(Kind::of(object.id()), Kind::Bot | Kind::Player));
     let away = runners
         .map(|runner| ball.pos - runner.body.pos)
         .find(|away| away.length() < KICK_REACH && away.with_y(0.0).dot(ball.vel) < 0.0);
-    if let Some((away, kicked)) = away.zip(things.get_mut(BALL)) {
+    if let Some(away) = away
+        && let Some(kicked) = objects.get_mut(BALL)
+    {
         kicked.body.vel = (away.with_y(0.0).normalize_or(DVec3::X) * KICK_SPEED).with_y(ball.vel.y);
     }
 }

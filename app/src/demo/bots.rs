@@ -1,32 +1,32 @@
-//! The minds of the server's bots, and of the one that plays while nobody else does.
+//! What the server's bots do, and the autopilot that plays while no key is pressed.
 
 use fastrand::Rng;
 use snapscope_core::{DVec3, predict::Body};
 
 use super::{
     Controls,
-    arena::{HALF_SIZE, Thing},
+    arena::{GameObject, HALF_SIZE},
     between,
 };
 
-const ARRIVED: f64 = 1.0;
+const ARRIVAL_DISTANCE: f64 = 1.0;
 const STRAFE_S: f64 = 0.7;
 
 /// A place on the floor, clear of the walls.
-pub(super) fn somewhere(rng: &mut Rng) -> DVec3 {
+pub(super) fn random_place(rng: &mut Rng) -> DVec3 {
     let mut along = |half: f64| between(rng, -0.75 * half, 0.75 * half);
     DVec3::new(along(HALF_SIZE.x), 0.0, along(HALF_SIZE.z))
 }
 
-/// How often a bot chooses each thing over running.
+/// How often a bot chooses each action in place of running.
 #[derive(Clone, Copy)]
-pub(super) struct Habits {
+pub(super) struct BotBehaviour {
     pub(super) strafe: f64,
     pub(super) rest: f64,
     pub(super) respawn: f64,
 }
 
-impl Habits {
+impl BotBehaviour {
     pub(super) const USUAL: Self = Self { strafe: 0.25, rest: 0.15, respawn: 0.08 };
 }
 
@@ -40,22 +40,23 @@ enum Plan {
 pub(super) struct Bot {
     plan: Plan,
     left_s: f64,
-    habits: Habits,
+    behaviour: BotBehaviour,
     rng: Rng,
 }
 
 impl Bot {
-    pub(super) fn new(habits: Habits, mut rng: Rng) -> Self {
-        let (plan, left_s) = (Plan::RunTo(somewhere(&mut rng)), between(&mut rng, 1.0, 4.0));
-        Self { plan, left_s, habits, rng }
+    pub(super) fn new(behaviour: BotBehaviour, mut rng: Rng) -> Self {
+        let plan = Plan::RunTo(random_place(&mut rng));
+        let left_s = between(&mut rng, 1.0, 4.0);
+        Self { plan, left_s, behaviour, rng }
     }
 
-    pub(super) fn think(&mut self, bot: &mut Thing, dt_s: f64) {
+    pub(super) fn think(&mut self, bot: &mut GameObject, dt_s: f64) {
         self.left_s -= dt_s;
         let has_arrived =
-            matches!(self.plan, Plan::RunTo(to) if to.distance(bot.body.pos) < ARRIVED);
+            matches!(self.plan, Plan::RunTo(to) if to.distance(bot.body.pos) < ARRIVAL_DISTANCE);
         if self.left_s <= 0.0 || has_arrived {
-            self.choose(bot);
+            self.choose_plan(bot);
         }
         bot.state.strafes = matches!(self.plan, Plan::Strafe(_));
         bot.state.wish = match self.plan {
@@ -66,47 +67,52 @@ impl Bot {
         };
     }
 
-    fn choose(&mut self, bot: &mut Thing) {
-        let Self { habits, rng, .. } = self;
+    fn choose_plan(&mut self, bot: &mut GameObject) {
+        let Self { behaviour, rng, .. } = self;
         let was_running = matches!(self.plan, Plan::RunTo(_));
-        if rng.f64() < habits.respawn {
-            let mut places = std::iter::repeat_with(|| somewhere(rng));
+        if rng.f64() < behaviour.respawn {
+            let mut places = std::iter::repeat_with(|| random_place(rng));
             let far = places.find(|place| place.distance(bot.body.pos) > HALF_SIZE.z);
             bot.body = Body::at(far.unwrap_or_default());
             bot.teleports += 1;
         }
         (self.plan, self.left_s) = match rng.f64() {
-            dice if was_running && dice < habits.rest => (Plan::Rest, between(rng, 1.0, 2.0)),
-            dice if was_running && dice < habits.rest + habits.strafe => {
+            roll if was_running && roll < behaviour.rest => (Plan::Rest, between(rng, 1.0, 2.0)),
+            roll if was_running && roll < behaviour.rest + behaviour.strafe => {
                 let sideways = bot.state.wish.cross(DVec3::Y).normalize_or(DVec3::X);
                 (Plan::Strafe(sideways), 3.5 * STRAFE_S)
             }
-            _ => (Plan::RunTo(somewhere(rng)), between(rng, 2.0, 4.0)),
+            _ => (Plan::RunTo(random_place(rng)), between(rng, 2.0, 4.0)),
         };
     }
 }
 
 /// Plays as a person would: it chases the ball for a while, wanders off, and shoots now and then.
-pub(super) struct Pilot {
+pub(super) struct Autopilot {
     rng: Rng,
     keys: Controls,
     destination: DVec3,
-    next_look_at: f64,
+    next_decision_at: f64,
 }
 
-impl Pilot {
+impl Autopilot {
     const ROUND_S: f64 = 14.0;
     const CHASE_S: f64 = 6.0;
 
     pub(super) fn new(mut rng: Rng) -> Self {
-        Self { destination: somewhere(&mut rng), rng, keys: Controls::default(), next_look_at: 0.0 }
+        Self {
+            destination: random_place(&mut rng),
+            rng,
+            keys: Controls::default(),
+            next_decision_at: 0.0,
+        }
     }
 
     pub(super) fn controls(&mut self, now: f64, player: DVec3, ball: DVec3) -> Controls {
-        if now >= self.next_look_at {
-            self.next_look_at = now + between(&mut self.rng, 0.25, 0.5);
-            if player.distance(self.destination) < 3.0 * ARRIVED {
-                self.destination = somewhere(&mut self.rng);
+        if now >= self.next_decision_at {
+            self.next_decision_at = now + between(&mut self.rng, 0.25, 0.5);
+            if player.distance(self.destination) < 3.0 * ARRIVAL_DISTANCE {
+                self.destination = random_place(&mut self.rng);
             }
             let chases = now % Self::ROUND_S < Self::CHASE_S;
             let way = if chases { ball } else { self.destination } - player;

@@ -14,10 +14,11 @@ use crossbeam_channel::{Receiver, TryRecvError};
 use fastrand::Rng;
 
 use super::{
-    Controls, Fault, Options, client::Client, link::Link, relay::Relay, server::Server,
-    trace::Trace, wire::Port,
+    Controls, Fault, Options, client::Client, network::SimulatedLink, relay::Relay, server::Server,
+    trace::Trace, wire::LoopbackSocket,
 };
 
+/// A frame this late means that the process itself was stopped, as by a debugger.
 const REAL_STALL_S: f64 = 0.5;
 
 pub(super) struct Game {
@@ -26,27 +27,29 @@ pub(super) struct Game {
     client: Client,
     fault: Option<Fault>,
     seconds: f64,
-    keeps_time: bool,
+    is_real_time: bool,
 }
 
 impl Game {
     pub(super) fn new(options: &Options) -> Result<Self> {
-        let (fault, knobs) = (options.fault, options.knobs()?);
+        let fault = options.fault;
+        let settings = options.settings()?;
         let trace = options.trace.as_deref().map(Trace::load).transpose()?;
-        let pair = || Port::pair().context("cannot open UDP sockets on loopback");
-        let ((server, from_server), (client, from_client)) = (pair()?, pair()?);
-        let recorder = options.recorder(&Client::header(&knobs, fault))?;
+        let pair = || LoopbackSocket::pair().context("cannot open UDP sockets on loopback");
+        let (server, from_server) = pair()?;
+        let (client, from_client) = pair()?;
+        let recorder = options.recorder(&Client::header(&settings, fault))?;
         let mut rng = Rng::with_seed(options.seed);
         Ok(Self {
             server: Server::new(server, options.bots(), fault, rng.fork()),
             relay: Relay::new(
-                (from_server, Link::to_client(rng.fork(), trace)),
-                (from_client, Link::to_server(rng.fork())),
+                (from_server, SimulatedLink::to_client(rng.fork(), trace)),
+                (from_client, SimulatedLink::to_server(rng.fork())),
             ),
-            client: Client::new(client, knobs, recorder, fault, rng.fork()),
+            client: Client::new(client, settings, recorder, fault, rng.fork()),
             fault,
             seconds: options.seconds.unwrap_or(f64::INFINITY),
-            keeps_time: !options.fast,
+            is_real_time: !options.fast,
         })
     }
 
@@ -58,7 +61,7 @@ impl Game {
     pub(super) fn run(mut self, steering: &Receiver<Controls>) -> Result<()> {
         let started = Instant::now();
         while self.next_at() <= self.seconds {
-            let wait_s = if self.keeps_time { self.next_at() } else { 0.0 };
+            let wait_s = if self.is_real_time { self.next_at() } else { 0.0 };
             // A channel's own wait yields the core even when its time is up, which on a busy machine
             // leaves the game ever further behind.
             thread::sleep(Duration::from_secs_f64(wait_s).saturating_sub(started.elapsed()));
@@ -67,11 +70,11 @@ impl Game {
                 Err(TryRecvError::Disconnected) => break,
                 Err(TryRecvError::Empty) => {
                     let real_now = started.elapsed().as_secs_f64();
-                    let frame_at = &mut self.client.framing.next_at;
-                    if self.keeps_time && real_now > *frame_at + REAL_STALL_S {
+                    let frame_at = &mut self.client.frame_schedule.next_at;
+                    if self.is_real_time && real_now > *frame_at + REAL_STALL_S {
                         *frame_at = real_now;
                     }
-                    self.act();
+                    self.run_next();
                 }
             }
         }
@@ -82,23 +85,31 @@ impl Game {
         self.client.player.keys = keys;
     }
 
+    /// Changes a setting as a viewer would, but at once.
+    #[cfg(test)]
+    pub(super) fn set(&mut self, key: &str, value: f64) {
+        let setting = snapscope_core::event::Setting::new(self.next_at(), key, value);
+        self.client.recorder.event(setting.clone());
+        self.client.apply(setting);
+    }
+
     pub(super) fn next_at(&self) -> f64 {
-        self.server.next_at().min(self.relay.next_at()).min(self.client.framing.next_at)
+        self.server.next_at().min(self.relay.next_at()).min(self.client.frame_schedule.next_at)
     }
 
     /// Does what is due next.
-    pub(super) fn act(&mut self) {
+    pub(super) fn run_next(&mut self) {
         let due = self.next_at();
         // Games read their clocks to the microsecond.
         let now = (due * 1e6).round() / 1e6;
         if self.server.next_at() <= due {
-            self.server.act();
+            self.server.run_next();
         }
-        if self.client.framing.next_at <= due {
+        if self.client.frame_schedule.next_at <= due {
             self.client.run_frame(now);
         }
-        self.relay.act(due, &Fault::reroute(self.fault, now, self.client.knobs.link));
-        self.server.listen();
-        self.client.listen(now);
+        self.relay.forward(due, &Fault::reroute(self.fault, now, self.client.settings.link));
+        self.server.receive_packets();
+        self.client.receive_packets(now);
     }
 }

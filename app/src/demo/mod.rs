@@ -1,7 +1,7 @@
 //! A small networked game to point snapscope at.
 //!
-//! A `server` and a `client` talk through renet over UDP on loopback, by way of a `relay` that plays
-//! a `link`. The client uses `snapscope-core` and `snapscope-recorder` as any game would. `game`
+//! A `server` and a `client` talk through renet over UDP on loopback, by way of a `relay` that simulates
+//! a `network`. The client uses `snapscope-core` and `snapscope-recorder` as any game would. `game`
 //! runs all three on one thread, and a `fault` breaks one of them on purpose.
 
 mod arena;
@@ -9,7 +9,7 @@ mod bots;
 mod client;
 mod fault;
 mod game;
-mod link;
+mod network;
 mod options;
 mod player;
 mod relay;
@@ -67,7 +67,9 @@ impl Demo {
 
     /// Plays by hand, until the next call. A few seconds after the last key, the bot takes over.
     pub fn steer(&self, controls: Controls) {
-        self.controls.iter().for_each(|game| _ = game.send(controls));
+        if let Some(game) = &self.controls {
+            let _ = game.send(controls);
+        }
     }
 
     /// Whether the game's time is up, or it has failed.

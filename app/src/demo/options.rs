@@ -2,7 +2,7 @@
 
 use std::{fs, path::PathBuf};
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, bail};
 use snapscope_core::{
     engine::Settings,
     event::{Header, Value},
@@ -12,7 +12,7 @@ use snapscope_recorder::{Error, Recorder};
 use super::{
     Fault,
     arena::TICK_RATE,
-    link::Conditions,
+    network::LinkConditions,
     player::{INPUT_DELAY, MAX_INPUT_DELAY},
 };
 
@@ -67,9 +67,9 @@ fn parse_seconds(text: &str) -> Result<f64, &'static str> {
 }
 
 /// Everything that a viewer can change.
-pub(super) struct Knobs {
+pub(super) struct GameSettings {
     pub(super) engine: Settings,
-    pub(super) link: Conditions,
+    pub(super) link: LinkConditions,
     pub(super) input_delay: u32,
 }
 
@@ -79,22 +79,22 @@ impl Options {
     }
 
     /// A healthy game's settings, then the fault's, then the user's.
-    pub(super) fn knobs(&self) -> Result<Knobs> {
+    pub(super) fn settings(&self) -> Result<GameSettings> {
         let own_engine = self.fault.and_then(Fault::engine);
         let engine =
             Settings::new(self.engine.as_deref().or(own_engine).unwrap_or(DEFAULT_ENGINE))?;
         let engine = engine.with_rates(Some(Fault::send_rate(self.fault)), Some(TICK_RATE));
-        let mut knobs = Knobs { engine, link: Conditions::default(), input_delay: 0 };
+        let mut settings = GameSettings { engine, link: LinkConditions::default(), input_delay: 0 };
 
         const HEALTHY: &str = "interpolation_delay=0.07 delay=0.09 steps_ahead=7 \
             prediction_steps_ahead=7 prediction_increments=8";
         const SWITCHING: &str = "prediction_radius=5 prediction_needs_velocity=true";
         for preset in [HEALTHY, self.fault.map_or(SWITCHING, Fault::settings)] {
             // A preset may name settings that only some engines have.
-            preset.split_whitespace().for_each(|pair| _ = knobs.set_text(pair));
+            preset.split_whitespace().for_each(|pair| _ = settings.set_text(pair));
         }
-        self.set.iter().try_for_each(|pair| knobs.set_text(pair))?;
-        Ok(knobs)
+        self.set.iter().try_for_each(|pair| settings.set_text(pair))?;
+        Ok(settings)
     }
 
     pub(super) fn recorder(&self, header: &Header) -> Result<Recorder> {
@@ -103,9 +103,13 @@ impl Options {
             if let Some(path) = &self.output {
                 let is_empty = fs::metadata(path).is_ok_and(|file| file.len() == 0);
                 builder = builder.file(path);
-                builder = if self.force || is_empty { builder.overwrite() } else { builder };
+                if self.force || is_empty {
+                    builder = builder.overwrite();
+                }
             }
-            builder = if self.fast { builder.lossless() } else { builder };
+            if self.fast {
+                builder = builder.lossless();
+            }
             builder.serve_on(format_args!("127.0.0.1:{port}")).start()
         };
         match start(self.port.or(self.preferred_port).unwrap_or(0)) {
@@ -118,11 +122,12 @@ impl Options {
     }
 }
 
-impl Knobs {
+impl GameSettings {
     fn set_text(&mut self, pair: &str) -> Result<()> {
         let (key, text) =
             pair.split_once('=').with_context(|| format!("write `--set {pair}` as KEY=VALUE"))?;
-        let (key, text) = (key.trim(), text.trim());
+        let key = key.trim();
+        let text = text.trim();
         if key == INPUT_DELAY {
             let steps = text.parse().ok().filter(|&steps| steps <= MAX_INPUT_DELAY);
             self.input_delay = steps.with_context(|| {
@@ -131,7 +136,7 @@ impl Knobs {
         } else if key.starts_with("link_") {
             self.link.set_text(key, text)?;
         } else {
-            self.engine.set_text(key, text).map_err(|error| anyhow!(error))?;
+            self.engine.set_text(key, text)?;
         }
         Ok(())
     }

@@ -6,16 +6,16 @@ use fastrand::Rng;
 use snapscope_core::{
     DVec3, Pose,
     event::{self, Correction, Despawn, DrawnEntity, Id, Mode, Spawn, Tunable},
-    predict::{Input, Notice, Predictor, Scheduler, Tuning},
+    predict::{Input, Notice, Predictor, PredictorConfig, Scheduler},
 };
 use snapscope_recorder::Recorder;
 
 use super::{
     Controls,
-    arena::{self, Action, BALL, Kind, PLAYER, Side, State},
-    bots::Pilot,
-    options::Knobs,
-    wire::Update,
+    arena::{self, Action, BALL, Kind, ObjectState, PLAYER, Side},
+    bots::Autopilot,
+    options::GameSettings,
+    wire::StateUpdate,
 };
 
 pub(super) const INPUT_DELAY: &str = "input_delay";
@@ -27,8 +27,8 @@ const RELOAD_S: f64 = 0.5;
 const LEAST_ERROR: f64 = 1e-3;
 
 pub(super) struct Player {
-    predictor: Predictor<State, Action>,
-    pilot: Pilot,
+    predictor: Predictor<ObjectState, Action>,
+    autopilot: Autopilot,
     pub(super) keys: Controls,
     pressed_at: f64,
     fired_at: f64,
@@ -39,8 +39,8 @@ pub(super) struct Player {
 impl Player {
     pub(super) fn new(rng: Rng) -> Self {
         Self {
-            predictor: Predictor::new(Tuning::extrapolate()),
-            pilot: Pilot::new(rng),
+            predictor: Predictor::new(PredictorConfig::extrapolate()),
+            autopilot: Autopilot::new(rng),
             keys: Controls::default(),
             pressed_at: f64::NEG_INFINITY,
             fired_at: 0.0,
@@ -49,8 +49,8 @@ impl Player {
         }
     }
 
-    pub(super) fn tunable(knobs: &Knobs) -> Tunable {
-        Tunable::new(0.0, INPUT_DELAY, f64::from(knobs.input_delay))
+    pub(super) fn tunable(settings: &GameSettings) -> Tunable {
+        Tunable::new(0.0, INPUT_DELAY, f64::from(settings.input_delay))
             .min(0.0)
             .max(MAX_INPUT_DELAY.into())
             .integer(true)
@@ -59,16 +59,17 @@ impl Player {
             .help("Steps between a key and its effect, which give the input time to travel.")
     }
 
-    pub(super) fn configure(&mut self, knobs: &Knobs) {
+    pub(super) fn configure(&mut self, settings: &GameSettings) {
         let tuning = &mut self.predictor.tuning;
-        *tuning = knobs.engine.prediction();
-        (tuning.scheduler, tuning.input_delay) = (Scheduler::Fixed, knobs.input_delay);
+        *tuning = settings.engine.prediction();
+        tuning.scheduler = Scheduler::Fixed;
+        tuning.input_delay = settings.input_delay;
     }
 
     /// Bots are left to the engine: nobody knows what they will do next.
-    pub(super) fn receive(&mut self, update: &Update) {
-        let things = update.things.iter().filter(|thing| Kind::of(thing.id()) != Kind::Bot);
-        self.predictor.receive(update.tick, things.cloned());
+    pub(super) fn receive(&mut self, update: &StateUpdate) {
+        let objects = update.objects.iter().filter(|object| Kind::of(object.id()) != Kind::Bot);
+        self.predictor.receive(update.tick, objects.cloned());
     }
 
     pub(super) fn remove(&mut self, id: &Id) {
@@ -84,44 +85,54 @@ impl Player {
             self.pressed_at = now;
         }
         let is_idle = now > self.pressed_at + IDLE_S;
-        let keys = if is_idle { self.pilot.controls(now, player.pos, ball.pos) } else { self.keys };
+        let keys =
+            if is_idle { self.autopilot.controls(now, player.pos, ball.pos) } else { self.keys };
         let wish = DVec3::new(keys.x, 0.0, keys.z).normalize_or_zero();
         let turns = std::mem::replace(&mut self.wish, wish) != wish;
         let fires = keys.fire && now >= self.fired_at + RELOAD_S;
         if fires {
             self.fired_at = now;
         }
-        let actions =
-            [turns.then_some((Action::Run(wish), "run")), fires.then_some((Action::Fire, "fire"))];
-        let issue = |(action, name)| {
-            let input = self.predictor.input(action);
-            recorder.event(
-                event::Input::new(now).id(PLAYER).seq(input.seq).tick(input.step).name(name),
-            );
-            input
-        };
-        actions.into_iter().flatten().map(issue).collect()
+        let mut inputs = Vec::new();
+        for (is_due, action, name) in
+            [(turns, Action::Run(wish), "run"), (fires, Action::Fire, "fire")]
+        {
+            if is_due {
+                let input = self.predictor.input(action);
+                let event = event::Input::new(now).id(PLAYER).seq(input.seq).tick(input.step);
+                recorder.event(event.name(name));
+                inputs.push(input);
+            }
+        }
+        inputs
     }
 
-    /// `shows` tells whose prediction is on screen, and so whose corrections can be seen.
-    pub(super) fn advance(&mut self, now: f64, recorder: &Recorder, shows: impl Fn(&Id) -> bool) {
-        self.predictor.advance(now, |step, inputs, things| {
-            arena::step(Side::Client, step, inputs, things);
+    /// `is_shown` tells whose prediction is on screen, and so whose corrections can be seen.
+    pub(super) fn advance(
+        &mut self,
+        now: f64,
+        recorder: &Recorder,
+        is_shown: impl Fn(&Id) -> bool,
+    ) {
+        self.predictor.advance(now, |step, inputs, objects| {
+            arena::step(Side::Client, step, inputs, objects);
         });
         for notice in self.predictor.notices() {
             if let Notice::Corrected { id, depth, error, .. } = notice
                 && *error > LEAST_ERROR
-                && shows(id)
+                && is_shown(id)
             {
                 recorder.event(Correction::new(now).id(id).depth(*depth).error(*error));
             }
         }
-        let things = self.predictor.objects();
-        for gone in self.shadows.extract_if(.., |id| things.get(id).is_none()) {
+        let objects = self.predictor.objects();
+        for gone in self.shadows.extract_if(.., |id| objects.get(id).is_none()) {
             recorder.event(Despawn::new(now, gone));
         }
-        for shadow in things.iter().filter(|thing| thing.is_shadow()) {
-            if let Some(seq) = shadow.input.filter(|_| self.shadows.insert(shadow.id().clone())) {
+        for shadow in objects.iter().filter(|object| object.is_shadow()) {
+            if let Some(seq) = shadow.input
+                && self.shadows.insert(shadow.id().clone())
+            {
                 recorder.event(Spawn::new(now, shadow.id()).kind("Shadow").input(seq).owned(true));
             }
         }
@@ -135,7 +146,8 @@ impl Player {
     }
 
     pub(super) fn shots(&self) -> impl Iterator<Item = DrawnEntity> {
-        let shots = self.predictor.objects().iter().filter(|it| Kind::of(it.id()) == Kind::Shot);
+        let shots =
+            self.predictor.objects().iter().filter(|object| Kind::of(object.id()) == Kind::Shot);
         shots.filter_map(|shot| {
             Some(
                 DrawnEntity::new(shot.id(), self.predictor.drawn(shot.id())?.pos)

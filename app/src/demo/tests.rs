@@ -6,7 +6,7 @@ use std::{
 use snapscope_core::{
     capture::Capture,
     engine::Engine,
-    event::{Event, Id, Mode},
+    event::{Id, Mode},
     measure::Scoring,
     playback::Playback,
     replay::Fidelity,
@@ -29,7 +29,7 @@ fn play(seconds: f64, options: Options, mut between: impl FnMut(&mut Game, f64))
     while game.next_at() < seconds {
         let now = game.next_at();
         between(&mut game, now);
-        game.act();
+        game.run_next();
     }
     drop(game);
     Timeline::new(Reader::read(&fs::read(output).unwrap()).unwrap()).unwrap()
@@ -51,46 +51,51 @@ fn subject(timeline: &Timeline, id: i64) -> Subject {
 #[track_caller]
 fn assert_replays_exactly(timeline: &Timeline) {
     let fidelity = Fidelity::of_recorded_settings(timeline, 0..usize::MAX).unwrap();
-    let (clock_ms, position) = (fidelity.clock_ms.unwrap().max, fidelity.position.unwrap().max);
+    let clock_ms = fidelity.clock_ms.unwrap().max;
+    let position = fidelity.position.unwrap().max;
     let engine = timeline.recorded_engine().unwrap().name;
     assert!(clock_ms < 1e-3 && position < 1e-4, "{engine}: {fidelity:?}");
 }
 
 #[test]
-fn a_viewer_spoils_the_link_then_raises_the_delay_and_the_stutter_falls() {
+fn more_delay_cures_the_stutter_that_jitter_brings() {
+    let mut changes = vec![(5.0, "interpolation_delay", 0.22), (1.0, "link_jitter", 150.0)];
+    let timeline = play(10.0, Options::default(), |game, now| {
+        if let Some((_, key, value)) = changes.pop_if(|(due, ..)| *due <= now) {
+            game.set(key, value);
+        }
+    });
+    let recorded = Playback::recorded(&timeline).unwrap();
+    let stutter =
+        |times| recorded.measures_by(&Scoring::new().within(times)).stutter_ms_per_s.unwrap();
+    let before = stutter(1.0..5.0);
+    let after = stutter(7.5..10.0);
+    assert!(before > 10.0 && after < before / 4.0, "from {before} to {after} ms/s");
+    assert_replays_exactly(&timeline);
+}
+
+/// It runs in real time, so it asserts nothing that depends on when a setting arrives.
+#[test]
+fn a_viewers_setting_reaches_the_engine_of_the_running_game() {
     let mut demo = Demo::start(Options::default()).unwrap();
     let live = Live::start(Source::attach(demo.address()), None, || {}).unwrap();
-    let (mut capture, started) = (Capture::default(), Instant::now());
-    let mut wait_for = |found: &dyn Fn(&Capture) -> Option<f64>| loop {
-        capture = live.take_update().map_or(capture.clone(), |update| update.capture);
-        if let Some(at) = found(&capture) {
-            return (at, capture.clone());
+    let started = Instant::now();
+    let wait_for = |is_awaited: &dyn Fn(&Capture) -> bool| loop {
+        if let Some(update) = live.take_update()
+            && is_awaited(&update.capture)
+        {
+            return update.capture;
         }
         assert!(started.elapsed().as_secs() < 120, "the game went silent");
         thread::sleep(Duration::from_millis(20));
     };
-    let mut send_after = |at: f64, key: &str, value: f64| {
-        wait_for(&|capture| capture.frames().last().map(|it| it.at).filter(|&now| now > at));
-        live.connection().send(key, &value.into()).unwrap();
-        wait_for(&|capture| {
-            capture.others().iter().find_map(|logged| match &logged.event {
-                Event::Setting(setting) if setting.key == key => Some(setting.at),
-                _ => None,
-            })
-        })
-    };
-    let (spoiled_at, _) = send_after(1.0, "link_jitter", 150.0);
-    let (raised_at, _) = send_after(spoiled_at + 4.0, "interpolation_delay", 0.22);
-    let (ended_at, capture) = send_after(raised_at + 5.0, "prediction_radius", 20.0);
+    wait_for(&|capture| capture.frames().last().is_some_and(|frame| frame.at > 2.5));
+    live.connection().send("interpolation_delay", &0.22.into()).unwrap();
+    let acknowledged = wait_for(&|capture| capture.events().any(|event| event.name() == "Setting"));
+    // The replay follows the `Setting`, so it matches these frames only if the game did too.
+    let capture = wait_for(&|capture| capture.frames().len() > acknowledged.frames().len() + 30);
     demo.stop().unwrap();
-
-    let timeline = Timeline::new(capture).unwrap();
-    let recorded = Playback::recorded(&timeline).unwrap();
-    let stutter =
-        |times| recorded.measures_by(&Scoring::new().within(times)).stutter_ms_per_s.unwrap();
-    let (before, after) = (stutter(spoiled_at..raised_at), stutter(raised_at + 2.5..ended_at));
-    assert!(before > 10.0 && after < before / 4.0, "from {before} to {after} ms/s");
-    assert_replays_exactly(&timeline);
+    assert_replays_exactly(&Timeline::new(capture).unwrap());
 }
 
 #[test]
@@ -116,10 +121,12 @@ fn a_seed_always_plays_the_same_game() {
 fn a_healthy_game_predicts_its_player_exactly_and_switches_its_ball() {
     let timeline = record(20.0, Options::default());
     let recorded = Playback::recorded(&timeline).unwrap();
-    let (player, ball) = (subject(&timeline, PLAYER), subject(&timeline, BALL));
+    let player = subject(&timeline, PLAYER);
+    let ball = subject(&timeline, BALL);
     assert_eq!(recorded.corrections(player, 0..usize::MAX), []);
     assert!(recorded.measures().stutter_ms_per_s.unwrap() < 0.01);
-    let has_mode = |mode| recorded.frames(ball).any(|it| recorded.mode(ball, it) == Some(mode));
+    let has_mode =
+        |mode| recorded.frames(ball).any(|frame| recorded.mode(ball, frame) == Some(mode));
     assert!(has_mode(Mode::Predicted) && has_mode(Mode::Interpolated));
 
     let entities = timeline.capture().entities();

@@ -1,6 +1,6 @@
 //! A real link's delays and losses, for the relay to play.
 
-use std::{ops::ControlFlow, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use snapscope_core::{
@@ -11,21 +11,24 @@ use snapscope_core::{
 use crate::import;
 
 pub(super) struct Trace {
-    /// When each packet was sent, from 0 and in order, and unless it was lost how much longer than
-    /// the fastest it took.
+    /// When each packet was sent, in order and from 0, and how much longer it took than the fastest.
+    /// A lost packet has `None`.
     packets: Vec<(f64, Option<f64>)>,
 }
 
 impl Trace {
     pub(super) fn load(path: &Path) -> Result<Self> {
-        let capture = import::load(path, &Default::default(), &mut |_| ControlFlow::Continue(()))?;
-        let trace = Timeline::new(capture).map_err(Into::into).and_then(|it| Self::of(it.link()));
+        let capture = import::load(path, &Default::default(), &mut import::ignore_progress)?;
+        let trace = Timeline::new(capture)
+            .map_err(Into::into)
+            .and_then(|timeline| Self::of(timeline.link()));
         trace.with_context(|| format!("cannot play {} as a link", path.display()))
     }
 
     fn of(link: &Link) -> Result<Self> {
         let arrived = link.packets.iter().filter(|packet| packet.order != Order::Duplicate);
-        let timed = arrived.filter_map(|it| Some((it.time - it.transit_s?, it.transit_s)));
+        let timed =
+            arrived.filter_map(|packet| Some((packet.time - packet.transit_s?, packet.transit_s)));
         let mut packets = Vec::from_iter(timed);
         ensure!(packets.len() > 1, "it needs packets with both a send time and an arrival time");
         packets.extend(link.gaps.iter().map(|gap| (gap.times.start, None)));
@@ -36,7 +39,7 @@ impl Trace {
         Ok(Self { packets })
     }
 
-    /// A packet fares as the trace's last one did.
+    /// What happened to the trace's last packet before `now`, looped. `None` if it was lost.
     pub(super) fn extra_delay_s(&self, now: f64) -> Option<f64> {
         let time = now % self.packets[self.packets.len() - 1].0;
         self.packets[self.packets.partition_point(|packet| packet.0 <= time) - 1].1

@@ -12,7 +12,7 @@ use snapscope_core::{
     predict::{Body, Input},
 };
 
-use super::arena::{self, Action, State, Thing};
+use super::arena::{self, Action, GameObject, ObjectState};
 
 /// Each direction has one channel: unreliable for updates, and reliable for inputs.
 pub(super) const CHANNEL: u8 = 0;
@@ -31,12 +31,13 @@ pub(super) fn channels() -> ConnectionConfig {
 }
 
 /// One of two UDP sockets on loopback that hear only each other.
-pub(super) struct Port(UdpSocket);
+pub(super) struct LoopbackSocket(UdpSocket);
 
-impl Port {
+impl LoopbackSocket {
     pub(super) fn pair() -> io::Result<(Self, Self)> {
         let bind = || UdpSocket::bind((Ipv4Addr::LOCALHOST, 0));
-        let (one, other) = (bind()?, bind()?);
+        let one = bind()?;
+        let other = bind()?;
         for (socket, peer) in [(&one, &other), (&other, &one)] {
             socket.connect(peer.local_addr()?)?;
             socket.set_nonblocking(true)?;
@@ -57,23 +58,27 @@ impl Port {
 
 /// The server's state at the start of a tick.
 #[derive(Clone, Debug)]
-pub(super) struct Update {
+pub(super) struct StateUpdate {
     pub(super) seq: u64,
     pub(super) tick: u64,
     pub(super) stamp: f64,
-    pub(super) things: Vec<Thing>,
+    pub(super) objects: Vec<GameObject>,
 }
 
-const THING_FIELDS: usize = 12;
+const OBJECT_FIELDS: usize = 12;
 
-impl Update {
+impl StateUpdate {
     pub(super) fn encode(&self) -> Vec<u8> {
         let head = [self.seq, self.tick, self.stamp.to_bits()].map(u64::to_le_bytes);
-        let fields = self.things.iter().flat_map(|thing| -> [f64; THING_FIELDS] {
-            let (Body { pos, vel, angle_deg, .. }, State { wish, age_s, .. }) =
-                (thing.body, thing.state);
-            let (id, jumps) = (arena::number(thing.id()) as f64, thing.teleports.into());
-            [id, jumps, pos.x, pos.y, pos.z, vel.x, vel.y, vel.z, angle_deg, wish.x, wish.z, age_s]
+        let fields = self.objects.iter().flat_map(|object| -> [f64; OBJECT_FIELDS] {
+            let Body { pos, vel, angle_deg, .. } = object.body;
+            let ObjectState { wish, age_s, .. } = object.state;
+            let id = arena::number(object.id()) as f64;
+            let teleports = object.teleports.into();
+            [
+                id, teleports, pos.x, pos.y, pos.z, vel.x, vel.y, vel.z, angle_deg, wish.x, wish.z,
+                age_s,
+            ]
         });
         let fields = fields.flat_map(|field| (field as f32).to_le_bytes());
         head.into_iter().flatten().chain(fields).collect()
@@ -84,17 +89,18 @@ impl Update {
         let [seq, tick, stamp] = words(head)?;
         let fields = rest.as_chunks().0.iter().map(|&field| f32::from_le_bytes(field).into());
         let fields: Vec<f64> = fields.collect();
-        let thing = |&fields: &[f64; THING_FIELDS]| {
-            let [id, jumps, x, y, z, vx, vy, vz, angle_deg, wish_x, wish_z, age_s] = fields;
-            let state = State { wish: DVec3::new(wish_x, 0.0, wish_z), age_s, strafes: false };
+        let object = |&fields: &[f64; OBJECT_FIELDS]| {
+            let [id, teleports, x, y, z, vx, vy, vz, angle_deg, wish_x, wish_z, age_s] = fields;
+            let state =
+                ObjectState { wish: DVec3::new(wish_x, 0.0, wish_z), age_s, strafes: false };
             let mut body = Body::at([x, y, z]).vel([vx, vy, vz]);
             body.angle_deg = angle_deg;
-            let mut thing = arena::thing(id as i64, body, state);
-            thing.teleports = jumps as u32;
-            thing
+            let mut object = arena::object(id as i64, body, state);
+            object.teleports = teleports as u32;
+            object
         };
-        let things = fields.as_chunks().0.iter().map(thing).collect();
-        Some(Self { seq, tick, stamp: f64::from_bits(stamp), things })
+        let objects = fields.as_chunks().0.iter().map(object).collect();
+        Some(Self { seq, tick, stamp: f64::from_bits(stamp), objects })
     }
 }
 

@@ -27,7 +27,7 @@ struct Sample {
 }
 
 #[derive(Default)]
-pub(in crate::demo) struct Drawing {
+pub(in crate::demo) struct DrawFaults {
     fault: Option<Fault>,
     first_offset_s: Option<f64>,
     last_arrival: f64,
@@ -36,7 +36,7 @@ pub(in crate::demo) struct Drawing {
     camera_tick: f64,
 }
 
-impl Drawing {
+impl DrawFaults {
     pub(in crate::demo) fn new(fault: Option<Fault>) -> Self {
         Self { fault, ..Self::default() }
     }
@@ -55,7 +55,8 @@ impl Drawing {
                 samples.clear();
             }
             let facing = state.rot.unwrap_or_default() * DVec3::Z;
-            let (pos, yaw) = (state.pos.unwrap_or_default(), facing.x.atan2(facing.z));
+            let pos = state.pos.unwrap_or_default();
+            let yaw = facing.x.atan2(facing.z);
             samples.push_back(Sample { sent, pos, yaw });
             samples.drain(..samples.len().saturating_sub(SAMPLES_KEPT));
         }
@@ -75,16 +76,19 @@ impl Drawing {
         }
     }
 
-    pub(in crate::demo) fn spoil(&mut self, frame: &mut Frame) {
+    pub(in crate::demo) fn apply(&mut self, frame: &mut Frame) {
         let Some((fault, clock)) = self.fault.zip(frame.clock) else { return };
-        let (now, dt) = (frame.at, frame.dt.unwrap_or(0.0));
+        let now = frame.at;
+        let dt = frame.dt.unwrap_or(0.0);
         for drawn in frame.entities.iter_mut().filter(|drawn| is_remote(&drawn.id)) {
             self.redraw(fault, drawn, clock, now, dt);
         }
         match fault {
             Fault::F32Time => frame.clock = Some((clock as f32).into()),
             Fault::NoInterpolation => {
-                (frame.clock, frame.rate, frame.buffered) = (None, None, None)
+                frame.clock = None;
+                frame.rate = None;
+                frame.buffered = None;
             }
             Fault::Camera => {
                 let tick = (now * CAMERA_RATE).floor();
@@ -108,22 +112,25 @@ impl Drawing {
                 let has_respawned = smoothed.distance(raw) > 5.0;
                 *smoothed =
                     smoothed.lerp(raw, if has_respawned { 1.0 } else { dt / SMOOTHING_S }.min(1.0));
-                (drawn.pos, drawn.raw) = (*smoothed, Some(raw));
+                drawn.pos = *smoothed;
+                drawn.raw = Some(raw);
             }
             Fault::TwoWriters => {
                 // Local physics moves the body too, until the next snapshot puts it back.
                 let Some((from, to, _)) = self.around(&drawn.id, clock) else { return };
                 let vel = (to.pos - from.pos) / (to.sent - from.sent);
-                (drawn.pos, drawn.raw) = (raw + vel * (now - self.last_arrival), Some(raw));
+                drawn.pos = raw + vel * (now - self.last_arrival);
+                drawn.raw = Some(raw);
             }
             Fault::NoInterpolation => {
                 let newest = self.samples.get(&drawn.id).and_then(VecDeque::back);
-                (drawn.pos, drawn.mode) = (newest.map_or(raw, |newest| newest.pos), None);
+                drawn.pos = newest.map_or(raw, |newest| newest.pos);
+                drawn.mode = None;
             }
             Fault::Overshoot => {
                 let Some((from, to, fraction)) = self.around(&drawn.id, clock) else { return };
-                (drawn.pos, drawn.mode) =
-                    (from.pos.lerp(to.pos, fraction), Some(Mode::Extrapolated));
+                drawn.pos = from.pos.lerp(to.pos, fraction);
+                drawn.mode = Some(Mode::Extrapolated);
             }
             Fault::Rotation if drawn.rot.is_some() => {
                 let Some((from, to, fraction)) = self.around(&drawn.id, clock) else { return };
@@ -144,8 +151,10 @@ impl Drawing {
     /// The two samples nearest `clock`, and how far it is from one to the other.
     fn around(&self, id: &Id, clock: f64) -> Option<(Sample, Sample, f64)> {
         let samples = self.samples.get(id).filter(|samples| samples.len() > 1)?;
-        let next = samples.partition_point(|it| it.sent <= clock).clamp(1, samples.len() - 1);
-        let (from, to) = (samples[next - 1], samples[next]);
+        let next =
+            samples.partition_point(|sample| sample.sent <= clock).clamp(1, samples.len() - 1);
+        let from = samples[next - 1];
+        let to = samples[next];
         (to.sent > from.sent).then(|| (from, to, (clock - from.sent) / (to.sent - from.sent)))
     }
 }

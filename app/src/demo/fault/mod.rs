@@ -1,14 +1,14 @@
 //! Ways to break the game, one for each cause that a diagnosis can name. The healthy code calls
-//! `sending`, `framing` and `drawing`, which without a fault change nothing.
+//! `sending`, `frame_schedule` and `drawing`, which without a fault change nothing.
 
 mod drawing;
-mod framing;
+mod frame_schedule;
 mod sending;
 
 use snapscope_core::event::Header;
 
-pub(super) use self::{drawing::Drawing, framing::Framing, sending::Sending};
-use super::link::Conditions;
+pub(super) use self::{drawing::DrawFaults, frame_schedule::FrameSchedule, sending::SendFaults};
+use super::network::LinkConditions;
 
 /// A fault of the demo game, named as its cause is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
@@ -100,12 +100,16 @@ impl Fault {
         if fault == Some(Self::TickAliasing) { 24.0 } else { 20.0 }
     }
 
-    pub(super) fn amend(fault: Option<Self>, header: Header) -> Header {
+    pub(super) fn amend_header(fault: Option<Self>, header: Header) -> Header {
         if fault.is_some_and(Self::is_own_interpolator) { header.engine("arena") } else { header }
     }
 
     /// The link as it is at `now`. A route change leaves its settings alone.
-    pub(super) fn reroute(fault: Option<Self>, now: f64, mut link: Conditions) -> Conditions {
+    pub(super) fn reroute(
+        fault: Option<Self>,
+        now: f64,
+        mut link: LinkConditions,
+    ) -> LinkConditions {
         if fault == Some(Self::RouteChange) && (4.0..24.0).contains(&(now % 36.0)) {
             link.delay_ms += 120.0;
         }

@@ -5,27 +5,27 @@ use snapscope_core::DVec3;
 
 use super::Fault;
 use crate::demo::{
-    arena::{self, FIRST_BOT, Kind, TICK_RATE, Thing},
+    arena::{self, FIRST_BOT, GameObject, Kind, TICK_RATE},
     between,
-    bots::Habits,
-    link::Episodes,
-    wire::Update,
+    bots::BotBehaviour,
+    network::Episodes,
+    wire::StateUpdate,
 };
 
 /// Where the second bot sits on the first, when it rides.
 pub(super) const SADDLE: DVec3 = DVec3::new(0.0, 1.8, 0.0);
 const GRID: f64 = 0.2;
 
-pub(in crate::demo) struct Sending {
+pub(in crate::demo) struct SendFaults {
     fault: Option<Fault>,
     rng: Rng,
     throttle: Episodes,
     /// As they truly were at the last update.
-    before: Vec<Thing>,
+    before: Vec<GameObject>,
     was_stale: bool,
 }
 
-impl Sending {
+impl SendFaults {
     pub(in crate::demo) fn new(fault: Option<Fault>, rng: Rng) -> Self {
         Self { fault, rng, throttle: Episodes::default(), before: Vec::new(), was_stale: false }
     }
@@ -39,15 +39,15 @@ impl Sending {
         if self.fault == Some(Fault::ClockSkew) { 0.997 } else { 1.0 }
     }
 
-    pub(in crate::demo) fn habits(&self) -> Habits {
+    pub(in crate::demo) fn behaviour(&self) -> BotBehaviour {
         match self.fault {
-            Some(Fault::IdleGap) => Habits { rest: 0.9, strafe: 0.0, respawn: 0.0 },
-            Some(Fault::Teleport) => Habits { respawn: 0.5, ..Habits::USUAL },
-            Some(Fault::Overshoot) => Habits { strafe: 0.7, ..Habits::USUAL },
+            Some(Fault::IdleGap) => BotBehaviour { rest: 0.9, strafe: 0.0, respawn: 0.0 },
+            Some(Fault::Teleport) => BotBehaviour { respawn: 0.5, ..BotBehaviour::USUAL },
+            Some(Fault::Overshoot) => BotBehaviour { strafe: 0.7, ..BotBehaviour::USUAL },
             Some(Fault::Parent | Fault::Camera | Fault::Rotation) => {
-                Habits { rest: 0.0, strafe: 0.0, respawn: 0.0 }
+                BotBehaviour { rest: 0.0, strafe: 0.0, respawn: 0.0 }
             }
-            _ => Habits::USUAL,
+            _ => BotBehaviour::USUAL,
         }
     }
 
@@ -59,29 +59,31 @@ impl Sending {
     }
 
     /// The update as it is sent, if it is.
-    pub(in crate::demo) fn spoil(&mut self, mut update: Update) -> Option<Update> {
+    pub(in crate::demo) fn apply(&mut self, mut update: StateUpdate) -> Option<StateUpdate> {
         let Some(fault) = self.fault else { return Some(update) };
-        let before = std::mem::replace(&mut self.before, update.things.clone());
-        let things = &mut update.things;
+        let before = std::mem::replace(&mut self.before, update.objects.clone());
+        let objects = &mut update.objects;
         match fault {
             Fault::StaleState => {
                 self.was_stale = !self.was_stale && self.rng.f64() < 0.2;
-                if let Some(stale) = before.first().filter(|_| self.was_stale) {
-                    things[0].clone_from(stale);
+                if self.was_stale
+                    && let Some(stale) = before.first()
+                {
+                    objects[0].clone_from(stale);
                 }
             }
             Fault::WrongStamp => update.stamp += between(&mut self.rng, -0.015, 0.015),
-            Fault::IdleGap if update.seq > 0 => things.retain(|thing| {
+            Fault::IdleGap if update.seq > 0 => objects.retain(|object| {
                 // The last stretch of a stop is never sent, nor the first of the next run.
-                let is_creeping = thing.body.vel.length() < 2.5;
-                Kind::of(thing.id()) != Kind::Bot || !is_creeping
+                let is_slow = object.body.vel.length() < 2.5;
+                Kind::of(object.id()) != Kind::Bot || !is_slow
             }),
             Fault::SlowEntity if !update.seq.is_multiple_of(5) => {
-                things.retain(|thing| arena::number(thing.id()) != FIRST_BOT);
+                objects.retain(|object| arena::number(object.id()) != FIRST_BOT);
             }
             Fault::Quantisation => {
-                for thing in things.iter_mut().filter(|thing| !thing.is_local) {
-                    thing.body.pos = (thing.body.pos / GRID).round() * GRID;
+                for object in objects.iter_mut().filter(|object| !object.is_local) {
+                    object.body.pos = (object.body.pos / GRID).round() * GRID;
                 }
             }
             Fault::DroppedBeforeWire => {
@@ -91,8 +93,8 @@ impl Sending {
                 return (!is_throttled).then_some(update);
             }
             Fault::Parent => {
-                things[1].body = things[0].body;
-                things[1].body.pos += SADDLE;
+                objects[1].body = objects[0].body;
+                objects[1].body.pos += SADDLE;
             }
             _ => {}
         }

@@ -1,4 +1,4 @@
-//! What the relay does to packets, and the controls for it.
+//! The simulated network: what the relay does to packets, and the settings for it.
 
 use anyhow::{Context, Result};
 use fastrand::Rng;
@@ -6,9 +6,9 @@ use snapscope_core::event::Tunable;
 
 use super::{between, trace::Trace};
 
-/// The link's settings, in the units of their controls.
+/// The link's settings, in the units of their sliders.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Conditions {
+pub(super) struct LinkConditions {
     pub(super) delay_ms: f64,
     jitter_ms: f64,
     loss_percent: f64,
@@ -21,7 +21,7 @@ pub(super) struct Conditions {
     regularity_percent: f64,
 }
 
-impl Default for Conditions {
+impl Default for LinkConditions {
     fn default() -> Self {
         Self {
             delay_ms: 20.0,
@@ -38,24 +38,24 @@ impl Default for Conditions {
     }
 }
 
-struct Control {
+struct LinkSetting {
     key: &'static str,
     label: &'static str,
     unit: &'static str,
     max: f64,
-    field: fn(&mut Conditions) -> &mut f64,
+    field: fn(&mut LinkConditions) -> &mut f64,
     help: &'static str,
 }
 
-macro_rules! controls {
+macro_rules! settings {
     ($($key:literal, $label:literal, $field:ident up to $max:literal $unit:literal, $help:literal;)*) => {
-        &[$(Control {
-            key: $key, label: $label, unit: $unit, max: $max, field: |it| &mut it.$field, help: $help
+        &[$(LinkSetting {
+            key: $key, label: $label, unit: $unit, max: $max, field: |link| &mut link.$field, help: $help
         }),*]
     };
 }
 
-const CONTROLS: &[Control] = controls! {
+const SETTINGS: &[LinkSetting] = settings! {
     "link_delay", "Link delay", delay_ms up to 500.0 "ms",
         "The least time that a packet takes, each way.";
     "link_jitter", "Link jitter", jitter_ms up to 300.0 "ms",
@@ -78,18 +78,20 @@ const CONTROLS: &[Control] = controls! {
         "How evenly bursts and stalls are spaced.";
 };
 
-impl Conditions {
+impl LinkConditions {
     pub(super) fn tunables(mut self) -> impl Iterator<Item = Tunable> {
-        CONTROLS.iter().map(move |it| {
-            let tunable = Tunable::new(0.0, it.key, *(it.field)(&mut self)).min(0.0).max(it.max);
-            tunable.label(it.label).unit(it.unit).help(it.help)
+        SETTINGS.iter().map(move |setting| {
+            let tunable = Tunable::new(0.0, setting.key, *(setting.field)(&mut self))
+                .min(0.0)
+                .max(setting.max);
+            tunable.label(setting.label).unit(setting.unit).help(setting.help)
         })
     }
 
     pub(super) fn set_text(&mut self, key: &str, text: &str) -> Result<()> {
-        let Control { unit, max, field, .. } =
-            CONTROLS.iter().find(|control| control.key == key).with_context(|| {
-                let keys = Vec::from_iter(CONTROLS.iter().map(|control| control.key));
+        let LinkSetting { unit, max, field, .. } =
+            SETTINGS.iter().find(|setting| setting.key == key).with_context(|| {
+                let keys = Vec::from_iter(SETTINGS.iter().map(|setting| setting.key));
                 format!("the link has no setting `{key}`; choose from {}", keys.join(", "))
             })?;
         let number = text.strip_suffix(unit).unwrap_or(text).trim().parse().ok();
@@ -103,7 +105,7 @@ impl Conditions {
 
 /// Something that comes now and then, and lasts a while.
 pub(super) struct Episodes {
-    /// The next is due when this much of a mean gap has passed. A new rate thus holds at once.
+    /// The time until the next, in mean gaps and not in seconds, so that a new rate holds at once.
     gaps_left: f64,
     counted_to: f64,
     until: f64,
@@ -134,15 +136,15 @@ impl Episodes {
     }
 }
 
-/// One direction.
-pub(super) struct Link {
+/// One direction of the link.
+pub(super) struct SimulatedLink {
     rng: Rng,
-    /// Only the way to the client has these.
+    /// Loss bursts and stalls, which only the way to the client has.
     episodes: Option<(Episodes, Episodes)>,
     trace: Option<Trace>,
 }
 
-impl Link {
+impl SimulatedLink {
     pub(super) fn to_server(rng: Rng) -> Self {
         Self { rng, episodes: None, trace: None }
     }
@@ -152,9 +154,10 @@ impl Link {
     }
 
     /// When a packet sent at `now` arrives: never, once or twice.
-    pub(super) fn arrivals(&mut self, now: f64, link: &Conditions) -> Vec<f64> {
+    pub(super) fn arrivals(&mut self, now: f64, link: &LinkConditions) -> Vec<f64> {
         let rng = &mut self.rng;
-        let (mut is_lost, mut leaves_at) = (rng.f64() * 100.0 < link.loss_percent, now);
+        let mut is_lost = rng.f64() * 100.0 < link.loss_percent;
+        let mut leaves_at = now;
         if let Some((bursts, stalls)) = &mut self.episodes {
             let shape =
                 |per_min, length_ms| (per_min, length_ms / 1e3, link.regularity_percent / 1e2);
@@ -163,7 +166,10 @@ impl Link {
                 stalls.end(now, shape(link.stalls_per_min, link.stall_ms), rng).unwrap_or(now);
         }
         let traced_s = self.trace.as_ref().map_or(Some(0.0), |trace| trace.extra_delay_s(now));
-        let Some(traced_s) = traced_s.filter(|_| !is_lost) else { return Vec::new() };
+        let Some(traced_s) = traced_s else { return Vec::new() };
+        if is_lost {
+            return Vec::new();
+        }
 
         // What a stall held back comes out in order.
         let jitter_ms = if leaves_at > now { 0.0 } else { link.jitter_ms * rng.f64().powi(2) };
@@ -171,8 +177,9 @@ impl Link {
         if rng.f64() * 100.0 < link.reorder_percent {
             arrival += between(rng, 0.06, 0.14);
         }
-        let is_doubled = rng.f64() * 100.0 < link.duplicate_percent;
-        let repeat = is_doubled.then(|| arrival + between(rng, 0.0, 0.03));
-        [arrival].into_iter().chain(repeat).collect()
+        if rng.f64() * 100.0 < link.duplicate_percent {
+            return vec![arrival, arrival + between(rng, 0.0, 0.03)];
+        }
+        vec![arrival]
     }
 }

@@ -5,13 +5,13 @@ use snapscope_core::event::Focus;
 use snapscope_recorder::Recorder;
 
 use super::Fault;
-use crate::demo::{between, link::Episodes};
+use crate::demo::{between, network::Episodes};
 
 /// As on most screens, so that frames drift against the server's ticks.
 const FRAME_RATE: f64 = 59.94;
 const FRAME_JITTER_S: f64 = 0.0003;
 
-pub(in crate::demo) struct Framing {
+pub(in crate::demo) struct FrameSchedule {
     pub(in crate::demo) next_at: f64,
     last_at: f64,
     fault: Option<Fault>,
@@ -20,7 +20,7 @@ pub(in crate::demo) struct Framing {
     is_suspended: bool,
 }
 
-impl Framing {
+impl FrameSchedule {
     pub(in crate::demo) fn new(fault: Option<Fault>, rng: Rng) -> Self {
         let pauses = Episodes::default();
         Self { next_at: 0.01, last_at: 0.0, fault, rng, pauses, is_suspended: false }
