@@ -210,14 +210,19 @@ impl<'a> Plot<'a> {
 }
 
 impl Grid {
-    /// From zero to the values in `band`, but no further than the track's own scale, which leaves
-    /// out what would flatten the rest.
+    /// From zero to the values in `band`, but no higher than the track's own scale, which leaves out
+    /// a spike that would flatten the rest.
     fn new(track: &Track, band: Band) -> Self {
         if track.scale == Scale::Modes {
             return Self { step: 1.0, bottom: 0.0, top: (Track::MODES.len() - 1) as f64 };
         }
         let [floor, ceiling] = track.scale_for(band).map(f64::from);
-        let least = f64::from(band.min).min(0.0).max(floor).max(-MAX_VALUE);
+        // A page has no pointer to read a value with, so the depth of a starvation is not cut off.
+        let least = if track.scale == Scale::Rate {
+            floor
+        } else {
+            f64::from(band.min).clamp(-MAX_VALUE, 0.0)
+        };
         let most = f64::from(band.max).min(ceiling).min(MAX_VALUE).max(least);
         let least_step = if track.decimals == 0 { 1.0 } else { LEAST_HEIGHT / GRID_STEPS };
         let step = round_step(((most.max(0.0) - least) / GRID_STEPS).max(least_step));
