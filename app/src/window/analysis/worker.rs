@@ -29,7 +29,9 @@ pub struct WorkerHandle<W: Worker> {
 struct Mailbox<W: Worker> {
     /// `None` while a task has it.
     idle_worker: Option<W>,
-    request: Option<W::Request>,
+    /// Oldest first. Those that are never answered wait too, for the worker to drop: each may be the
+    /// last to hold an earlier state of a live capture, which takes milliseconds to free.
+    requests: Vec<W::Request>,
     answer: Option<W::Answer>,
     has_crashed: bool,
     is_closed: bool,
@@ -39,7 +41,7 @@ impl<W: Worker> WorkerQueue<W> {
     pub fn new(executor: &SharedExecutor) -> Self {
         let mailbox = Mailbox {
             idle_worker: Some(W::default()),
-            request: None,
+            requests: Vec::new(),
             answer: None,
             has_crashed: false,
             is_closed: false,
@@ -49,7 +51,10 @@ impl<W: Worker> WorkerQueue<W> {
 
     pub fn ask(&self, request: W::Request) {
         let mut mailbox = self.0.lock();
-        mailbox.request = Some(request);
+        if mailbox.has_crashed {
+            return;
+        }
+        mailbox.requests.push(request);
         if let Some(worker) = mailbox.idle_worker.take() {
             drop(mailbox);
             self.0.start(worker);
@@ -77,7 +82,7 @@ impl<W: Worker> Drop for WorkerQueue<W> {
     fn drop(&mut self) {
         let mut mailbox = self.0.lock();
         mailbox.is_closed = true;
-        mailbox.request = None;
+        mailbox.requests.clear();
     }
 }
 
@@ -93,7 +98,7 @@ impl<W: Worker> WorkerHandle<W> {
     /// Whether a newer request waits, or the document has been closed.
     pub fn is_superseded(&self) -> bool {
         let mailbox = self.lock();
-        mailbox.request.is_some() || mailbox.is_closed
+        !mailbox.requests.is_empty() || mailbox.is_closed
     }
 
     fn start(&self, worker: W) {
@@ -102,13 +107,15 @@ impl<W: Worker> WorkerHandle<W> {
     }
 
     fn answer_one(&self, mut worker: W) {
-        let Some(request) = self.lock().request.take() else { return };
+        let mut requests = std::mem::take(&mut self.lock().requests);
+        let Some(request) = requests.pop() else { return };
+        drop(requests);
         let outcome = catch_unwind(AssertUnwindSafe(|| worker.answer(request, self)));
         let mut mailbox = self.lock();
         if outcome.is_err() {
             mailbox.has_crashed = true;
             self.executor.wake_after(Duration::ZERO);
-        } else if mailbox.request.is_some() {
+        } else if !mailbox.requests.is_empty() {
             // A new task, and not a loop, so that the workers of other documents get their turn.
             drop(mailbox);
             self.start(worker);
