@@ -1,7 +1,8 @@
 use serde::Serialize;
 
 /// Names a track: one series over session time.
-// Programs may rely on the discriminants, so new ones go at the end. `table.rs` has the order on screen.
+// Programs may rely on the discriminants, so new ones go at the end.
+// Their order on screen is that of `table.rs`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]

@@ -153,7 +153,8 @@ impl Analysis {
 
     /// It would be wasted on a preview, or on the first part of a file whose rest is yet to be shown.
     fn start_slow_work(&mut self, document: &Document) {
-        let (Some(result), Some(requested)) = (&self.result, &self.requested) else { return };
+        let Some(result) = &self.result else { return };
+        let Some(requested) = &self.requested else { return };
         let is_behind = result.request.event_count() != requested.event_count();
         let is_more_coming = document.status.is_loading() || (is_behind && self.error.is_none());
         if !result.is_preview && (document.origin.is_live() || !is_more_coming) {

@@ -73,7 +73,8 @@ impl DocumentPanels {
     }
 }
 
-/// Without positions it is one line high. It then has another id, and keeps its size for other captures.
+/// Without positions it is one line high. That one has an id of its own, so that the size which the
+/// user gave the world is kept for other captures.
 fn world_panel(room: f32, has_positions: bool) -> Panel {
     let frame = Frame::NONE.inner_margin(Margin { bottom: 6, ..Margin::ZERO });
     let panel = Panel::top(has_positions).frame(frame).show_separator_line(false);
