@@ -68,7 +68,7 @@ fn two_live_games_are_followed_at_once() {
     for (id, _, snapshot_count) in &games {
         user.waits_until("all snapshots", |user| {
             let result = user.0.state().analyses.get(*id).unwrap().result.as_ref();
-            result.is_some_and(|result| result.link.received as u64 == *snapshot_count)
+            result.is_some_and(|result| result.link.received == *snapshot_count)
         });
     }
 }
