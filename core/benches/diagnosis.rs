@@ -73,7 +73,8 @@ fn game(minutes: u32, entities: u32, has_clock: bool) -> Playback {
             let clock = at - DELAY_S + if at % 60.0 < 15.0 { 0.02 * (6.0 * at).sin() } else { 0.0 };
             let shown = clock.min(f64::from(newest) * INTERVAL_S) / INTERVAL_S;
             let drawn = |slot| {
-                let [from, to] = [shown.floor(), shown.ceil()].map(|it| pos(slot, it * INTERVAL_S));
+                let [from, to] =
+                    [shown.floor(), shown.ceil()].map(|sample| pos(slot, sample * INTERVAL_S));
                 DrawnEntity::new(id(slot, seq), from.lerp(to, shown - shown.floor()))
             };
             let mut frame = Frame::new(at).entities(Vec::from_iter((0..entities).map(drawn)));

@@ -15,23 +15,26 @@ use matrix::{Trial, percent_right};
 use snapscope_core::diagnosis::Cause;
 
 /// The detectors were worked out on seeds below this.
-const HELD_OUT: u64 = 3_000_000;
+const HELD_OUT: u64 = 4_000_000;
 
 fn main() -> Result<(), std::num::ParseIntError> {
     let mut numbers = std::env::args().skip(1).map(|argument| argument.parse::<u64>());
     let first = numbers.next().transpose()?.unwrap_or(HELD_OUT);
     let runs = numbers.next().transpose()?.unwrap_or(50);
-    let [clocked, unclocked] = [true, false].map(|it| matrix::singles(first..first + runs, it));
+    let [clocked, unclocked] =
+        [true, false].map(|has_clock| matrix::singles(first..first + runs, has_clock));
 
     println!("{:20} {:>7} {:>9}  named first instead (seeds)", "cause", "clock", "no clock");
     for cause in Cause::all() {
-        let [with, without] = [&clocked, &unclocked]
-            .map(|trials| Vec::from_iter(trials.iter().filter(|it| it.faults == [cause.name])));
+        let [with, without] = [&clocked, &unclocked].map(|trials| {
+            Vec::from_iter(trials.iter().filter(|trial| trial.faults == [cause.name]))
+        });
         let cell = |trials: &[&Trial]| match trials {
             [] => "-".into(),
             _ => format!("{:.0} %", percent_right(trials.iter().copied())),
         };
-        let (name, instead) = (cause.name, [mistakes(&with), mistakes(&without)].join(" | "));
+        let name = cause.name;
+        let instead = [mistakes(&with), mistakes(&without)].join(" | ");
         println!(
             "{name:20} {:>7} {:>9}  {}",
             cell(&with),
@@ -41,15 +44,18 @@ fn main() -> Result<(), std::num::ParseIntError> {
     }
     println!("{:20} {:5.1} % {:7.1} %", "all", percent_right(&clocked), percent_right(&unclocked));
 
-    let (pairs, healthy) =
-        (matrix::pairs(first..first + 10 * runs), matrix::healthies(first..first + 10 * runs));
+    let seeds = first..first + 10 * runs;
+    let pairs = matrix::pairs(seeds.clone());
     println!("\ntwo faults, both named: {:.1} % of {}", percent_right(&pairs), pairs.len());
-    println!(
-        "healthy, no incident: {:.1} % of {}  {}",
-        percent_right(&healthy),
-        healthy.len(),
-        mistakes(&Vec::from_iter(&healthy))
-    );
+    let [habits_alone, habits_and_faults] = matrix::habits(seeds.clone());
+    for (what, trials) in [
+        ("healthy, no incident", matrix::healthies(seeds)),
+        ("real games' habits, no incident", habits_alone),
+        ("real games' habits, first cause", habits_and_faults),
+    ] {
+        let instead = mistakes(&Vec::from_iter(&trials));
+        println!("{what}: {:.1} % of {}  {instead}", percent_right(&trials), trials.len());
+    }
     Ok(())
 }
 

@@ -19,6 +19,8 @@ pub mod link;
 #[cfg(feature = "analysis")]
 pub mod measure;
 #[cfg(feature = "analysis")]
+mod observe;
+#[cfg(feature = "analysis")]
 pub mod playback;
 mod pose;
 pub mod predict;

@@ -84,6 +84,8 @@ pub(crate) fn any_header() -> impl Strategy<Value = Header> {
             first_offset,
             settings,
             round_trip,
+            changes_only: !round_trip,
+            stamps_made_up: round_trip,
             simulated,
             notes,
         }
@@ -103,6 +105,7 @@ pub(crate) fn any_event() -> impl Strategy<Value = Event> {
         parent: maybe(id()),
         generation: maybe(0..3_u64),
         teleport: any::<bool>(),
+        local: any::<bool>(),
     });
     let modes = vec![Mode::Interpolated, Mode::Extrapolated, Mode::Held, Mode::Predicted];
     let drawn = any_record!(DrawnEntity {
@@ -120,6 +123,7 @@ pub(crate) fn any_event() -> impl Strategy<Value = Event> {
             at: number(), sent: maybe(number()), seq: count(), tick: count(), stream: maybe(id()),
             polled: maybe(number()), bytes: maybe(any::<u32>()),
             entities: prop::collection::vec(state, 0..3),
+            discarded: any::<bool>(),
         }).prop_map_into(),
         8 => any_record!(Frame {
             at: number(), dt: maybe(number()), clock: maybe(number()), rate: maybe(number()),

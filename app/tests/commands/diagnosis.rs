@@ -35,7 +35,8 @@ fn real_links_get_the_causes_that_their_sources_describe() {
 #[test]
 #[ignore = "needs ../shared"]
 fn a_link_alone_is_never_blamed_on_what_a_game_does() {
-    let possible = ["uneven-send", "delay-too-low", "clock-skew"];
+    let possible =
+        ["uneven-send", "server-stall", "dropped-before-wire", "delay-too-low", "clock-skew"];
     for trace in shared_csvs("traces") {
         for cause in json(["report", &trace])["causes"].as_array().unwrap() {
             let is_possible = possible.iter().any(|&name| cause["cause"] == name);
@@ -46,14 +47,19 @@ fn a_link_alone_is_never_blamed_on_what_a_game_does() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn real_movement_is_faulted_only_where_its_stamps_are_off() {
+fn the_noise_of_borrowed_movement_is_not_blamed_on_the_link() {
     for motion in shared_csvs("motion") {
         let report = json(["report", &shared("traces/cable-1.csv"), "--motion", &motion]);
-        let causes = causes(&report);
-        assert_eq!(causes.is_empty(), !motion.contains("rocket-league"), "{motion}: {causes:?}");
-        assert!(
-            causes.iter().all(|cause| ["wrong-stamp", "tick-aliasing"].contains(cause)),
-            "{causes:?}"
-        );
+        assert_eq!(causes(&report), [""; 0], "{motion}");
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_long_freeze_of_the_link_leads_whatever_moves_over_it() {
+    let link = shared("traces/wifi-1.csv");
+    let motion = shared("motion/rocket-league-1.csv");
+    let report = json(["report", &link, "--motion", &motion, "--send-rate", "20"]);
+    assert_eq!(causes(&report)[0], "outage");
+    assert_eq!(report["incidents"][0]["symptom"], "freeze");
 }

@@ -4,8 +4,8 @@ use std::{collections::HashMap, sync::Arc};
 
 use super::{
     Capture, Entity, Kind, Logged, Row, RunStart, Warning, finite,
-    rest::Place,
     restart::{RestartWatch, Verdict},
+    still::Place,
 };
 use crate::event::{Dropped, EntityState, Event, Frame, Header, Id, Snapshot, Spawn};
 
@@ -165,11 +165,8 @@ impl Builder {
         self.restarts.accept(&snapshot);
         let states = std::mem::take(&mut snapshot.entities);
         let before = self.capture.snapshots.last();
-        let sent = self.capture.stamp_of(&snapshot).unwrap_or(snapshot.at);
-        let is_simulated = !self.capture.header.simulated.is_empty();
-        let next_seq = before.and_then(|before| before.seq?.checked_add(1));
-        let follows_on = !is_simulated && next_seq.is_some() && next_seq == snapshot.seq;
-        let place = Place { snapshot: self.capture.snapshots.len(), sent, follows_on };
+        let sent = self.capture.stamp_or_arrival(&snapshot);
+        let place = Place { snapshot: self.capture.snapshots.len(), sent };
         let guess = before.map(|before| before.entities.clone()).unwrap_or_default();
 
         let mut indices = Vec::with_capacity(states.len());
@@ -180,7 +177,7 @@ impl Builder {
             let entity = self.edit(index);
             entity.generation = entity.generation.or(state.generation);
             entity.samples.push(place.snapshot, sent, state);
-            entity.rests.observe(place, state);
+            entity.still.observe(place, state);
             indices.push(index as u32);
         }
         self.newest_sent = Some(self.newest_sent.map_or(sent, |newest| newest.max(sent)));

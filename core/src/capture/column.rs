@@ -10,7 +10,7 @@ const CHUNK_LEN: usize = 1024;
 ///
 /// ```
 /// let column = snapscope_core::capture::Column::from_iter(0..5000);
-/// assert_eq!((column[4000], column.partition_point(|&it| it < 1500)), (4000, 1500));
+/// assert_eq!((column[4000], column.partition_point(|&value| value < 1500)), (4000, 1500));
 /// ```
 #[derive(Clone, Debug)]
 pub struct Column<T> {

@@ -4,7 +4,7 @@ use glam::{DQuat, DVec3};
 
 use super::{
     column::{Column, LateColumn},
-    rest::Rests,
+    still::StillSpans,
 };
 use crate::{
     event::{DrawnEntity, EntityState, Id, Mode, Spawn},
@@ -34,7 +34,7 @@ pub struct Entity {
     /// Where frames drew it.
     pub drawn: DrawnPoses,
     pub(super) generation: Option<u64>,
-    pub(crate) rests: Rests,
+    pub(crate) still: StillSpans,
 }
 
 impl Entity {
@@ -47,7 +47,7 @@ impl Entity {
             samples: Samples::default(),
             drawn: DrawnPoses::default(),
             generation: None,
-            rests: Rests::default(),
+            still: StillSpans::default(),
         }
     }
 
@@ -57,7 +57,12 @@ impl Entity {
         if let Some(name) = spawn.and_then(|spawn| spawn.name.as_deref()).or(self.id.as_name()) {
             return name.to_owned();
         }
-        format!("{} {}", spawn.and_then(|spawn| spawn.kind.as_deref()).unwrap_or("Entity"), self.id)
+        format!("{} {}", self.kind().unwrap_or("Entity"), self.id)
+    }
+
+    /// Its kind, if the game gave one.
+    pub fn kind(&self) -> Option<&str> {
+        self.spawn.as_ref()?.kind.as_deref()
     }
 
     /// Whether the local player controls it.
@@ -80,6 +85,7 @@ impl Entity {
             parent: given.keep(Given::PARENT, &samples.parent, row),
             generation: self.generation.filter(|_| given.has(Given::GENERATION)),
             teleport: samples.is_teleport(row),
+            local: samples.is_local(row),
         }
     }
 
@@ -115,6 +121,7 @@ impl Given {
     const RAW: u16 = 1 << 9;
     const CLOCK: u16 = 1 << 10;
     const MODE: u16 = 1 << 11;
+    const LOCAL: u16 = 1 << 12;
 
     #[inline]
     fn of<const N: usize>(fields: [(u16, bool); N]) -> Self {
@@ -144,6 +151,8 @@ pub struct Samples {
     spin: LateColumn<DVec3>,
     origin: LateColumn<f64>,
     parent: LateColumn<Id>,
+    /// Whether two rows on end have given the parent.
+    repeats_parent: bool,
     /// The row with the greatest stamp, and that stamp. A late packet must not become "last time".
     newest: Option<(usize, f64)>,
     /// Equal for entities that came in the same snapshots.
@@ -162,6 +171,8 @@ impl Samples {
         let mixed =
             (self.arrivals_hash ^ (snapshot as u64 + 1)).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         self.arrivals_hash = mixed ^ (mixed >> 29);
+        self.repeats_parent |=
+            state.parent.is_some() && self.given.last().is_some_and(|last| last.has(Given::PARENT));
         self.snapshot.push(snapshot as u32);
         self.given.push(Given::of([
             (Given::POS, state.pos.is_some()),
@@ -173,6 +184,7 @@ impl Samples {
             (Given::PARENT, state.parent.is_some()),
             (Given::GENERATION, state.generation.is_some()),
             (Given::TELEPORT, state.teleport),
+            (Given::LOCAL, state.local),
         ]));
         fill(&mut self.pos, state.pos, newest_row);
         fill(&mut self.rot, state.rot, newest_row);
@@ -247,9 +259,22 @@ impl Samples {
         self.given[row].keep(Given::ORIGIN, &self.origin, row)
     }
 
-    /// What the entity rides on in a row.
+    /// What the entity rides on in a row. In a game that names the parent with every position, a
+    /// position without one has none.
     pub fn parent(&self, row: usize) -> Option<Id> {
-        self.parent.get(row)
+        let given = *self.given.get(row)?;
+        let has_got_off = self.repeats_parent && given.has(Given::POS) && !given.has(Given::PARENT);
+        self.parent.get(row).filter(|_| !has_got_off)
+    }
+
+    /// Whether any row gives a parent.
+    pub(crate) fn has_parents(&self) -> bool {
+        self.parent.is_used()
+    }
+
+    /// Whether the game flagged a row's pose as relative to the parent.
+    pub(crate) fn is_local(&self, row: usize) -> bool {
+        self.given[row].has(Given::LOCAL)
     }
 }
 
@@ -305,6 +330,12 @@ impl DrawnPoses {
     #[inline]
     pub fn row_of(&self, frame: usize) -> Option<usize> {
         row_of(&self.frame, frame)
+    }
+
+    /// Whether it was drawn in every frame from its first to its last.
+    pub(crate) fn is_unbroken(&self) -> bool {
+        let ends = self.frame.get(0).zip(self.frame.last());
+        ends.is_none_or(|(first, last)| (last - first) as usize + 1 == self.len())
     }
 
     /// The position in a row.

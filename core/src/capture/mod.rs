@@ -4,11 +4,12 @@ mod builder;
 mod column;
 mod entity;
 mod finite;
-mod rest;
 mod restart;
+mod still;
 
 use std::{fmt, ops::Deref, sync::Arc};
 
+pub(crate) use self::still::LEAST_REST_S;
 pub use self::{
     builder::Builder,
     column::Column,
@@ -173,6 +174,11 @@ impl Capture {
     /// A snapshot's stamp on the sender's clock: `sent`, or failing that its tick in seconds.
     pub fn stamp_of(&self, snapshot: &Snapshot) -> Option<f64> {
         snapshot.sent.or_else(|| Some(snapshot.tick? as f64 / self.header.tick_rate?))
+    }
+
+    /// A snapshot's stamp, or where it has none its arrival, which engines then go by.
+    pub(crate) fn stamp_or_arrival(&self, snapshot: &Snapshot) -> f64 {
+        self.stamp_of(snapshot).unwrap_or(snapshot.at)
     }
 
     /// Every event as it was recorded, in file order.

@@ -62,7 +62,8 @@ impl RestartWatch {
     }
 
     fn has_jumped(&self, snapshot: &Snapshot) -> Option<bool> {
-        let (sent, stream) = (snapshot.sent?, self.streams.get(&snapshot.stream)?);
+        let sent = snapshot.sent?;
+        let stream = self.streams.get(&snapshot.stream)?;
         let back_s = stream.newest_sent - sent;
         let ahead_s = stream.least_transit_s - (snapshot.at - sent);
         let renumbered =

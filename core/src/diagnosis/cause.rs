@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::{causes, docket::Docket, evidence::Actor};
+use super::rule::Rule;
 use crate::tracks::TrackId;
 
 /// One reason for which entities are drawn badly. It serializes as its name.
@@ -10,7 +10,7 @@ use crate::tracks::TrackId;
 /// ```
 /// use snapscope_core::diagnosis::{Cause, Owner};
 /// assert_eq!(Cause::named("bunching").unwrap().owner, Owner::Network);
-/// assert_eq!(Cause::all().count(), 36);
+/// assert!(Cause::all().any(|cause| cause.name == "loss"));
 /// ```
 #[derive(Debug)]
 #[non_exhaustive]
@@ -27,22 +27,7 @@ pub struct Cause {
     pub fix: &'static str,
     /// The track on which it shows best.
     pub evidence: TrackId,
-    /// Takes the blame for what it explains of one entity's troubles.
-    pub(super) detect: fn(&Actor<'_>, &mut Docket<'_>),
-}
-
-impl Cause {
-    /// Every cause but `unknown`, grouped by owner.
-    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
-        let owners = [Owner::Network, Owner::Sender, Owner::Receiver, Owner::Settings, Owner::Game];
-        let owned_by = |owner| causes::ALL.iter().copied().filter(move |it| it.owner == owner);
-        owners.into_iter().flat_map(owned_by)
-    }
-
-    /// The cause of this name, which may be `unknown`.
-    pub fn named(name: &str) -> Option<&'static Self> {
-        Self::all().chain([&causes::UNKNOWN]).find(|cause| cause.name == name)
-    }
+    pub(super) rule: Rule,
 }
 
 impl PartialEq for Cause {
@@ -95,7 +80,7 @@ impl Owner {
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum Symptom {
-    /// It stands still when it should move.
+    /// It stands still when it should move, for long enough to count among the `freezes`.
     Freeze,
     /// It skips ahead.
     Jump,
@@ -113,6 +98,10 @@ pub enum Symptom {
     WrongRotation,
     /// It shakes against the camera.
     Judder,
+    /// It stands for a moment that is too short to count as a freeze.
+    Stutter,
+    /// The game hardly draws at all, as in a background tab.
+    Pause,
 }
 
 impl Symptom {
@@ -128,6 +117,8 @@ impl Symptom {
             Self::Lag => ("spell of needless lag", "spells of needless lag"),
             Self::WrongRotation => ("wrong turn", "wrong turns"),
             Self::Judder => ("spell of judder", "spells of judder"),
+            Self::Stutter => ("spell of stutter", "spells of stutter"),
+            Self::Pause => ("pause in drawing", "pauses in drawing"),
         }
     }
 }

@@ -1,72 +1,146 @@
-//! Works out how much more delay would hide the freezes, and runs a replay to see if it does.
+//! Tries a remedy in a replay before it is promised: more delay, or the link without its fault.
 
-use super::{Cause, Owner, Symptom, docket::Claim, incidents::Event, words::time};
+use std::ops::Range;
+
+use super::{
+    Finding, Owner,
+    events::{Event, Underrun},
+    words::time,
+};
 use crate::{
+    capture::Capture,
     engine::{Role, Settings, Unit},
+    event::{Header, Snapshot},
     replay::Replay,
     stats::{median_of, quantiles_of},
-    timeline::Timeline,
+    timeline::{Subject, Timeline},
 };
 
 /// Nobody would add more delay than this.
 const MOST_S: f64 = 0.3;
+/// Advice is in steps of this, and leaves this much to spare.
 const STEP_S: f64 = 0.005;
+const SPARE_S: f64 = 0.001;
+/// The delay that is tried would bridge this share of the underruns.
+const BRIDGED_SHARE: f64 = 0.8;
+/// An engine that is still catching up on one stall meets the next with more delay than it is set to,
+/// so its setting may have to rise by this many times the shortfall.
+const LONGER_TRIALS: [f64; 2] = [1.5, 2.5];
+/// So many samples are enough to replay a perfect link, since nothing in it changes.
+const CONFIRMING_SAMPLES: usize = 600;
 
-/// A sentence on whether more delay would help against `cause`.
-pub(super) fn more_delay(
+/// Sentences on what would help against a finding.
+pub(super) fn tried(
     timeline: &Timeline,
     settings: Option<&Settings>,
-    cause: &Cause,
+    finding: &Finding,
     events: &[Event],
-) -> Option<String> {
-    const NO_HELP: &str = "More delay will not help.";
-    let claims = events.iter().map(|event| &event.claim).filter(|claim| claim.cause == cause);
-    let claims: Vec<_> = claims.collect();
+) -> Vec<String> {
+    let events: Vec<_> =
+        events.iter().filter(|event| event.cause_name() == finding.cause.name).collect();
+    let underruns: Vec<_> =
+        events.iter().filter_map(|event| Some((*event, event.underrun?))).collect();
+    let beyond_delay = underruns.iter().filter(|(_, underrun)| underrun.is_beyond_delay).count();
     // Delay only helps an entity that waits for a sample.
-    let waiting = || {
-        claims
-            .iter()
-            .filter(|claim| claim.worst.symptom != Symptom::LongFrame && cause.name != "reordering")
-    };
-    let shortfalls = || waiting().filter_map(|claim| claim.shortfall);
-    if 2 * shortfalls().count() < claims.len() {
-        let is_beyond_delay = matches!(cause.owner, Owner::Game | Owner::Sender | Owner::Receiver);
-        return is_beyond_delay.then(|| NO_HELP.into());
+    if events.iter().any(|event| !event.has_delay)
+        || (finding.owner == Owner::Game && !underruns.is_empty())
+    {
+        return Vec::new();
     }
-    let [least_s, most_s] = quantiles_of(shortfalls().map(|it| it.0), [0.0, 0.8])?;
-    let within_reach = shortfalls().map(|it| it.0).filter(|&short_s| short_s <= most_s.min(MOST_S));
-    let Some(short_s) = within_reach.reduce(f64::max) else {
+    if 2 * (underruns.len() - beyond_delay) <= events.len() {
+        let is_beyond_delay = beyond_delay > 0
+            || matches!(finding.owner, Owner::Game | Owner::Sender | Owner::Receiver);
+        return Vec::from_iter(is_beyond_delay.then(|| "More delay will not help.".into()));
+    }
+    let confirmation = undone(timeline, &underruns).filter(|_| finding.owner == Owner::Network);
+    confirmation
+        .into_iter()
+        .chain(more_delay(timeline, settings, &underruns, events.len()))
+        .collect()
+}
+
+/// Replays the same delay over a link that delivers every packet as quickly as most.
+fn undone(timeline: &Timeline, underruns: &[(&Event, Underrun)]) -> Option<String> {
+    let (event, underrun) =
+        underruns.iter().max_by(|(_, a), (_, b)| a.shortfall_s.total_cmp(&b.shortfall_s))?;
+    let run = &timeline.runs()[event.run];
+    let path = timeline.clock_path(underrun.subject).filter(|_| run.has_stamps)?;
+    let transit_s = timeline.link().figures.transit_ms?.p50 / 1e3;
+    let snapshots = (0..path.sample_count().min(CONFIRMING_SAMPLES)).map(|sample| {
+        let sent = sample as f64 * path.interval_s();
+        Snapshot::new(sent + transit_s).sent(sent).into()
+    });
+    let mended = Timeline::new(Capture::from_events(Header::new(), snapshots)).ok()?;
+    let settings = Settings::new("fixed").ok()?.with("delay", underrun.delay_s - transit_s).ok()?;
+    let replay = Replay::new(&mended, &settings);
+    let still_starves = replay.playback().measures().starved_percent? > 0.0;
+    let outcome = if still_starves { "still runs" } else { "does not run" };
+    Some(format!("With every packet on time, a replay at this delay {outcome} dry."))
+}
+
+fn more_delay(
+    timeline: &Timeline,
+    settings: Option<&Settings>,
+    underruns: &[(&Event, Underrun)],
+    event_count: usize,
+) -> Option<String> {
+    let shortfalls_s = underruns.iter().map(|(_, underrun)| underrun.shortfall_s);
+    let [least_s, most_s] = quantiles_of(shortfalls_s.clone(), [0.0, BRIDGED_SHARE])?;
+    let Some(short_s) =
+        shortfalls_s.filter(|&short_s| short_s <= most_s.min(MOST_S)).reduce(f64::max)
+    else {
         return Some(format!("More delay will not help, short of {} more.", time(least_s)));
     };
     let trial = |short_s: f64| {
-        let more_s = (short_s / STEP_S + 0.2).ceil() * STEP_S;
+        let more_s = ((short_s.max(0.0) + SPARE_S) / STEP_S).ceil() * STEP_S;
         let (later, more_s) =
-            settings.and_then(|it| delayed(timeline, it, more_s)).or_else(|| {
-                let behind_s = median_of(shortfalls().map(|it| it.1))? + more_s;
-                Some((fixed(timeline, claims[0].run, behind_s)?, more_s))
+            settings.and_then(|settings| delayed(timeline, settings, more_s)).or_else(|| {
+                let delay_s =
+                    median_of(underruns.iter().map(|(_, underrun)| underrun.delay_s))? + more_s;
+                Some((fixed(timeline, underruns[0].0, delay_s)?, more_s))
             })?;
         let replay = Replay::new(timeline, &later);
-        let hidden = claims.iter().filter(|claim| !starves(&replay, claim, more_s)).count();
-        Some((hidden, more_s, later.engine().name))
+        let is_hidden = |(event, underrun): &&(&Event, Underrun)| {
+            !underrun.is_beyond_delay
+                && !starves(
+                    &replay,
+                    underrun.subject,
+                    event.run,
+                    event.ats.start..event.ats.end + more_s,
+                )
+        };
+        Some(Trial {
+            hidden: underruns.iter().filter(is_hidden).count(),
+            more_s,
+            engine: later.engine().name,
+        })
     };
-    // An engine that is still catching up on one stall meets the next with more delay than it is set to,
-    // so its setting may have to rise by more than the shortfall.
     let mut best = trial(short_s)?;
-    for longer_s in [1.5 * short_s, 2.5 * short_s].map(|it| it.min(MOST_S)) {
-        if 2 * best.0 <= claims.len() && longer_s > best.1 {
-            best = trial(longer_s).filter(|longer| longer.0 > best.0).unwrap_or(best);
+    for longer_s in LONGER_TRIALS.map(|times| (times * short_s).min(MOST_S)) {
+        if 2 * best.hidden <= event_count && longer_s > best.more_s {
+            best = trial(longer_s).filter(|longer| longer.hidden > best.hidden).unwrap_or(best);
         }
     }
-    let (hidden, more, engine) = (best.0, time(best.1), best.2);
-    let which = match (hidden, claims.len()) {
-        (0, _) => {
-            return Some(format!("In a replay with `{engine}`, {more} more delay hid nothing."));
+    let Trial { hidden, more_s, engine } = best;
+    let which = match hidden {
+        0 => {
+            return Some(format!(
+                "In a replay with `{engine}`, {} more delay hid nothing.",
+                time(more_s)
+            ));
         }
-        (1, 1) => "it".into(),
-        (hidden, all) if hidden == all => "them all".into(),
-        (hidden, all) => format!("{hidden} of {all}"),
+        1 if event_count == 1 => "it".into(),
+        _ if hidden == event_count => "them all".into(),
+        _ => format!("{} of it", super::words::percent(hidden as f64 / event_count as f64)),
     };
-    Some(format!("{more} more delay would hide {which}, by a replay with `{engine}`."))
+    Some(format!("{} more delay would hide {which}, by a replay with `{engine}`.", time(more_s)))
+}
+
+/// How many events some more delay hid.
+struct Trial {
+    hidden: usize,
+    more_s: f64,
+    engine: &'static str,
 }
 
 /// The same settings with at least `more_s` more delay, and how much that is.
@@ -82,18 +156,17 @@ fn delayed(timeline: &Timeline, settings: &Settings, more_s: f64) -> Option<(Set
     Some((later, more * unit_s))
 }
 
-/// The `fixed` engine, set to run with this `at - clock` in a run.
-fn fixed(timeline: &Timeline, run: usize, behind_s: f64) -> Option<Settings> {
-    let first = timeline.deliveries().get(timeline.runs()[run].snapshots.start)?.arrival;
-    let clipped_s = timeline.capture().header().first_offset.filter(|_| run == 0);
-    let delay_s = behind_s - clipped_s.unwrap_or(first.at - first.sent);
+/// The `fixed` engine, set to run this far behind the floor at an event. It counts its own delay from
+/// the run's first packet.
+fn fixed(timeline: &Timeline, event: &Event, delay_s: f64) -> Option<Settings> {
+    let run = &timeline.runs()[event.run];
+    let delay_s = delay_s + run.floor.at(event.ats.start) - timeline.first_offset_s(run)?;
     Settings::new("fixed").ok()?.with("delay", delay_s).ok()
 }
 
-fn starves(replay: &Replay, claim: &Claim, more_s: f64) -> bool {
+fn starves(replay: &Replay, subject: Subject, run: usize, ats: Range<f64>) -> bool {
     let timeline = replay.playback().timeline();
-    let run = &timeline.runs()[claim.run];
-    let frames =
-        timeline.frames_in(run.time_of(claim.ats.start)..run.time_of(claim.ats.end + more_s));
-    replay.playback().moments(claim.subject, frames).any(|(_, moment)| moment.is_starved())
+    let run = &timeline.runs()[run];
+    let frames = timeline.frames_in(run.time_of(ats.start)..run.time_of(ats.end));
+    replay.playback().moments(subject, frames).any(|(_, moment)| moment.is_starved())
 }

@@ -35,11 +35,15 @@ pub struct Diagnosis {
     pub basis: Basis,
     /// Seconds in which something was seen to move. At zero, no incidents does not mean healthy.
     pub judged_s: f64,
+    /// What was left out, of which silence says nothing.
+    pub not_judged: Vec<NotJudged>,
     /// Mistakes in how the capture was recorded. They come first, since they can mislead the rest.
     pub checks: Vec<Check>,
     /// The causes, the most damaging first.
     #[serde(rename = "causes")]
     pub findings: Vec<Finding>,
+    /// How each kind of entity fared, the worst first.
+    pub kinds: Vec<KindSummary>,
     /// The incidents, worst first.
     pub incidents: Vec<Incident>,
 }
@@ -56,6 +60,32 @@ impl Diagnosis {
         near.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
         near
     }
+}
+
+/// Part of a capture that was not judged.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct NotJudged {
+    /// Its name in reports, such as `owned` or `warm-up`.
+    pub reason: &'static str,
+    /// What it is, in a few words.
+    pub text: String,
+}
+
+/// How the entities of one `kind` fared.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct KindSummary {
+    /// The kind, or None for those that the game gave none.
+    pub kind: Option<String>,
+    /// How many of them were seen to move.
+    pub entities: usize,
+    /// The seconds for which they moved, added up.
+    pub judged_s: f64,
+    /// The damage that each took in a second of movement.
+    pub damage_ms_per_s: f64,
+    /// Its causes, the most damaging first.
+    pub causes: Vec<&'static Cause>,
 }
 
 /// A mistake in how a capture was recorded.
@@ -80,7 +110,9 @@ pub struct Finding {
     pub title: &'static str,
     /// Who can fix it.
     pub owner: Owner,
-    /// Its share of all visible damage, from 0 to 1.
+    /// Whether it is a flaw that the game has all the time, as against something that happened.
+    pub constant: bool,
+    /// Its share of all visible damage, from 0 to 1. Of a constant cause, 2.4 seconds count.
     pub share: f64,
     /// How many incidents it had a part in.
     pub incidents: usize,
@@ -119,6 +151,8 @@ pub struct Incident {
     pub damage_ms: f64,
     /// How many times it happened: more than once for a fault that goes on.
     pub occurrences: usize,
+    /// How many of the freezes that the measures count are part of it.
+    pub freezes: usize,
     /// The run that it is in.
     pub run: usize,
     /// Its start, on that run's `at` clock.

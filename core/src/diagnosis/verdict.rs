@@ -1,68 +1,135 @@
 //! Sums a diagnosis up in a headline and a few sentences.
 
-use super::{Diagnosis, Symptom, words::time};
-use crate::{engine::Settings, playback::Basis, timeline::Timeline};
+use super::{
+    Diagnosis, Finding, Owner, Symptom,
+    entity::EntityResult,
+    words::{count, list, time},
+};
+use crate::{engine::Settings, measure::Measures, playback::Basis, timeline::Timeline};
 
 /// A cause with less of the damage is not worth a place in the verdict.
 const NOTABLE_SHARE: f64 = 0.2;
 /// A file of slower packets, such as a plain ping log, says little of how a game would fare.
 const SLOWEST_GAME_HZ: f64 = 6.0;
+/// Less stutter than this needs no explaining.
+const NOTABLE_STUTTER_MS_PER_S: f64 = 3.0;
+/// The stutter figure misleads if this share of it is in steps that nobody could see.
+const UNSEEN_STUTTER_SHARE: f64 = 0.7;
 
-pub(super) fn pronounce(
-    diagnosis: &mut Diagnosis,
-    timeline: &Timeline,
-    settings: Option<&Settings>,
-    remedy: Option<String>,
-) {
-    let fatal = diagnosis.checks.iter().find(|check| check.is_fatal);
-    let (headline, mut sentences) = match (fatal, diagnosis.findings.first()) {
-        (Some(check), _) => ("The capture needs fixing".into(), vec![check.message.clone()]),
-        (_, Some(first)) => {
-            let none_lost =
-                first.cause.name == "bunching" && timeline.link().figures.lost == Some(0);
-            let second = diagnosis.findings.get(1).filter(|it| it.share >= NOTABLE_SHARE);
-            let sentences = [
-                Some(first.cause.summary.into()),
-                none_lost.then(|| "None was lost.".into()),
-                remedy,
-                second.map(|second| format!("Also: {}.", second.title.to_lowercase())),
-            ];
-            (headline(diagnosis), sentences.into_iter().flatten().collect())
-        }
-        _ if diagnosis.judged_s == 0.0 => {
-            let sentence = "No remote entity was seen to move after the warm-up.";
-            ("Nothing to judge".into(), vec![sentence.into()])
-        }
-        _ => {
-            let moved = time(diagnosis.judged_s);
-            let sentence = format!("{moved} of movement were drawn as they were sent, and evenly.");
-            ("No visible faults".into(), vec![sentence])
-        }
-    };
-    if diagnosis.basis == Basis::Replayed && fatal.is_none() {
-        let engine = settings.map_or(String::new(), |it| format!(" with `{}`", it.engine().name));
-        sentences.push(format!("This is a replay{engine}, not what a game drew."));
-        let is_slow = |rate: &f64| *rate < SLOWEST_GAME_HZ && timeline.simulated_fps().is_some();
-        sentences.extend(timeline.send_rate().filter(is_slow).map(|rate| {
-            format!(
-                "Packets are {} apart; to judge a link, probe it as often as the game sends.",
-                time(rate.recip())
-            )
-        }));
-    }
-    (diagnosis.headline, diagnosis.verdict) = (headline, sentences.join(" "));
+/// What the verdict is made from, beside the diagnosis itself.
+pub(super) struct Sources<'a> {
+    pub timeline: &'a Timeline,
+    pub settings: Option<&'a Settings>,
+    pub measures: &'a Measures,
+    pub results: &'a [EntityResult],
+    pub remedies: Vec<String>,
 }
 
-fn headline(diagnosis: &Diagnosis) -> String {
-    let incidents = || diagnosis.incidents.iter();
-    let of_first_cause = incidents().find(|it| it.cause == diagnosis.findings[0].cause);
-    let Some(worst) = of_first_cause.or(incidents().next()) else { return String::new() };
-    let alike = || incidents().filter(|incident| incident.symptom == worst.symptom);
-    let is_countable = matches!(worst.symptom, Symptom::Freeze | Symptom::LongFrame);
-    let count = if is_countable { alike().map(|it| it.occurrences).sum() } else { alike().count() };
-    match (count, worst.symptom.nouns()) {
-        (1, _) if !is_countable => worst.title.clone(),
-        (1, (one, _)) => format!("1 {one}"),
-        (_, (_, many)) => format!("{count} {many}"),
+/// The headline and the verdict.
+pub(super) fn summarise(diagnosis: &Diagnosis, sources: Sources<'_>) -> (String, String) {
+    if let Some(fatal) = diagnosis.checks.iter().find(|check| check.is_fatal) {
+        return ("The capture needs fixing".into(), fatal.message.clone());
     }
+    let mut sentences = Vec::new();
+    let headline = match diagnosis.findings.split_first() {
+        Some((first, others)) => {
+            sentences.push(first.cause.summary.into());
+            sentences.extend(sources.remedies.iter().cloned());
+            sentences.extend(also(others, false, "Also"));
+            sentences.extend(also(others, true, "All the time"));
+            headline(diagnosis, first, sources.measures)
+        }
+        None if diagnosis.judged_s == 0.0 => {
+            sentences.push("Nothing that can be judged was seen to move.".into());
+            "Nothing to judge".into()
+        }
+        None => "No visible faults".into(),
+    };
+    sentences.extend(unseen_stutter(&sources));
+    sentences.extend(
+        sources.measures.withheld.map(|reason| format!("{reason} Delay and stutter are withheld.")),
+    );
+    sentences.extend(coverage(diagnosis, sources.timeline));
+    if diagnosis.basis == Basis::Replayed {
+        sentences.extend(replay_notes(sources.timeline, sources.settings));
+    }
+    (headline, sentences.join(" "))
+}
+
+fn headline(diagnosis: &Diagnosis, first: &Finding, measures: &Measures) -> String {
+    let incidents = || diagnosis.incidents.iter();
+    let own = incidents().filter(|incident| incident.cause == first.cause);
+    // What a habit does is told by its worst incident, though it may freeze now and then.
+    let frozen = own.clone().find(|incident| {
+        incident.symptom == Symptom::Freeze && !first.constant && first.owner != Owner::Receiver
+    });
+    let Some(worst) = frozen.or(own.clone().next()) else { return String::new() };
+    let (one, many) = worst.symptom.nouns();
+    let counted = match worst.symptom {
+        Symptom::Freeze => measures.freezes,
+        Symptom::LongFrame => measures.long_frames,
+        _ => None,
+    };
+    match (counted, own.filter(|incident| incident.symptom == worst.symptom).count()) {
+        (Some(1), _) => format!("1 {one}"),
+        (Some(number), _) => format!("{number} {many}"),
+        (None, number) if number == 1 || worst.occurrences > number => worst.title.clone(),
+        (None, number) => format!("{number} {many}"),
+    }
+}
+
+/// Names the other causes that matter, among those that happened or among the habits.
+fn also(others: &[Finding], constant: bool, opening: &str) -> Option<String> {
+    let is_first_of_its_sort =
+        |index: usize| !constant && others[..index].iter().all(|other| other.constant);
+    let notable = others.iter().enumerate().filter(|&(index, finding)| {
+        finding.constant == constant
+            && (finding.share >= NOTABLE_SHARE || is_first_of_its_sort(index))
+    });
+    let titles: Vec<_> = notable.map(|(_, finding)| finding.title.to_lowercase()).collect();
+    (!titles.is_empty()).then(|| format!("{opening}: {}.", list(&titles)))
+}
+
+fn unseen_stutter(sources: &Sources<'_>) -> Option<String> {
+    let all_s: f64 = sources.results.iter().map(|result| result.stutter_s.0).sum();
+    let unseen_s: f64 = sources.results.iter().map(|result| result.stutter_s.1).sum();
+    (sources.measures.stutter_ms_per_s? > NOTABLE_STUTTER_MS_PER_S
+        && unseen_s > UNSEEN_STUTTER_SHARE * all_s)
+        .then(|| {
+            "The stutter figure comes from small trims of the clock, which nobody sees.".into()
+        })
+}
+
+fn coverage(diagnosis: &Diagnosis, timeline: &Timeline) -> Option<String> {
+    let entities: usize = diagnosis.kinds.iter().map(|kind| kind.entities).sum();
+    let what = if timeline.capture().entities().is_empty() {
+        "the stream".into()
+    } else {
+        count(entities, "remote entity")
+    };
+    let left_out = Vec::from_iter(diagnosis.not_judged.iter().map(|part| part.text.clone()));
+    match (diagnosis.judged_s > 0.0, left_out.is_empty()) {
+        (true, true) => Some(format!("Judged: {} of {what}.", time(diagnosis.judged_s))),
+        (true, false) => Some(format!(
+            "Judged: {} of {what}. Not judged: {}.",
+            time(diagnosis.judged_s),
+            left_out.join("; ")
+        )),
+        (false, false) => Some(format!("Not judged: {}.", left_out.join("; "))),
+        (false, true) => None,
+    }
+}
+
+fn replay_notes(timeline: &Timeline, settings: Option<&Settings>) -> Vec<String> {
+    let engine =
+        settings.map_or(String::new(), |settings| format!(" with `{}`", settings.engine().name));
+    let mut notes = vec![format!("This is a replay{engine}, not what a game drew.")];
+    let is_slow = |rate: &f64| *rate < SLOWEST_GAME_HZ && timeline.simulated_fps().is_some();
+    notes.extend(timeline.send_rate().filter(is_slow).map(|rate| {
+        format!(
+            "Packets are {} apart; to judge a link, probe it as often as the game sends.",
+            time(rate.recip())
+        )
+    }));
+    notes
 }

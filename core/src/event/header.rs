@@ -39,6 +39,10 @@ record! {
         settings: BTreeMap<String, Value>,
         /// Whether `at - sent` is a round trip, as in a ping log.
         round_trip: bool,
+        /// Whether an entity that a snapshot leaves out is unchanged, and not just unsent.
+        changes_only: bool,
+        /// Whether `sent` was made up by the receiver, and so says nothing of the link.
+        stamps_made_up: bool,
         /// What was made up and not measured, such as `"poses"` or `"link"`.
         simulated: Vec<String>,
         /// What an importer or a what-if assumed, in sentences for the reader.

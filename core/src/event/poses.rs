@@ -35,6 +35,8 @@ record! {
     defaulted {
         /// The entities that it describes. An absent one stays alive and gets no new sample.
         entities: Vec<EntityState> => into,
+        /// It arrived, but the game threw it away. It counts for the link, and no engine gets it.
+        discarded: bool,
     }
 }
 
@@ -66,6 +68,8 @@ record! {
     defaulted {
         /// It jumped here, and must not be drawn on the way.
         teleport: bool,
+        /// `pos` is relative to [`parent`](field@Self::parent), and not to the world.
+        local: bool,
     }
 }
 

@@ -29,6 +29,8 @@ pub struct Link {
     pub figures: LinkFigures,
     /// Stamps a second, rounded as a game would set it.
     pub(crate) usual_rate: Option<f64>,
+    /// The usual time from one packet to the next, in the busiest stream.
+    pub(crate) interval_s: Option<f64>,
     is_numbered: bool,
 }
 
@@ -144,7 +146,9 @@ impl Link {
                 let seq_range = capture.header().seq_range.filter(|_| is_alone);
                 stream.judge(&mut link, &mut drops, seq_range);
                 if indices.len() > most_packets {
-                    (most_packets, link.usual_rate) = (indices.len(), stream.usual_rate());
+                    most_packets = indices.len();
+                    link.usual_rate = stream.usual_rate();
+                    link.interval_s = stream.interval_s;
                 }
             }
         }
@@ -174,7 +178,8 @@ impl Link {
         let gaps = self.gaps.iter().filter(|gap| is_within(gap.times.start)).map(|gap| gap.count);
         let numbered = |figure: u64| self.is_numbered.then_some(figure);
         let lost = numbered(gaps.clone().fold(0, u64::saturating_add));
-        let bytes = packets.clone().filter_map(|it| it.bytes.map(f64::from)).reduce(|a, b| a + b);
+        let bytes =
+            packets.clone().filter_map(|packet| packet.bytes.map(f64::from)).reduce(|a, b| a + b);
         let jitter_s: f64 = distinct.clone().map(|packet| packet.jitter_s).sum();
         LinkFigures {
             received,
@@ -190,10 +195,12 @@ impl Link {
             bytes_per_s: bytes.zip(span_s).map(|(bytes, span_s)| bytes / span_s),
             longest_silence_ms: arrivals
                 .windows(2)
-                .map(|it| (it[1] - it[0]) * 1e3)
+                .map(|pair| (pair[1] - pair[0]) * 1e3)
                 .reduce(f64::max),
             jitter_ms: span_s.map(|_| jitter_s * 1e3 / received as f64),
-            transit_ms: Spread::of(distinct.filter_map(|it| Some(it.transit_s? * 1e3)).collect()),
+            transit_ms: Spread::of(
+                distinct.filter_map(|packet| Some(packet.transit_s? * 1e3)).collect(),
+            ),
             ..self.figures
         }
     }

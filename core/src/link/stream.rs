@@ -50,7 +50,7 @@ pub(super) struct Stream<'a> {
     run: &'a Run,
     indices: &'a [usize],
     /// The usual time from one packet to the next.
-    interval_s: Option<f64>,
+    pub(super) interval_s: Option<f64>,
 }
 
 impl<'a> Stream<'a> {
@@ -142,7 +142,8 @@ impl<'a> Stream<'a> {
         let mut note = |before: usize, after: usize, missing: i128| {
             let count = drops.unexplained(missing.clamp(0, u64::MAX.into()) as u64, before, after);
             if count > 0 {
-                let (from, to) = (due_time(before), due_time(after).max(due_time(before)));
+                let from = due_time(before);
+                let to = due_time(after).max(from);
                 let step_s = (to - from) / (missing + 1) as f64;
                 gaps.push(Gap { times: from + step_s..to - step_s, count, next_snapshot: after });
             }
@@ -184,6 +185,6 @@ impl<'a> Stream<'a> {
     }
 
     fn sent(&self, snapshot: &Snapshot) -> f64 {
-        self.capture.stamp_of(snapshot).unwrap_or(snapshot.at)
+        self.capture.stamp_or_arrival(snapshot)
     }
 }

@@ -17,7 +17,8 @@ fn counts(figures: &LinkFigures) -> (u64, Option<u64>, u64, u64) {
 
 #[test]
 fn counts_loss_bursts_duplicates_and_reordering() {
-    let figures = link(Header::new(), [0, 1, 3, 2, 2, 4, 6, 10, 11].map(|it| packet(it, it)));
+    let figures =
+        link(Header::new(), [0, 1, 3, 2, 2, 4, 6, 10, 11].map(|index| packet(index, index)));
     assert_eq!(counts(&figures), (8, Some(4), 1, 1));
     assert_eq!((figures.bursts, figures.longest_burst), (Some(1), Some(3)));
 }
@@ -25,11 +26,13 @@ fn counts_loss_bursts_duplicates_and_reordering() {
 #[test]
 fn numbers_wrap_at_any_power_of_two() {
     for (modulus, first) in [(32, 0), (256, 200), (1 << 16, 65_500), (1 << 32, (1 << 32) - 7)] {
-        let mut indices: Vec<u64> = (0..900).filter(|it| !(400..700).contains(it)).collect();
+        let mut indices: Vec<u64> = (0..900).filter(|index| !(400..700).contains(index)).collect();
         let wrap = (modulus - first) as usize;
         indices.swap(wrap - 1, wrap);
-        let figures =
-            link(Header::new(), indices.iter().map(|&it| packet(it, (first + it) % modulus)));
+        let figures = link(
+            Header::new(),
+            indices.iter().map(|&index| packet(index, (first + index) % modulus)),
+        );
         assert_eq!(counts(&figures), (600, Some(300), 0, 1), "{modulus}");
     }
 }
@@ -37,7 +40,8 @@ fn numbers_wrap_at_any_power_of_two() {
 #[test]
 fn numbers_wrap_without_stamps() {
     let packet = |index: u64| Snapshot::new(index as f64 / 20.0).seq(index % 256).into();
-    let figures = link(Header::new(), (0..1000).filter(|it| !(250..262).contains(it)).map(packet));
+    let figures =
+        link(Header::new(), (0..1000).filter(|index| !(250..262).contains(index)).map(packet));
     assert_eq!(counts(&figures), (988, Some(12), 0, 0));
     assert_eq!(figures.transit_ms, None);
 }
@@ -45,8 +49,8 @@ fn numbers_wrap_without_stamps() {
 #[test]
 fn a_reconnect_that_renumbers_is_no_loss() {
     for (length, fresh) in [(1000, 0), (40, 0), (200, 1), (300, 41_000)] {
-        let before = (0..length).map(|it| packet(it, it + 1));
-        let after = (0..500).map(|it| packet(length + 100 + it, fresh + it));
+        let before = (0..length).map(|index| packet(index, index + 1));
+        let after = (0..500).map(|index| packet(length + 100 + index, fresh + index));
         assert_eq!(
             counts(&link(Header::new(), before.chain(after))),
             (length + 500, Some(0), 0, 0)
@@ -63,15 +67,17 @@ fn a_pause_in_sending_is_no_loss() {
 #[test]
 fn the_recorders_drops_are_no_loss() {
     let dropped = Dropped::new(1.0).count(30).snapshots(10).into();
-    let events =
-        (0..20).map(|it| packet(it, it)).chain([dropped]).chain((31..40).map(|it| packet(it, it)));
+    let events = (0..20)
+        .map(|index| packet(index, index))
+        .chain([dropped])
+        .chain((31..40).map(|index| packet(index, index)));
     assert_eq!(link(Header::new(), events).lost, Some(1));
 }
 
 #[test]
 fn loss_at_either_end_of_an_import_counts() {
     assert_eq!(
-        link(Header::new().seq_range((0, 9)), (2..7).map(|it| packet(it, it))).lost,
+        link(Header::new().seq_range((0, 9)), (2..7).map(|index| packet(index, index))).lost,
         Some(5)
     );
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
-use super::Measures;
+use super::{Measures, SubjectSpans};
 use crate::{
     event::Mode,
     playback::Playback,
@@ -26,11 +26,7 @@ struct Tally {
     switches: Option<usize>,
 }
 
-pub(super) fn measure(
-    playback: &Playback,
-    spans: &[(Subject, Vec<Range<usize>>)],
-    measures: &mut Measures,
-) {
+pub(super) fn measure(playback: &Playback, spans: &[SubjectSpans], measures: &mut Measures) {
     let tallies: Vec<_> =
         spans.par_iter().filter_map(|(subject, spans)| tally(playback, *subject, spans)).collect();
     let scored_s: f64 = tallies.iter().map(|tally| tally.scored_s).sum();
@@ -48,37 +44,42 @@ pub(super) fn measure(
 }
 
 fn tally(playback: &Playback, subject: Subject, spans: &[Range<usize>]) -> Option<Tally> {
-    let (path, frames) = (playback.timeline().path(subject)?, playback.timeline().frames());
+    let path = playback.true_path(subject)?;
+    let frames = playback.timeline().frames();
     let is_predicted = |frame| playback.mode(subject, frame).map(|mode| mode == Mode::Predicted);
     let mut total = Tally::default();
-    let (mut true_steps, mut misses) = (Vec::<f32>::new(), Vec::<f32>::new());
+    let mut true_steps = Vec::<f32>::new();
+    let mut step_errors = Vec::<f32>::new();
     for span in spans {
-        let mut before = (playback.pos(subject, span.start - 1), is_predicted(span.start - 1));
+        let mut last_pos = playback.pos(subject, span.start - 1);
+        let mut was_predicted = is_predicted(span.start - 1);
         for (frame, moment) in playback.moments(subject, span.clone()) {
-            let now = (playback.pos(subject, frame), is_predicted(frame));
-            let (pos_before, was_predicted) = std::mem::replace(&mut before, now);
-            if let Some((was, is)) = was_predicted.zip(now.1) {
+            let pos = playback.pos(subject, frame);
+            let pos_before = std::mem::replace(&mut last_pos, pos);
+            if let Some((was, is)) =
+                std::mem::replace(&mut was_predicted, is_predicted(frame)).zip(was_predicted)
+            {
                 *total.switches.get_or_insert(0) += usize::from(was != is);
             }
             let step_s = (frames[frame].at - frames[frame - 1].at).max(0.0);
-            let Some((pos, shown)) = now.0.zip(moment.shown()) else { continue };
+            let Some((pos, shown)) = pos.zip(moment.shown()) else { continue };
             let Some((true_before, true_pos)) = path.at(shown - step_s).zip(path.at(shown)) else {
                 continue;
             };
             // The clock may pass a teleport a frame sooner or later than real time would.
-            if path.samples_in(shown - 2.0 * step_s..shown + step_s).any(|it| path.is_teleport(it))
-            {
+            if path.teleports_in(shown - 2.0 * step_s..shown + step_s) {
                 continue;
             }
-            let (error, true_step) = (pos.distance(true_pos), true_pos - true_before);
+            let true_step = true_pos - true_before;
+            let error = path.error_of(pos, shown)?;
             total.scored_s += step_s;
             total.error += step_s * error;
             total.errors.push(error as f32);
             true_steps.extend(Some(true_step.length() as f32).filter(|&length| length > 0.0));
-            misses.extend(pos_before.map(|before| (pos - before).distance(true_step) as f32));
+            step_errors.extend(pos_before.map(|before| (pos - before).distance(true_step) as f32));
         }
     }
     let limit = median(&mut true_steps).map_or(f64::INFINITY, |step| POP_SHARE * step);
-    total.pops = misses.into_iter().filter(|&miss| f64::from(miss) > limit).count();
+    total.pops = step_errors.into_iter().filter(|&error| f64::from(error) > limit).count();
     Some(total)
 }

@@ -1,6 +1,7 @@
 //! Figures for a playback. Delay and smoothness always go together, since either alone is easily won.
 
 mod accuracy;
+mod freezes;
 #[cfg(test)]
 mod tests;
 mod timing;
@@ -9,16 +10,22 @@ use std::ops::Range;
 
 use serde::Serialize;
 
-pub(crate) use self::timing::layered;
+pub(crate) use self::{
+    freezes::{Freeze, LEAST_FREEZE_S, is_frozen},
+    timing::layered,
+};
 use crate::{
     playback::{Basis, Playback, overlap},
-    timeline::Subject,
+    timeline::{LongFrame, Subject},
 };
 
 /// The milliseconds of delay that one millisecond a second of stutter is worth, unless set.
 pub const DEFAULT_SMOOTHNESS: f64 = 10.0;
 /// A clock may run this much faster or slower than real time before it counts as stutter.
 pub const FREE_DRIFT: f64 = 0.05;
+
+/// A subject, and the spans of frames in which it counts.
+type SubjectSpans = (Subject, Vec<Range<usize>>);
 
 /// What to measure, and how to weigh it. By default: everything, by the clock alone.
 ///
@@ -76,7 +83,7 @@ impl Scoring {
     }
 
     /// Each subject that counts, with its frames that do.
-    fn spans(&self, playback: &Playback) -> Vec<(Subject, Vec<Range<usize>>)> {
+    fn spans(&self, playback: &Playback) -> Vec<SubjectSpans> {
         let frames = playback.timeline().frames_in(self.times.clone());
         let subjects = playback.timeline().subjects();
         let spans = |subject| {
@@ -85,7 +92,7 @@ impl Scoring {
             (!spans.is_empty()).then_some((subject, spans))
         };
         subjects
-            .filter(|&it| self.subject.is_none_or(|only| only == it))
+            .filter(|&subject| self.subject.is_none_or(|only| only == subject))
             .filter_map(spans)
             .collect()
     }
@@ -118,6 +125,9 @@ pub struct Measures {
     pub least_margin_ms: Option<f64>,
     /// The time spent with no margin left, in per cent.
     pub starved_percent: Option<f64>,
+    /// The time spent drawn past the newest sample, in per cent. The clock runs evenly there, so it
+    /// adds no stutter, and may bring the cost below the bound. It is paid for in error and pops.
+    pub extrapolated_percent: Option<f64>,
     /// Times that something ran at under half speed and lost 25 ms by it. Entities that freeze
     /// together count once.
     pub freezes: Option<u64>,
@@ -135,6 +145,8 @@ pub struct Measures {
     pub switches_per_min: Option<f64>,
     /// The time that counted, added up over entities.
     pub scored_s: f64,
+    /// Why the figures are not given although frames were recorded: they could not have been true.
+    pub withheld: Option<&'static str>,
 }
 
 impl Measures {
@@ -149,6 +161,7 @@ impl Measures {
             margin_ms: None,
             least_margin_ms: None,
             starved_percent: None,
+            extrapolated_percent: None,
             freezes: None,
             longest_freeze_ms: None,
             long_frames: None,
@@ -157,6 +170,7 @@ impl Measures {
             pops_per_min: None,
             switches_per_min: None,
             scored_s: 0.0,
+            withheld: None,
         }
     }
 }
@@ -169,14 +183,27 @@ impl Playback {
 
     /// The figures that `scoring` asks for.
     pub fn measures_by(&self, scoring: &Scoring) -> Measures {
+        self.measures_and_freezes(scoring).0
+    }
+
+    /// As [`measures_by`](Self::measures_by), with the freezes that it counts.
+    pub(crate) fn measures_and_freezes(&self, scoring: &Scoring) -> (Measures, Vec<Freeze>) {
         let spans = scoring.spans(self);
         let mut measures =
             Measures { smoothness: scoring.smoothness, ..Measures::unknown(self.basis()) };
-        timing::measure(self, &spans, &mut measures);
+        let freezes = timing::measure(self, &spans, &mut measures);
+        if measures.delay_ms.is_some() && self.basis() != Basis::Replayed {
+            let frames = self.timeline().frames_in(scoring.times.clone());
+            let counts = |long: &&LongFrame| {
+                frames.contains(&long.frame) && long.is_judged && !long.is_in_background
+            };
+            measures.long_frames =
+                Some(self.timeline().long_frames().iter().filter(counts).count() as u64);
+        }
         if scoring.with_poses {
             accuracy::measure(self, &spans, &mut measures);
         }
-        measures
+        (measures, freezes)
     }
 }
 

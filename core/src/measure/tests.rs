@@ -87,8 +87,7 @@ fn the_shown_moment_is_found_on_a_path_that_doubles_back() {
 
 #[test]
 fn what_nobody_sees_is_left_out() {
-    let pauses: [Vec<Event>; 3] = [
-        vec![Focus::new(4.9, false).into(), Focus::new(5.1, true).into()],
+    let pauses: [Vec<Event>; 2] = [
         vec![Hold::new(4.9, 1).into(), Hold::new(5.1, 1).released(true).into()],
         vec![Dropped::new(4.95).into()],
     ];
@@ -99,6 +98,13 @@ fn what_nobody_sees_is_left_out() {
     assert_near(Game { clock: freezing, x: resting, ..Game::default() }.measures().cost, 100.0);
     let owned = Game { others: vec![Spawn::new(0.0, 1).owned(true).into()], ..Game::default() };
     assert_eq!(owned.measures(), Measures::unknown(Basis::Recorded));
+}
+
+#[test]
+fn frames_that_keep_their_pace_are_judged_focused_or_not() {
+    let unfocused =
+        Game { clock: freezing, others: vec![Focus::new(0.0, false).into()], ..Game::default() };
+    assert_eq!(unfocused.measures(), Game { clock: freezing, ..Game::default() }.measures());
 }
 
 #[test]

@@ -1,125 +1,138 @@
 //! The figures that need only the clock. Subjects that share a frame series are measured once, and
-//! weighed.
+//! weighed by their number.
 
 use std::{collections::BTreeMap, ops::Range};
 
 use rayon::prelude::*;
 
-use super::{Measures, stutter_s};
+use super::{
+    Measures, SubjectSpans,
+    freezes::{self, Freeze},
+    stutter_s,
+};
 use crate::{
-    playback::{Basis, FrameSeries, Playback},
-    stats::median,
-    timeline::{Subject, Timeline},
+    playback::{FrameSeries, Playback},
+    timeline::Timeline,
 };
 
-/// A frame is frozen below this share of real time.
-const FROZEN_SPEED: f64 = 0.5;
-/// A shorter freeze is hard to see.
-const MIN_FREEZE_S: f64 = 0.025;
-const LONG_FRAME_TIMES: f64 = 2.0;
-const LONG_FRAME_EXTRA_S: f64 = 0.02;
-/// The usual frame time is the median of about this many frames.
-const USUAL_FRAME_SAMPLES: usize = 1024;
+/// No game draws further behind its packets than this, or further ahead of them.
+const POSSIBLE_DELAY_S: Range<f64> = -2.0..60.0;
+const IMPOSSIBLE_DELAY: &str =
+    "The render clock is nowhere near the stamps, so it is on another timeline.";
+const OFF_THE_PATH: &str =
+    "No clock was recorded, and the drawn positions do not tell the moment that they show.";
 
 /// Sums over time, and what cannot be summed.
-#[derive(Default)]
 struct Tally {
     scored_s: f64,
+    /// These two are in seconds, times the seconds for which they held.
     delay: f64,
-    stutter_s: f64,
     margin: f64,
+    stutter_s: f64,
     starved_s: f64,
-    least_margin_s: Option<f64>,
-    /// Each with the time that it lost.
-    freezes: Vec<(Range<usize>, f64)>,
+    extrapolated_s: f64,
+    least_margin_s: f32,
+    freezes: Vec<Freeze>,
 }
 
+/// Fills in the figures of the clock, and gives the freezes that it counted.
 pub(super) fn measure(
     playback: &Playback,
-    spans: &[(Subject, Vec<Range<usize>>)],
+    spans: &[SubjectSpans],
     measures: &mut Measures,
-) {
+) -> Vec<Freeze> {
     let mut spans_of_series = BTreeMap::<usize, Vec<Range<usize>>>::new();
     for (subject, spans) in spans {
-        if let Some(index) = playback.series_index_of(*subject) {
-            spans_of_series.entry(index).or_default().extend_from_slice(spans);
+        let Some(series) = playback.series_index_of(*subject) else { continue };
+        if playback.series[series].is_lost() {
+            measures.withheld = Some(OFF_THE_PATH);
+        } else {
+            spans_of_series.entry(series).or_default().extend_from_slice(spans);
         }
     }
     let tallies: Vec<_> = (spans_of_series.par_iter())
-        .map(|(&index, spans)| tally(playback.timeline(), &playback.series[index], spans))
+        .map(|(&series, spans)| tally(playback.timeline(), &playback.series[series], spans))
         .collect();
     let sum = |part: fn(&Tally) -> f64| tallies.iter().map(part).sum::<f64>();
     let scored_s = sum(|tally| tally.scored_s);
-    if !(scored_s > 0.0 && (sum(|it| it.delay) + sum(|it| it.stutter_s)).is_finite()) {
-        return;
+    if !(scored_s > 0.0 && sum(|tally| tally.delay + tally.stutter_s).is_finite()) {
+        return Vec::new();
     }
-    let mean_ms = |part| sum(part) / scored_s * 1e3;
-    let (delay_ms, stutter) = (mean_ms(|tally| tally.delay), mean_ms(|tally| tally.stutter_s));
-    let freezes = merged(tallies.iter().flat_map(|tally| tally.freezes.iter().cloned()).collect());
-    let least_margin_s = tallies.iter().filter_map(|tally| tally.least_margin_s).reduce(f64::min);
+    let mean = |part| sum(part) / scored_s;
+    let is_recorded = playback.basis() != crate::playback::Basis::Replayed;
+    if is_recorded && !POSSIBLE_DELAY_S.contains(&mean(|tally| tally.delay)) {
+        measures.withheld = Some(IMPOSSIBLE_DELAY);
+        return Vec::new();
+    }
+
+    let delay_ms = mean(|tally| tally.delay) * 1e3;
+    let stutter_ms_per_s = mean(|tally| tally.stutter_s) * 1e3;
+    let freezes = freezes::visible(tallies.iter().flat_map(|tally| tally.freezes.iter().cloned()));
+    let least_margin_s =
+        tallies.iter().map(|tally| tally.least_margin_s).fold(f32::INFINITY, f32::min);
+    let finite = |figure: f64| figure.is_finite().then_some(figure);
     *measures = Measures {
         delay_ms: Some(delay_ms),
-        stutter_ms_per_s: Some(stutter),
-        cost: Some(delay_ms + measures.smoothness * stutter),
-        margin_ms: Some(mean_ms(|tally| tally.margin)).filter(|it| it.is_finite()),
-        least_margin_ms: least_margin_s.map(|margin_s| margin_s * 1e3),
+        stutter_ms_per_s: Some(stutter_ms_per_s),
+        cost: Some(delay_ms + measures.smoothness * stutter_ms_per_s),
+        margin_ms: finite(mean(|tally| tally.margin) * 1e3),
+        least_margin_ms: finite(f64::from(least_margin_s) * 1e3),
         starved_percent: Some(100.0 * sum(|tally| tally.starved_s) / scored_s),
+        extrapolated_percent: Some(100.0 * mean(|tally| tally.extrapolated_s)),
         freezes: Some(freezes.len() as u64),
-        longest_freeze_ms: Some(freezes.iter().map(|it| it.1 * 1e3).fold(0.0, f64::max)),
-        long_frames: (playback.basis() != Basis::Replayed)
-            .then(|| long_frames(playback.timeline(), spans_of_series.into_values().flatten())),
+        longest_freeze_ms: Some(
+            freezes.iter().map(|freeze| freeze.lost_s * 1e3).fold(0.0, f64::max),
+        ),
         scored_s,
+        withheld: None,
         ..measures.clone()
     };
+    freezes
 }
 
 fn tally(timeline: &Timeline, series: &FrameSeries, spans: &[Range<usize>]) -> Tally {
-    let mut total = Tally::default();
+    let mut total = Tally {
+        scored_s: 0.0,
+        delay: 0.0,
+        margin: 0.0,
+        stutter_s: 0.0,
+        starved_s: 0.0,
+        extrapolated_s: 0.0,
+        least_margin_s: f32::INFINITY,
+        freezes: Vec::new(),
+    };
     for (frames, subjects) in layered(spans) {
         let floor = timeline.run_of_frame(frames.start).floor;
         let with_before = frames.start - 1..frames.end;
         let mut steps =
             timeline.frames()[with_before.clone()].iter().zip(series.moments(with_before));
         let Some(mut before) = steps.next() else { continue };
-        let mut least_margin_s = f32::INFINITY;
         for (frame, now) in frames.zip(steps) {
-            let ((times_before, moment_before), (times, moment)) = (before, now);
-            before = now;
-            let (step_s, shown_step_s) =
-                (times.at - times_before.at, moment.shown - moment_before.shown);
+            let (times_before, moment_before) = std::mem::replace(&mut before, now);
+            let (times, moment) = now;
+            let step_s = times.at - times_before.at;
+            let mut shown_step_s = moment.shown - moment_before.shown;
             if step_s < 0.0 || shown_step_s.is_nan() {
                 continue;
             }
             let weight_s = step_s * subjects;
             total.scored_s += weight_s;
-            total.delay += weight_s * (times.at - floor.at(times.at) - moment.shown);
-            let is_off_clock = moment.is_off_clock || moment_before.is_off_clock;
-            let shown_step_s = if is_off_clock { step_s } else { shown_step_s };
-            total.stutter_s += subjects * stutter_s(shown_step_s, step_s);
+            total.delay += weight_s * floor.delay_s(times.at, moment.shown);
             total.margin += weight_s * f64::from(moment.margin_s);
-            total.starved_s += if moment.is_starved() && !is_off_clock { weight_s } else { 0.0 };
-            least_margin_s = least_margin_s.min(moment.margin_s);
-            if shown_step_s < FROZEN_SPEED * step_s {
-                total.freeze(frame, step_s - shown_step_s.max(0.0));
+            total.least_margin_s = total.least_margin_s.min(moment.margin_s);
+            if moment.is_off_clock || moment_before.is_off_clock {
+                shown_step_s = step_s;
+            } else if moment.is_starved() {
+                total.starved_s += weight_s;
+                total.extrapolated_s += if moment.is_past_newest { weight_s } else { 0.0 };
+            }
+            total.stutter_s += subjects * stutter_s(shown_step_s, step_s);
+            if freezes::is_frozen(shown_step_s, step_s) {
+                freezes::add(&mut total.freezes, frame, step_s - shown_step_s.max(0.0));
             }
         }
-        let least =
-            [total.least_margin_s, Some(least_margin_s.into()).filter(|it: &f64| it.is_finite())];
-        total.least_margin_s = least.into_iter().flatten().reduce(f64::min);
     }
-    total.freezes.retain(|&(_, lost_s)| lost_s >= MIN_FREEZE_S);
     total
-}
-
-impl Tally {
-    fn freeze(&mut self, frame: usize, lost_s: f64) {
-        match self.freezes.last_mut() {
-            Some((frames, total_s)) if frames.end == frame => {
-                (frames.end, *total_s) = (frame + 1, *total_s + lost_s);
-            }
-            _ => self.freezes.push((frame..frame + 1, lost_s)),
-        }
-    }
 }
 
 /// Cuts overlapping spans into pieces, in order, each with the number of spans that cover it.
@@ -129,32 +142,10 @@ pub(crate) fn layered(spans: &[Range<usize>]) -> Vec<(Range<usize>, f64)> {
     edges.sort_unstable();
     let mut depth = 0;
     let piece = |pair: &[(usize, i32)]| {
-        depth += pair[0].1;
-        (depth > 0 && pair[0].0 < pair[1].0).then(|| (pair[0].0..pair[1].0, depth.into()))
+        let (from, change) = pair[0];
+        let (to, _) = pair[1];
+        depth += change;
+        (depth > 0 && from < to).then(|| (from..to, depth.into()))
     };
     edges.windows(2).filter_map(piece).collect()
-}
-
-/// Freezes that overlap become one, as long as the longest.
-fn merged(mut freezes: Vec<(Range<usize>, f64)>) -> Vec<(Range<usize>, f64)> {
-    freezes.sort_by_key(|(frames, _)| frames.start);
-    freezes.dedup_by(|(frames, lost_s), kept| {
-        let overlaps = frames.start < kept.0.end;
-        if overlaps {
-            *kept = (kept.0.start..kept.0.end.max(frames.end), kept.1.max(*lost_s));
-        }
-        overlaps
-    });
-    freezes
-}
-
-fn long_frames(timeline: &Timeline, spans: impl Iterator<Item = Range<usize>>) -> u64 {
-    let frames = timeline.frames();
-    let steps_s =
-        |stride| (1..frames.len()).step_by(stride).map(|it| frames[it].at - frames[it - 1].at);
-    let mut sample: Vec<_> = steps_s((frames.len() / USUAL_FRAME_SAMPLES) | 1).collect();
-    let usual_s = median(&mut sample).unwrap_or(0.0);
-    let limit_s = (usual_s * LONG_FRAME_TIMES).max(usual_s + LONG_FRAME_EXTRA_S);
-    let scored = layered(&spans.collect::<Vec<_>>()).into_iter().flat_map(|(frames, _)| frames);
-    scored.filter(|&frame| frames[frame].at - frames[frame - 1].at > limit_s).count() as u64
 }

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use glam::DVec3;
 
-use crate::timeline::Path;
+use crate::timeline::{Approach, Path};
 
 /// How far the search reaches around the expected moment, and past the newest sample.
 const REACH_S: f64 = 0.5;
@@ -19,14 +19,33 @@ const FIRST_GUESS_S: f64 = 0.1;
 const MAX_SEGMENTS: usize = 256;
 /// A second off the expected moment weighs as much as this many seconds of movement off the path.
 const STEADINESS: f64 = 0.05;
+/// A pass that heads the other way than the entity counts as this much further from the expected moment.
+const WRONG_WAY_S: f64 = 0.15;
 /// A pass that is this close, in seconds of movement, ends the search.
 const ON_THE_PATH_S: f64 = 1e-5;
 
+/// Where the path comes closest to a position.
 #[derive(Clone, Copy)]
-struct Pass {
-    shown: f64,
-    distance: f64,
-    speed: f64,
+pub(super) struct Pass {
+    pub(super) shown: f64,
+    pub(super) distance: f64,
+    velocity: DVec3,
+}
+
+impl Pass {
+    pub(super) fn speed(&self) -> f64 {
+        self.velocity.length()
+    }
+}
+
+/// The search for the moment that one drawn position shows.
+#[derive(Clone, Copy)]
+pub(super) struct Search<'a> {
+    pub(super) path: &'a Path<'a>,
+    pub(super) pos: DVec3,
+    /// The way that the entity is going, or zero where that is not known.
+    pub(super) heading: DVec3,
+    pub(super) newest_sent: f64,
 }
 
 /// The moment at which `path` is at `pos`. `expected` is where a steady clock would be by now.
@@ -36,72 +55,101 @@ pub(crate) fn shown(
     expected: Option<f64>,
     newest_sent: f64,
 ) -> Option<f64> {
-    let behind_s = if expected.is_some() { BEHIND_S } else { FIRST_BEHIND_S };
-    let guess = expected.unwrap_or(newest_sent - FIRST_GUESS_S).min(newest_sent + REACH_S);
-    let pass = |to: usize| closest_pass(path, to, pos, guess, newest_sent);
-    let within = |sample: usize| sample.min(path.sample_count() - 1).max(1);
-    if path.sample_count() < 2 {
-        return (path.sample_count() == 1).then(|| path.sent(0));
-    }
-
-    let near = pass(within(path.count_up_to(guess)));
-    if let Some(near) =
-        near.filter(|it| expected.is_some() && it.distance <= ON_THE_PATH_S * it.speed)
-    {
-        return Some(near.shown);
-    }
-    let segments = |sents: Range<f64>| {
-        let samples = path.samples_in(sents);
-        let last = within(samples.end);
-        within(samples.start).max(last.saturating_sub(MAX_SEGMENTS))..last + 1
-    };
-    let around = segments(guess - REACH_S..(guess + REACH_S).min(newest_sent + REACH_S));
-    let recent = segments(newest_sent - behind_s..newest_sent + REACH_S);
-    let mut passes = Vec::with_capacity(around.len() + recent.len());
-    passes.extend(around.clone().chain(recent.filter(|to| !around.contains(to))).filter_map(pass));
-    let (count, passes) = (passes.len(), passes.iter());
-
-    let speed = passes.clone().map(|pass| pass.speed).sum::<f64>() / count as f64;
-    let cost = |pass: &Pass| {
-        let off_s = (pass.shown - guess).abs();
-        (pass.distance + STEADINESS * speed * off_s.min(REACH_S), off_s)
-    };
-    let cheaper =
-        |a: &&Pass, b: &&Pass| cost(a).partial_cmp(&cost(b)).unwrap_or(std::cmp::Ordering::Equal);
-    passes.min_by(cheaper).map(|pass| pass.shown)
+    let search = Search { path, pos, heading: DVec3::ZERO, newest_sent };
+    search.best_pass(expected).map(|pass| pass.shown)
 }
 
-/// Where the segment that ends at sample `to` comes closest to `pos`.
-#[inline]
-fn closest_pass(
-    path: &Path<'_>,
-    to: usize,
-    pos: DVec3,
-    guess: f64,
-    newest_sent: f64,
-) -> Option<Pass> {
-    let (from_sent, from_pos) = (path.sent(to - 1), path.pos(to - 1)?);
-    let (span_s, step) = (path.sent(to) - from_sent, path.pos(to)? - from_pos);
-    if path.is_teleport(to)
-        && pos.distance_squared(from_pos + step) < pos.distance_squared(from_pos)
-    {
-        return Some(Pass {
-            shown: path.sent(to),
-            distance: pos.distance(from_pos + step),
-            speed: 0.0,
-        });
+impl Search<'_> {
+    /// The best of the passes around `expected`, and in the recent past.
+    pub(super) fn best_pass(&self, expected: Option<f64>) -> Option<Pass> {
+        let Self { path, newest_sent, .. } = *self;
+        if path.sample_count() < 2 {
+            let only = (path.sample_count() == 1).then(|| path.sent(0))?;
+            let distance = path.pos(0).map_or(0.0, |pos| pos.distance(self.pos));
+            return Some(Pass { shown: only, distance, velocity: DVec3::ZERO });
+        }
+        let guess = expected.unwrap_or(newest_sent - FIRST_GUESS_S).min(newest_sent + REACH_S);
+        let is_certain =
+            |pass: &Pass| pass.distance <= ON_THE_PATH_S * pass.speed() && !self.is_wrong_way(pass);
+        if let Some(near) = self.pass_near(guess).filter(is_certain).filter(|_| expected.is_some())
+        {
+            return Some(near);
+        }
+
+        let behind_s = if expected.is_some() { BEHIND_S } else { FIRST_BEHIND_S };
+        let around =
+            self.segments_in(guess - REACH_S..(guess + REACH_S).min(newest_sent + REACH_S));
+        let recent = self.segments_in(newest_sent - behind_s..newest_sent + REACH_S);
+        let segments = around.clone().chain(recent.filter(|to| !around.contains(to)));
+        let passes: Vec<_> = segments.filter_map(|to| self.pass_on(to, guess)).collect();
+
+        let speed = passes.iter().map(|pass| pass.speed()).sum::<f64>() / passes.len() as f64;
+        let cost = |pass: &Pass| {
+            let off_s = (pass.shown - guess).abs();
+            let wrong_way_s = if self.is_wrong_way(pass) { WRONG_WAY_S } else { 0.0 };
+            (pass.distance + STEADINESS * speed * (off_s.min(REACH_S) + wrong_way_s), off_s)
+        };
+        let by_cost =
+            |a: &Pass, b: &Pass| cost(a).partial_cmp(&cost(b)).unwrap_or(std::cmp::Ordering::Equal);
+        passes.into_iter().min_by(by_cost)
     }
-    if path.is_teleport(to) || step == DVec3::ZERO {
-        // Nothing tells the time where nothing moves, but no sample is shown before it has come.
-        let shown = guess.min(path.sent(to)).min(newest_sent).max(from_sent);
-        return Some(Pass { shown, distance: pos.distance(from_pos), speed: 0.0 });
+
+    /// The closest pass on the one segment in which `guess` lies.
+    pub(super) fn pass_near(&self, guess: f64) -> Option<Pass> {
+        self.pass_on(self.nearest_segment(self.path.count_up_to(guess)), guess)
     }
-    // An extrapolated entity may be past the last sample that there is.
-    let most = if to + 1 == path.sample_count() { 1.0 + REACH_S / span_s } else { 1.0 };
-    let fraction = ((pos - from_pos).dot(step) / step.length_squared()).max(0.0).min(most);
-    Some(Pass {
-        shown: if fraction == 1.0 { path.sent(to) } else { from_sent + fraction * span_s },
-        distance: pos.distance(from_pos + step * fraction),
-        speed: step.length() / span_s,
-    })
+
+    pub(super) fn is_wrong_way(&self, pass: &Pass) -> bool {
+        pass.velocity.dot(self.heading) < 0.0
+    }
+
+    /// Segments are numbered by the sample that ends them.
+    fn nearest_segment(&self, sample: usize) -> usize {
+        sample.min(self.path.sample_count() - 1).max(1)
+    }
+
+    fn segments_in(&self, sents: Range<f64>) -> Range<usize> {
+        let samples = self.path.samples_in(sents);
+        let last = self.nearest_segment(samples.end);
+        self.nearest_segment(samples.start).max(last.saturating_sub(MAX_SEGMENTS))..last + 1
+    }
+
+    /// Where the segment that ends at sample `to` comes closest.
+    #[inline]
+    fn pass_on(&self, to: usize, guess: f64) -> Option<Pass> {
+        let Self { path, pos, newest_sent, .. } = *self;
+        let segment = path.segment(to)?;
+        let step = segment.step();
+        let is_teleport = segment.approach == Approach::Teleports;
+        if is_teleport && pos.distance_squared(segment.to) < pos.distance_squared(segment.from) {
+            let distance = pos.distance(segment.to);
+            return Some(Pass { shown: segment.to_sent, distance, velocity: DVec3::ZERO });
+        }
+        let fraction = (pos - segment.from).dot(step) / step.length_squared();
+        let still_rests = segment.approach == Approach::Rests && fraction <= 0.0;
+        if is_teleport || step == DVec3::ZERO || still_rests {
+            // Nothing tells the time where nothing moves, but no sample is shown before it has come.
+            let latest =
+                if still_rests { segment.from_sent } else { segment.to_sent.min(newest_sent) };
+            let shown = guess.min(latest).max(path.sent(to - 1));
+            return Some(Pass {
+                shown,
+                distance: pos.distance(segment.from),
+                velocity: DVec3::ZERO,
+            });
+        }
+        // An extrapolated entity may be past the last sample that there is.
+        let span_s = segment.to_sent - segment.from_sent;
+        let most = if to + 1 == path.sample_count() { 1.0 + REACH_S / span_s } else { 1.0 };
+        let fraction = fraction.max(0.0).min(most);
+        Some(Pass {
+            shown: if fraction == 1.0 {
+                segment.to_sent
+            } else {
+                segment.from_sent + fraction * span_s
+            },
+            distance: pos.distance(segment.from + step * fraction),
+            velocity: step / span_s,
+        })
+    }
 }

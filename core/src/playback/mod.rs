@@ -2,9 +2,12 @@
 //! read both through the same type.
 
 pub(crate) mod estimate;
+mod follower;
+mod method;
 mod moment;
 mod prediction;
 mod recorded;
+mod shown;
 
 use std::{ops::Range, sync::Arc};
 
@@ -87,15 +90,28 @@ pub(crate) struct FrameSeries {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Poses {
-    /// They are in the capture's frames.
+    /// The series has not begun.
     #[default]
-    Recorded,
+    None,
+    /// They are in the capture's frames.
+    Recorded(Box<shown::ReadSoFar>),
     /// They are blended from the samples when asked for.
     Blends(Column<Option<Blend>>),
     Stored(Column<Option<Stored>>),
 }
 
 impl FrameSeries {
+    /// How it was read, if it is the game's own.
+    fn method(&self) -> Option<method::Method> {
+        let Poses::Recorded(read) = &self.poses else { return None };
+        Some(read.method)
+    }
+
+    /// Whether its moments were estimated from positions that are nowhere near the path.
+    pub(crate) fn is_lost(&self) -> bool {
+        matches!(&self.poses, Poses::Recorded(read) if read.follower.is_lost())
+    }
+
     pub(crate) fn frames(&self) -> Range<usize> {
         self.first_frame..self.first_frame + self.moments.len()
     }
@@ -150,7 +166,7 @@ impl Playback {
         let series = self.series_of(subject).filter(|_| !frames.is_empty());
         frames
             .clone()
-            .zip(series.into_iter().flat_map(move |it| it.moments(frames.clone()).copied()))
+            .zip(series.into_iter().flat_map(move |series| series.moments(frames.clone()).copied()))
     }
 
     /// The frames that count for a subject and that it has moments in, each with one before it.
@@ -158,15 +174,28 @@ impl Playback {
         let own = self.frames(subject);
         let scored = self.timeline.life(subject).into_iter().flat_map(|life| &life.scored);
         scored
-            .map(move |it| overlap(it.clone(), own.start + 1..own.end))
-            .filter(|it| !it.is_empty())
+            .map(move |span| overlap(span.clone(), own.start + 1..own.end))
+            .filter(|span| !span.is_empty())
+    }
+
+    /// Whether a subject's shown moments come from a render clock, and not from its positions.
+    pub(crate) fn has_clock(&self, subject: Subject) -> bool {
+        let method = self.series_of(subject).and_then(FrameSeries::method);
+        !method.is_some_and(method::Method::is_estimated)
+    }
+
+    /// How far the screen is behind the fastest packet, for one subject in one frame.
+    pub fn delay_s(&self, subject: Subject, frame: usize) -> Option<f64> {
+        let floor = self.timeline.run_of_frame(frame).floor;
+        let at = self.timeline.frames().get(frame)?.at;
+        Some(floor.delay_s(at, self.moment(subject, frame)?.shown()?))
     }
 
     /// Where an entity is on screen in a frame. In a replay it stays put when the engine gives nothing.
     #[inline]
     pub fn pos(&self, subject: Subject, frame: usize) -> Option<DVec3> {
         self.pose_from(subject, frame, |samples, row| samples.pos(row).map(Pose::at))
-            .map(|it| it.pos)
+            .map(|pose| pose.pos)
     }
 
     /// As [`pos`](Self::pos), with the rest of the pose.
@@ -176,7 +205,8 @@ impl Playback {
 
     /// How an entity's pose in a frame was made, if that is known.
     pub fn mode(&self, subject: Subject, frame: usize) -> Option<Mode> {
-        let Some(entity) = self.timeline.entity(subject).filter(|it| self.is_as_recorded(it))
+        let Some(entity) =
+            self.timeline.entity(subject).filter(|entity| self.is_as_recorded(entity))
         else {
             return self.moment(subject, frame)?.mode;
         };
@@ -193,12 +223,15 @@ impl Playback {
     /// Whether an entity is extrapolated or predicted in any frame.
     pub fn ever_runs_ahead(&self, subject: Subject) -> bool {
         if self.basis != Basis::Replayed {
-            return self.timeline.entity(subject).is_some_and(|it| it.drawn.ever_runs_ahead());
+            return self
+                .timeline
+                .entity(subject)
+                .is_some_and(|entity| entity.drawn.ever_runs_ahead());
         }
         let series =
             self.series_of(subject).filter(|series| matches!(series.poses, Poses::Stored(_)));
         series.is_some_and(|series| {
-            series.moments.iter().any(|it| it.mode.is_some_and(Mode::runs_ahead))
+            series.moments.iter().any(|moment| moment.mode.is_some_and(Mode::runs_ahead))
         })
     }
 
@@ -222,12 +255,12 @@ impl Playback {
         let frame = if has_stopped { series.frames().last()? } else { frame };
         let row = frame.checked_sub(series.first_frame)?;
         match &series.poses {
-            Poses::Recorded => None,
+            Poses::None | Poses::Recorded(_) => None,
             Poses::Stored(poses) => poses.get(row)?.as_ref().map(Stored::pose),
             Poses::Blends(blends) => {
                 let Blend { from, to, fraction } = (*blends.get(row)?)?;
-                let samples =
-                    Some(&entity.samples).filter(|it| it.has_positions() || it.has_rotations())?;
+                let samples = Some(&entity.samples)
+                    .filter(|samples| samples.has_positions() || samples.has_rotations())?;
                 let to = to as usize;
                 let to = Received { pose: sample(samples, to)?, teleport: samples.is_teleport(to) };
                 let from = sample(samples, from as usize).unwrap_or(to.pose);

@@ -18,6 +18,8 @@ pub struct Moment {
     pub(crate) mode: Option<Mode>,
     pub(crate) is_fresh: bool,
     pub(crate) is_off_clock: bool,
+    /// The pose runs on past the newest sample.
+    pub(crate) is_past_newest: bool,
 }
 
 impl Moment {
@@ -31,6 +33,7 @@ impl Moment {
         mode: None,
         is_fresh: false,
         is_off_clock: false,
+        is_past_newest: false,
     };
 
     /// The timing of a frame. `shown` is `None` where there is no output, and stays as `before`.
@@ -41,7 +44,8 @@ impl Moment {
         shown: Option<f64>,
         newest_sent: Option<f64>,
     ) -> Self {
-        let (clock, newest_sent) = (clock.unwrap_or(f64::NAN), newest_sent.unwrap_or(f64::NAN));
+        let clock = clock.unwrap_or(f64::NAN);
+        let newest_sent = newest_sent.unwrap_or(f64::NAN);
         let on_screen = shown.unwrap_or(before.shown);
         let margin_s = newest_sent - if clock.is_nan() { on_screen } else { clock };
         Self {
@@ -49,6 +53,7 @@ impl Moment {
             shown: on_screen,
             margin_s: margin_s as f32,
             is_fresh: shown.is_some(),
+            is_past_newest: on_screen > newest_sent,
             ..Self::BLANK
         }
     }

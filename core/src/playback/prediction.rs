@@ -9,7 +9,7 @@ use crate::{
     Pose,
     engine::Drawn,
     event::{Event, Mode},
-    timeline::Subject,
+    timeline::{Path, Subject},
 };
 
 /// A prediction was compared with the server's state.
@@ -41,7 +41,7 @@ impl Stored {
             rot: pose.rot.as_quat(),
             unbent: drawn.unbent.as_vec3(),
             steps_ahead: drawn.steps_ahead.and_then(|steps| steps.try_into().ok()),
-            rollback: drawn.rollback.map(|it| (it.depth as u16, it.error as f32)),
+            rollback: drawn.rollback.map(|rollback| (rollback.depth as u16, rollback.error as f32)),
         })
     }
 
@@ -60,8 +60,12 @@ impl Playback {
     /// that are alive, the first.
     pub fn owned_at(&self, frame: usize) -> Option<Subject> {
         let entities = self.timeline.capture().entities().iter().enumerate();
-        let mut owned = entities.filter(|it| it.1.is_owned()).map(|it| Subject::Entity(it.0));
-        owned.find(|&it| self.timeline.life(it).is_some_and(|life| life.frames.contains(&frame)))
+        let mut owned = entities
+            .filter(|(_, entity)| entity.is_owned())
+            .map(|(index, _)| Subject::Entity(index));
+        owned.find(|&subject| {
+            self.timeline.life(subject).is_some_and(|life| life.frames.contains(&frame))
+        })
     }
 
     /// The server's entity that a shadow stands in for, if it came.
@@ -86,9 +90,9 @@ impl Playback {
             return self.stored(subject, frame)?.steps_ahead.map(f64::from);
         }
         self.mode(subject, frame).filter(|mode| mode.runs_ahead())?;
-        let moment = self.moment(subject, frame)?;
-        let newest_sent = moment.clock().or(moment.shown())? + moment.margin_s()?;
-        Some((moment.shown()? - newest_sent) * self.timeline.capture().header().tick_rate?)
+        let newest_sent = self.timeline.newest_stamps(subject, frame).next()??;
+        let ahead_s = self.moment(subject, frame)?.shown()? - newest_sent;
+        Some(ahead_s * self.timeline.capture().header().tick_rate?)
     }
 
     /// The part of a correction or a switch that is still to be bent or eased in: from where the
@@ -107,8 +111,16 @@ impl Playback {
 
     /// How far an entity is from its true path at the shown moment.
     pub fn error(&self, subject: Subject, frame: usize) -> Option<f64> {
-        let true_pos = self.timeline.path(subject)?.at(self.moment(subject, frame)?.shown()?)?;
-        Some(self.pos(subject, frame)?.distance(true_pos))
+        let shown = self.moment(subject, frame)?.shown()?;
+        self.true_path(subject)?.error_of(self.pos(subject, frame)?, shown)
+    }
+
+    /// The path that an entity's poses are compared with. A replay does not carry riders along with
+    /// their parents, so one that was sent in its parent's space has none there.
+    #[inline]
+    pub(crate) fn true_path(&self, subject: Subject) -> Option<Path<'_>> {
+        let path = self.timeline.path(subject)?;
+        (self.basis != Basis::Replayed || !path.is_relative()).then_some(path)
     }
 
     /// An entity's corrections within `frames`, in order. One that the game recorded without an id
@@ -123,8 +135,9 @@ impl Playback {
         }
         let others = self.timeline.capture().others();
         let first = others.partition_point(|logged| logged.frames_before < frames.start);
-        let within =
-            others.range(first..others.len()).take_while(|it| it.frames_before < frames.end);
+        let within = others
+            .range(first..others.len())
+            .take_while(|logged| logged.frames_before < frames.end);
         let corrected = |logged: &crate::capture::Logged| {
             let (Event::Correction(it), frame) = (&logged.event, logged.frames_before) else {
                 return None;

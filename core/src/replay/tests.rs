@@ -141,7 +141,12 @@ proptest! {
             // An estimate of the shown moment may use samples that come later.
             if !replay.needs_poses() {
                 prop_assert_eq!(contents(replay.playback()), contents(Replay::new(&whole, &settings).playback()));
-                prop_assert_eq!(recorded.unwrap().measures(), Playback::recorded(&whole).unwrap().measures());
+                let at_once = Playback::recorded(&whole).unwrap();
+                // So may the poses, where they overrule the clock.
+                let follows_clock = |subject| at_once.moments(subject, 0..usize::MAX).all(|(_, moment)| moment.shown() >= moment.clock() || moment.is_starved());
+                if whole.subjects().all(follows_clock) {
+                    prop_assert_eq!(recorded.unwrap().measures(), at_once.measures());
+                }
             }
             prop_assert_eq!(replay.playback().frames(Subject::Entity(0)).end, whole.frames().len());
         }

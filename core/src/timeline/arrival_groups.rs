@@ -5,7 +5,11 @@
 
 use std::{collections::HashMap, ops::Range, sync::OnceLock};
 
-use super::{FrameTimes, Run, Subject, frames::first_from, path::PathSample};
+use super::{
+    FrameTimes, Run, Subject,
+    frames::first_from,
+    path::{PathSample, PathShape},
+};
 use crate::{
     capture::{Capture, Column},
     engine::timing::{Arrival, StreamOrder},
@@ -45,19 +49,26 @@ pub(crate) struct ArrivalGroup {
     /// Each frame that brings it a stamp newer than any before, and that stamp.
     pub(super) news: Vec<(u32, f64)>,
     path_samples: OnceLock<Vec<PathSample>>,
+    pub(super) clock_shape: OnceLock<PathShape>,
 }
 
 impl ArrivalGroup {
     /// Its samples in order of stamp, without repeats.
-    pub(super) fn path_samples(&self, capture: &Capture) -> &[PathSample] {
+    pub(super) fn path_samples(&self, capture: &Capture, runs: &[Run]) -> &[PathSample] {
         self.path_samples.get_or_init(|| {
-            let Subject::Entity(lead) = self.lead else { return Vec::new() };
-            let snapshots = capture.entities()[lead].samples.snapshots().iter();
-            let sample = |(row, &snapshot): (usize, &u32)| {
-                let snapshot = &capture.snapshots()[snapshot as usize];
-                PathSample { sent: capture.stamp_of(snapshot).unwrap_or(snapshot.at), row }
+            let snapshots: Vec<u32> = match self.lead {
+                Subject::Entity(lead) => {
+                    capture.entities()[lead].samples.snapshots().iter().copied().collect()
+                }
+                Subject::Stream(run) => {
+                    runs[run].snapshots.clone().map(|index| index as u32).collect()
+                }
             };
-            let mut path_samples: Vec<_> = snapshots.enumerate().map(sample).collect();
+            let sample = |(snapshot, row): (u32, u32)| {
+                let sent = capture.stamp_or_arrival(&capture.snapshots()[snapshot as usize]);
+                PathSample { sent, row, snapshot }
+            };
+            let mut path_samples: Vec<_> = snapshots.into_iter().zip(0..).map(sample).collect();
             path_samples.sort_by(|a, b| a.sent.total_cmp(&b.sent));
             path_samples.dedup_by_key(|sample| sample.sent);
             path_samples
@@ -117,7 +128,7 @@ impl Routing {
                 frame += 1;
             }
             let is_handed = frame < run.frames.end;
-            let sent = capture.stamp_of(snapshot).unwrap_or(snapshot.at);
+            let sent = capture.stamp_or_arrival(snapshot);
             let arrival = Arrival {
                 at: snapshot.at,
                 frame_at: if is_handed { frames[frame].at } else { polled },
@@ -128,7 +139,7 @@ impl Routing {
             self.deliveries.push(Delivery {
                 snapshot: index as u32,
                 before_frame: frame as u32,
-                is_handed: is_handed && (sent - snapshot.at).is_finite(),
+                is_handed: is_handed && !snapshot.discarded && (sent - snapshot.at).is_finite(),
                 arrival,
                 samples: 0..0,
             });
@@ -141,7 +152,8 @@ impl Routing {
         let mut group_of_arrivals = HashMap::new();
         let mut has_entities = vec![false; runs.len()];
         for (index, entity) in capture.entities().iter().enumerate() {
-            let (lead, samples) = (Subject::Entity(index), &entity.samples);
+            let lead = Subject::Entity(index);
+            let samples = &entity.samples;
             if samples.is_empty() {
                 continue;
             }
@@ -198,11 +210,13 @@ impl Routing {
             oldest_sent: f64::INFINITY,
             news: Vec::new(),
             path_samples: OnceLock::new(),
+            clock_shape: OnceLock::new(),
         };
         self.groups = pending.iter().map(unopened).collect();
         let mut last_ats = vec![f64::NEG_INFINITY; pending.len()];
         for delivery in self.deliveries.iter().filter(|delivery| delivery.is_handed) {
-            let (frame, sent) = (delivery.before_frame, delivery.arrival.sent);
+            let frame = delivery.before_frame;
+            let sent = delivery.arrival.sent;
             for index in delivery.samples.clone() {
                 let index = self.samples[index as usize].0 as usize;
                 let group = &mut self.groups[index];

@@ -1,10 +1,13 @@
 //! The floor is the line under all transits, from which every delay is counted.
 //!
 //! A route change or a filling queue tilts that line as a clock skew does, so it keeps its slope only
-//! if each third of a long run has the same one.
+//! if each third of the run has the same one.
 
-/// The shortest run whose slope is believed.
+/// The slight skew of two crystals is believed only in a run of this length.
 const MIN_SKEW_SPAN_S: f64 = 60.0;
+/// A clock that is plainly wrong shows sooner: it adds up to this much, over at least this long.
+const GROSS_DRIFT_S: f64 = 0.015;
+const MIN_GROSS_SPAN_S: f64 = 5.0;
 /// How far each third's slope may be from the whole's, as a share of it.
 const AGREEMENT: f64 = 0.25;
 /// A smaller drift over the whole run changes no figure.
@@ -44,6 +47,12 @@ impl Floor {
         self.offset_s + self.skew.unwrap_or(0.0) * (at - self.origin_at)
     }
 
+    /// The delay of a frame: how far the moment that it shows is behind the fastest packet.
+    #[inline]
+    pub(crate) fn delay_s(&self, at: f64, shown: f64) -> f64 {
+        at - self.at(at) - shown
+    }
+
     /// The seconds a second that the receiver's clock gains on the sender's, where that is certain.
     pub fn skew(&self) -> Option<f64> {
         self.skew
@@ -53,14 +62,16 @@ impl Floor {
 fn agreed_slope(transits: &[Transit]) -> Option<f64> {
     let first_at = transits.first()?.0;
     let span_s = transits.last()?.0 - first_at;
-    let slope = slope_under(transits).filter(|_| span_s >= MIN_SKEW_SPAN_S)?;
-    let border = |third: f64| transits.partition_point(|it| it.0 < first_at + span_s * third / 3.0);
+    let slope = slope_under(transits).filter(|_| span_s >= MIN_GROSS_SPAN_S)?;
+    let least_drift_s = if span_s >= MIN_SKEW_SPAN_S { MIN_DRIFT_S } else { GROSS_DRIFT_S };
+    let border =
+        |third: f64| transits.partition_point(|&(at, _)| at < first_at + span_s * third / 3.0);
     let agrees = |part: &[Transit]| {
         slope_under(part).is_some_and(|own| (own - slope).abs() <= AGREEMENT * slope.abs())
     };
-    let (one, two) = (border(1.0), border(2.0));
+    let [one, two] = [1.0, 2.0].map(border);
     let thirds = [&transits[..one], &transits[one..two], &transits[two..]];
-    (slope.abs() * span_s >= MIN_DRIFT_S && thirds.into_iter().all(agrees)).then_some(slope)
+    (slope.abs() * span_s >= least_drift_s && thirds.into_iter().all(agrees)).then_some(slope)
 }
 
 /// Of all lines under the points, the closest on average is the lower hull's edge at their middle.
@@ -96,6 +107,11 @@ mod tests {
         let floor = floor(90, false, |at| 5.0 - 2e-4 * at);
         assert!((floor.skew().unwrap() + 2e-4).abs() < 1e-9);
         assert!((floor.at(50.0) - 4.99).abs() < 1e-9);
+    }
+
+    #[test]
+    fn follows_a_gross_drift_even_in_a_short_run() {
+        assert!((floor(10, false, |at| 0.04 * at).skew().unwrap() - 0.04).abs() < 1e-9);
     }
 
     #[test]

@@ -35,7 +35,10 @@ pub(super) fn of(
         return Ok(frames);
     }
     let grids: Vec<_> = runs.iter().map(|run| grid(capture, run, fps)).collect();
-    let counts = grids.iter().flat_map(|(_, stretches)| stretches).map(|it| it.end - it.start);
+    let counts = grids
+        .iter()
+        .flat_map(|(_, stretches)| stretches)
+        .map(|stretch| stretch.end - stretch.start);
     if counts.fold(0, u64::saturating_add) > MAX_FRAMES as u64 {
         return Err(TimelineError::TooLong);
     }
@@ -60,7 +63,9 @@ fn append(frames: &mut Vec<FrameTimes>, run: &Run, new: impl Iterator<Item = (f6
 
 /// The first arrival, and the steps of `1 / fps` from it that get a frame.
 fn grid(capture: &Capture, run: &Run, fps: f64) -> (f64, Vec<Range<u64>>) {
-    let mut ats = Vec::from_iter(capture.snapshots().range(run.snapshots.clone()).map(|it| it.at));
+    let mut ats = Vec::from_iter(
+        capture.snapshots().range(run.snapshots.clone()).map(|snapshot| snapshot.at),
+    );
     ats.sort_by(f64::total_cmp);
     let (Some(&first_at), Some(&last_at)) = (ats.first(), ats.last()) else { return (0.0, vec![]) };
     let step_of = |at: f64| ((at - first_at) * fps + 1e-6) as u64;

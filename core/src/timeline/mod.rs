@@ -6,17 +6,30 @@
 mod arrival_groups;
 mod floor;
 mod frames;
+mod lives;
+mod long_frames;
 mod path;
+mod rests;
 mod runs;
-mod scored;
 mod settings;
+mod shape;
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    collections::HashMap,
+    ops::Range,
+    sync::{Arc, OnceLock},
+};
 
-pub(crate) use self::arrival_groups::{ArrivalGroup, Delivery};
-pub use self::{floor::Floor, frames::FrameTimes, path::Path, runs::Run};
+pub(crate) use self::{
+    arrival_groups::{ArrivalGroup, Delivery},
+    lives::Exclusion,
+    long_frames::{LONG_FRAME_EXTRA_S, LongFrame},
+    path::{Approach, CURVE_SLACK_SHARE},
+};
+pub use self::{floor::Floor, frames::FrameTimes, lives::Life, path::Path, runs::Run};
 use crate::{
     capture::{Capture, Entity},
+    event::Id,
     link::Link,
 };
 
@@ -31,21 +44,6 @@ pub enum Subject {
     Entity(usize),
     /// The whole stream of the run with this index, where its snapshots list no entity.
     Stream(usize),
-}
-
-/// When a [`Subject`] exists and when it is judged, as indices into [`Timeline::frames`].
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct Life {
-    /// The run that it lives in.
-    pub run: usize,
-    /// From its first mention to its end.
-    pub frames: Range<usize>,
-    /// The frames that count, in order. Left out are the warm-up, the recorder's own drops, and
-    /// where it is owned, held, resting or unfocused. A run's first frame never counts.
-    pub scored: Vec<Range<usize>>,
-    /// An index into [`Timeline::arrival_groups`], if it has any sample.
-    pub(crate) group: Option<usize>,
 }
 
 /// Why a capture cannot be laid out.
@@ -92,8 +90,14 @@ struct Layout {
     frames: Vec<FrameTimes>,
     link: Link,
     routing: arrival_groups::Routing,
+    long_frames: Vec<LongFrame>,
+    left_out_kinds: Vec<String>,
     entity_lives: Vec<Life>,
     stream_lives: Vec<Option<Life>>,
+    /// By entity.
+    shapes: Vec<OnceLock<path::PathShape>>,
+    /// The entities that have had each id, in turn.
+    bearers: OnceLock<HashMap<Id, Vec<usize>>>,
     changes: Vec<settings::Change>,
 }
 
@@ -108,7 +112,7 @@ impl Timeline {
         if !(1.0..=1e4).contains(&fps) {
             return Err(TimelineError::FrameRate(fps));
         }
-        let timeline = Self::lay_out(capture, fps)?;
+        let timeline = Self::lay_out(capture, fps, Vec::new())?;
         if timeline.0.routing.is_too_crowded() {
             Err(TimelineError::TooCrowded)
         } else {
@@ -118,31 +122,60 @@ impl Timeline {
 
     /// Lays out a capture only to cut a [`Clip`](crate::clip::Clip) from it, so it may be one that
     /// is too large to replay.
+    #[doc(hidden)]
     pub fn for_clips(capture: Capture) -> Result<Self, TimelineError> {
-        Self::lay_out(capture, 1.0)
+        Self::lay_out(capture, 1.0, Vec::new())
     }
 
-    fn lay_out(capture: Capture, fps: f64) -> Result<Self, TimelineError> {
+    /// The same timeline, in which entities of these kinds are neither measured nor diagnosed.
+    #[must_use]
+    pub fn leaving_out(&self, kinds: &[String]) -> Self {
+        if kinds == self.left_out_kinds() {
+            return self.clone();
+        }
+        let again = Self::lay_out(self.capture().clone(), self.0.fps, kinds.into());
+        again.expect("it has been laid out with these frames before")
+    }
+
+    /// The kinds of entity that are [left out](Self::leaving_out).
+    pub fn left_out_kinds(&self) -> &[String] {
+        &self.0.left_out_kinds
+    }
+
+    fn lay_out(
+        capture: Capture,
+        fps: f64,
+        left_out_kinds: Vec<String>,
+    ) -> Result<Self, TimelineError> {
         let mut runs = runs::of(&capture);
         let frames = frames::of(&capture, &mut runs, fps)?;
+        for run in &mut runs {
+            run.usual_frame_s = long_frames::usual_frame_s(&frames[run.frames.clone()]);
+        }
         let (link, routing) = rayon::join(
             || Link::of(&capture, &runs),
             || arrival_groups::Routing::of(&capture, &runs, &frames),
         );
-        let (entity_lives, stream_lives) = scored::lives(&capture, &runs, &frames, &routing);
-        let changes = settings::changes(&capture, &runs, &frames);
-        let layout = Layout {
+        let mut timeline = Self(Arc::new(Layout {
+            long_frames: long_frames::of(&capture, &runs, &frames),
+            changes: settings::changes(&capture, &runs, &frames),
+            shapes: capture.entities().iter().map(|_| OnceLock::new()).collect(),
+            bearers: OnceLock::new(),
+            entity_lives: Vec::new(),
+            stream_lives: Vec::new(),
             capture,
             fps,
             runs,
             frames,
             link,
             routing,
-            entity_lives,
-            stream_lives,
-            changes,
-        };
-        Ok(Self(Arc::new(layout)))
+            left_out_kinds,
+        }));
+        // Lives are worked out from all the rest.
+        let lives = lives::of(&timeline);
+        let layout = Arc::get_mut(&mut timeline.0).expect("it has not been shared yet");
+        (layout.entity_lives, layout.stream_lives) = lives;
+        Ok(timeline)
     }
 
     /// What was recorded.
@@ -221,11 +254,16 @@ impl Timeline {
 
     /// The snapshots that a frame is the first to see, as indices into [`Capture::snapshots`].
     pub fn snapshots_of_frame(&self, frame: usize) -> impl Iterator<Item = usize> {
-        let first = self.deliveries().partition_point(|it| (it.before_frame as usize) < frame);
-        let due = self.deliveries()[first..]
-            .iter()
-            .take_while(move |it| it.before_frame as usize == frame);
-        due.filter(|it| it.is_handed).map(|it| it.snapshot as usize)
+        let due = self.deliveries_before(frame..frame + 1).iter();
+        due.filter(|delivery| delivery.is_handed).map(|delivery| delivery.snapshot as usize)
+    }
+
+    /// The deliveries that come before any of some frames.
+    fn deliveries_before(&self, frames: Range<usize>) -> &[Delivery] {
+        let first_for = |frame: usize| {
+            self.deliveries().partition_point(|delivery| (delivery.before_frame as usize) < frame)
+        };
+        &self.deliveries()[first_for(frames.start)..first_for(frames.end)]
     }
 
     /// Every subject: the entities, then the streams.
@@ -261,11 +299,18 @@ impl Timeline {
         self.entity(subject).map_or("Stream".into(), Entity::label)
     }
 
-    /// Where an entity truly went, if snapshots gave its position.
-    pub fn path(&self, subject: Subject) -> Option<Path<'_>> {
-        let samples = &self.entity(subject)?.samples;
-        let path_samples = self.group_of(subject)?.path_samples(self.capture());
-        samples.has_positions().then(|| Path::new(samples, path_samples))
+    /// The recorded frames that took far longer than usual, in order.
+    pub(crate) fn long_frames(&self) -> &[LongFrame] {
+        &self.0.long_frames
+    }
+
+    /// Whether the stream went on between two snapshots.
+    pub(crate) fn has_snapshots_between(&self, earlier: usize, later: usize) -> bool {
+        let capture = self.capture();
+        let sent = |snapshot: usize| capture.stamp_or_arrival(&capture.snapshots()[snapshot]);
+        // Other parts of the same two ticks may stand between them, and do not count.
+        let margin_s = (sent(later) - sent(earlier)) / 20.0;
+        (sent(earlier) + margin_s..sent(later) - margin_s).contains(&sent(earlier.midpoint(later)))
     }
 
     /// For each frame from `first_frame` to the end of its run, the newest stamp that the subject
@@ -293,7 +338,15 @@ impl Timeline {
     }
 
     pub(crate) fn group_of(&self, subject: Subject) -> Option<&ArrivalGroup> {
-        Some(&self.arrival_groups()[self.life(subject)?.group?])
+        Some(&self.arrival_groups()[self.group_index_of(subject)?])
+    }
+
+    fn group_index_of(&self, subject: Subject) -> Option<usize> {
+        match self.life(subject) {
+            Some(life) => life.group,
+            // Lives are still being worked out.
+            None => self.0.routing.group_of.get(&subject).copied(),
+        }
     }
 
     /// The snapshots in the order in which engines get them.
@@ -303,7 +356,7 @@ impl Timeline {
 
     /// `at - sent` of the first snapshot that a run's engine got, even if that was before a clip.
     pub(crate) fn first_offset_s(&self, run: &Run) -> Option<f64> {
-        let first = self.deliveries()[run.snapshots.clone()].first().map(|it| it.arrival);
+        let first = self.deliveries()[run.snapshots.clone()].first().map(|first| first.arrival);
         let before_clip = self.capture().header().first_offset.filter(|_| run.index == 0);
         before_clip.or(first.map(|first| first.at - first.sent))
     }
@@ -318,14 +371,20 @@ impl Timeline {
     pub(crate) fn extends(&self, older: &Self) -> bool {
         let frame_count = older.frames().len();
         let handed = |timeline: &Self| {
-            let is_handed = |it: &&Delivery| it.frame().is_some_and(|frame| frame < frame_count);
+            let is_handed =
+                |delivery: &&Delivery| delivery.frame().is_some_and(|frame| frame < frame_count);
             let deliveries = timeline.deliveries().iter().filter(is_handed);
-            deliveries.fold((0, 0), |(count, sum), it| (count + 1, sum + u64::from(it.snapshot)))
+            // How many, and a checksum of which.
+            (
+                deliveries.clone().count(),
+                deliveries.map(|delivery| u64::from(delivery.snapshot)).sum::<u64>(),
+            )
         };
         let changes = |timeline: &Self| {
             timeline.0.changes.iter().filter(|change| change.frame < frame_count).count()
         };
-        let last = |frames: &[FrameTimes]| frames.get(frame_count.wrapping_sub(1)).map(|it| it.at);
+        let last =
+            |frames: &[FrameTimes]| frames.get(frame_count.wrapping_sub(1)).map(|frame| frame.at);
         self.capture().event_count() >= older.capture().event_count()
             && self.capture().header() == older.capture().header()
             && (self.simulated_fps(), self.send_rate())

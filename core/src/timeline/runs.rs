@@ -37,6 +37,8 @@ pub struct Run {
     pub has_stamps: bool,
     /// The least `at - sent`.
     pub floor: Floor,
+    /// The median time between its frames.
+    pub(crate) usual_frame_s: Option<f64>,
 }
 
 impl Run {
@@ -57,10 +59,12 @@ pub(super) fn of(capture: &Capture) -> Vec<Run> {
     let borders = [&[RunStart::default()], &capture.run_starts[..], &[end]].concat();
     let mut runs = Vec::<Run>::new();
     for (index, pair) in borders.windows(2).enumerate() {
-        let (snapshots, frames) =
-            (pair[0].snapshot..pair[1].snapshot, pair[0].frame..pair[1].frame);
+        let snapshots = pair[0].snapshot..pair[1].snapshot;
+        let frames = pair[0].frame..pair[1].frame;
         let arrivals = || capture.snapshots().range(snapshots.clone());
-        let arrived = span(arrivals().flat_map(|it| [it.at, it.polled.unwrap_or(it.at)]));
+        let arrived = span(
+            arrivals().flat_map(|snapshot| [snapshot.at, snapshot.polled.unwrap_or(snapshot.at)]),
+        );
         let drew = span(capture.frames().range(frames.clone()).map(|frame| frame.at));
         // Other events are often declared at a time of 0, so they do not stretch a run.
         let others = capture.others().iter().filter(|logged| logged.run == index);
@@ -69,8 +73,9 @@ pub(super) fn of(capture: &Capture) -> Vec<Run> {
                 .or_else(|| span(others.map(|logged| logged.event.at())))
                 .unwrap_or_default();
 
-        let transits: Vec<_> =
-            arrivals().filter_map(|it| Some((it.at, it.at - capture.stamp_of(it)?))).collect();
+        let transits: Vec<_> = arrivals()
+            .filter_map(|snapshot| Some((snapshot.at, snapshot.at - capture.stamp_of(snapshot)?)))
+            .collect();
         let start_time = runs.last().map_or(0.0, |before| before.end_time + PAUSE_S);
         let lead_in_s = capture.header().lead_in.filter(|_| index == 0).unwrap_or(0.0);
         let warm_at = arrived.map_or(start_at, |(first_at, _)| first_at) + WARM_UP_S;
@@ -82,6 +87,7 @@ pub(super) fn of(capture: &Capture) -> Vec<Run> {
             scored_from_at: warm_at.max(start_at + lead_in_s),
             frames,
             snapshots,
+            usual_frame_s: None,
             has_stamps: !transits.is_empty(),
             floor: Floor::under(transits, capture.header().round_trip),
         });

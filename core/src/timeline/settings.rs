@@ -47,7 +47,8 @@ impl Timeline {
         let mut settings = Settings::from(engine).with_rates(self.send_rate(), header.tick_rate);
         if self.recorded_engine() == Some(engine) {
             let changes = self.0.changes.iter().take_while(|change| change.frame <= frame);
-            for (key, value) in header.settings.iter().chain(changes.map(|it| (&it.key, &it.value)))
+            for (key, value) in
+                header.settings.iter().chain(changes.map(|change| (&change.key, &change.value)))
             {
                 // A game also records settings of its own, which are not the engine's.
                 let _ = settings.set(key, value.clone());

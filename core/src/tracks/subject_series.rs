@@ -43,11 +43,7 @@ impl SubjectSeries {
     }
 
     pub(super) fn delay_ms(&self) -> Series {
-        let timeline = self.playback.timeline();
-        self.of_moments(|_, frame, moment| {
-            let at = timeline.frames()[frame].at;
-            Some((at - timeline.run_of_frame(frame).floor.at(at) - moment.shown()?) * 1e3)
-        })
+        self.of_moments(|life, frame, _| Some(self.playback.delay_s(life, frame)? * 1e3))
     }
 
     pub(super) fn rate(&self) -> Series {

@@ -38,3 +38,10 @@ fn two_faults_are_both_named() {
 fn healthy_games_have_no_incident() {
     assert_right_in(100.0, &matrix::healthies(MANY_SEEDS));
 }
+
+#[test]
+fn the_habits_of_real_games_are_no_fault_and_hide_none() {
+    let [alone, with_a_fault] = matrix::habits(MANY_SEEDS);
+    assert_right_in(95.0, &alone);
+    assert_right_in(92.0, &with_a_fault);
+}

@@ -61,7 +61,7 @@ fn flagged_teleports() {
 fn loss_that_the_buffer_hides() {
     assert_silent(|game| {
         let length_s = 0.9 * game.interval_s();
-        game.link.blackouts = (4..25).map(|it| (f64::from(it) * 0.73, length_s)).collect();
+        game.link.blackouts = (4..25).map(|count| (f64::from(count) * 0.73, length_s)).collect();
     });
 }
 

@@ -8,12 +8,14 @@ use snapscope_core::{
     timeline::Timeline,
 };
 
-use crate::game::{Dice, Game, Motion, Shape};
+use crate::game::{Dice, Game, HABITS, Motion, Shape};
 
 /// Without a recorded clock these look like other causes.
 pub const NEED_A_CLOCK: [&str; 1] = ["wrong-timeline"];
 /// These leave no buffer, or one so deep, that a second fault of timing has nothing to show in.
-const SWAMPING: [&str; 8] = [
+const SWAMPING: [&str; 10] = [
+    "overshoot",
+    "arrival-timed",
     "no-interpolation",
     "wrong-timeline",
     "delay-too-high",
@@ -98,7 +100,7 @@ pub fn healthy(seed: u64) -> Game {
         4 => (game.entities[0].teleports, game.sender.flags_teleports) = (vec![4.0, 9.3], true),
         5 => {
             game.link.blackouts =
-                (4..50).map(|it| (f64::from(it) * 0.73, 0.9 * interval_s)).collect();
+                (4..50).map(|count| (f64::from(count) * 0.73, 0.9 * interval_s)).collect();
             game.link.has_tail = false;
         }
         6 => {
@@ -109,6 +111,17 @@ pub fn healthy(seed: u64) -> Game {
         8 => game.entities.push(Motion { rides: Some(0), speed: 1.0, ..Motion::new(Shape::Eight) }),
         _ => {}
     }
+    game
+}
+
+/// What happens to a game, whatever its habits.
+pub const MISHAPS: [&str; 5] = ["outage", "bunching", "burst-loss", "server-stall", "frame-hitch"];
+
+/// A game with one of the habits of real games, and perhaps a fault.
+pub fn with_habit(faults: &[&str], seed: u64) -> Game {
+    let mut game = Game::random(seed);
+    game.adopt(HABITS[seed as usize % HABITS.len()]);
+    faults.iter().for_each(|fault| game.inject(fault, 1.0));
     game
 }
 
@@ -148,6 +161,15 @@ pub fn pairs(seeds: std::ops::Range<u64>) -> Vec<Trial> {
     run(seeds.map(|seed| (seed, pair(seed).into())).collect(), |seed, faults| {
         faulty(faults, seed, true)
     })
+}
+
+/// Games with the habits of real ones: without a fault, and with each of the mishaps.
+pub fn habits(seeds: std::ops::Range<u64>) -> [Vec<Trial>; 2] {
+    let healthy = seeds.clone().map(|seed| (seed, Vec::new()));
+    let faulty =
+        seeds.map(|seed| (seed, vec![MISHAPS[seed as usize / HABITS.len() % MISHAPS.len()]]));
+    [healthy.collect(), faulty.collect()]
+        .map(|cases| run(cases, |seed, faults| with_habit(faults, seed)))
 }
 
 pub fn healthies(seeds: std::ops::Range<u64>) -> Vec<Trial> {

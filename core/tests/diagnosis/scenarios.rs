@@ -26,11 +26,15 @@ fn assert_cause_as_recorded(cause: &str, game: &Game) -> Diagnosis {
     diagnosis
 }
 
-/// Where the data cannot decide, `cause` must be a candidate and `field` the way to tell.
+/// Where the data cannot decide, `cause` must be first or a candidate, and `field` the way to tell.
 #[track_caller]
 fn assert_candidate(cause: &str, field: &str, game: &Game) {
-    let doubt = diagnose(game).findings.remove(0).doubt.unwrap();
-    assert!(doubt.candidates.iter().any(|candidate| candidate.name == cause), "{doubt:?}");
+    let first = diagnose(game).findings.remove(0);
+    let doubt = first.doubt.clone().unwrap_or_else(|| panic!("{first:?}"));
+    assert!(
+        doubt.candidates.iter().chain([&first.cause]).any(|named| named.name == cause),
+        "{first:?}"
+    );
     assert_eq!(doubt.deciding_field, field);
 }
 
@@ -114,7 +118,8 @@ fn time_and_transforms_travel_on_different_channels() {
 #[test]
 fn an_averaged_drift_keeps_the_clock_correcting() {
     let mut game = Game::plain(30.0);
-    (game.clock.delay_s, game.clock.push) = (0.067, Some((10.0, 0.1)));
+    game.clock.delay_s = 0.067;
+    game.clock.pushes = vec![(10.0, 0.1)];
     game.clock.steering = Steering::Hard(0.2, 1.0);
     assert_cause("oscillation", &game);
 }

@@ -17,6 +17,9 @@ use crate::demo::arena::{self, FIRST_BOT, Kind};
 const RIDER: i64 = FIRST_BOT + 1;
 const SAMPLES_KEPT: usize = 16;
 const SMOOTHING_S: f64 = 0.1;
+const CLOCK_STEP_EVERY_S: f64 = 2.3;
+/// The first bot ignores its samples for the last of every so many seconds.
+const DEAF_EVERY_S: f64 = 5.0;
 const CAMERA_RATE: f64 = 24.0;
 
 #[derive(Clone, Copy)]
@@ -32,7 +35,8 @@ pub(in crate::demo) struct DrawFaults {
     first_offset_s: Option<f64>,
     last_arrival: f64,
     samples: HashMap<Id, VecDeque<Sample>>,
-    smoothed: HashMap<Id, DVec3>,
+    /// Where each entity was drawn in the frame before, for the faults that need it.
+    last_drawn: HashMap<Id, DVec3>,
     camera_tick: f64,
 }
 
@@ -43,7 +47,8 @@ impl DrawFaults {
 
     pub(in crate::demo) fn receive(&mut self, snapshot: &mut Snapshot) {
         let Some((fault, sent)) = self.fault.zip(snapshot.sent) else { return };
-        self.first_offset_s.get_or_insert(snapshot.at - sent);
+        let first_offset_s = *self.first_offset_s.get_or_insert(snapshot.at - sent);
+        let sent = if fault == Fault::ArrivalTimed { snapshot.at - first_offset_s } else { sent };
         self.last_arrival = snapshot.at;
         for state in snapshot.entities.iter_mut().filter(|state| is_remote(&state.id)) {
             state.teleport &= fault != Fault::Teleport;
@@ -71,6 +76,7 @@ impl DrawFaults {
             Fault::WrongTimeline => 0.16,
             Fault::Overshoot => 0.2,
             Fault::SteppedClock => -(clock % (1.0 / 30.0)),
+            Fault::ClockStep if now % (2.0 * CLOCK_STEP_EVERY_S) > CLOCK_STEP_EVERY_S => -0.06,
             Fault::Oscillation => 0.04 * (TAU * now / 1.2).sin(),
             _ => 0.0,
         }
@@ -85,7 +91,7 @@ impl DrawFaults {
         }
         match fault {
             Fault::F32Time => frame.clock = Some((clock as f32).into()),
-            Fault::NoInterpolation => {
+            Fault::NoInterpolation | Fault::ArrivalTimed => {
                 frame.clock = None;
                 frame.rate = None;
                 frame.buffered = None;
@@ -108,7 +114,7 @@ impl DrawFaults {
         let raw = drawn.pos;
         match fault {
             Fault::DoubleSmoothing => {
-                let smoothed = self.smoothed.entry(drawn.id.clone()).or_insert(raw);
+                let smoothed = self.last_drawn.entry(drawn.id.clone()).or_insert(raw);
                 let has_respawned = smoothed.distance(raw) > 5.0;
                 *smoothed =
                     smoothed.lerp(raw, if has_respawned { 1.0 } else { dt / SMOOTHING_S }.min(1.0));
@@ -126,6 +132,17 @@ impl DrawFaults {
                 let newest = self.samples.get(&drawn.id).and_then(VecDeque::back);
                 drawn.pos = newest.map_or(raw, |newest| newest.pos);
                 drawn.mode = None;
+            }
+            Fault::ArrivalTimed => {
+                let Some((from, to, fraction)) = self.around(&drawn.id, clock) else { return };
+                drawn.pos = from.pos.lerp(to.pos, fraction.clamp(0.0, 1.0));
+            }
+            Fault::SamplesIgnored if arena::number(&drawn.id) == FIRST_BOT => {
+                let last = self.last_drawn.entry(drawn.id.clone()).or_insert(raw);
+                if now % DEAF_EVERY_S < DEAF_EVERY_S - 1.0 {
+                    *last = raw;
+                }
+                drawn.pos = *last;
             }
             Fault::Overshoot => {
                 let Some((from, to, fraction)) = self.around(&drawn.id, clock) else { return };

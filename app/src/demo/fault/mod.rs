@@ -22,6 +22,7 @@ pub enum Fault {
     RouteChange,
     Outage,
     PeriodicStall,
+    ServerStall,
     UnevenSend,
     TickAliasing,
     StaleState,
@@ -38,6 +39,7 @@ pub enum Fault {
     F32Time,
     WrongTimeline,
     SteppedClock,
+    ClockStep,
     DelayTooLow,
     DelayTooHigh,
     Oscillation,
@@ -48,6 +50,8 @@ pub enum Fault {
     TwoWriters,
     Camera,
     NoInterpolation,
+    ArrivalTimed,
+    SamplesIgnored,
     Rotation,
     Parent,
 }
@@ -68,6 +72,8 @@ impl Fault {
             Self::WrongStamp | Self::F32Time | Self::Oscillation => {
                 "interpolation_delay=0.085 delay=0.11"
             }
+            Self::ArrivalTimed => "link_jitter=40 delay=0.12",
+            Self::ClockStep | Self::SamplesIgnored => "delay=0.1",
             Self::SteppedClock => "delay=0.075",
             Self::DelayTooLow => "interpolation_delay=0.01 delay=0.03",
             Self::DelayTooHigh => "interpolation_delay=0.4 delay=0.4",
@@ -92,7 +98,15 @@ impl Fault {
         use Fault::*;
         matches!(
             self,
-            F32Time | WrongTimeline | SteppedClock | Oscillation | Overshoot | NoInterpolation
+            F32Time
+                | WrongTimeline
+                | SteppedClock
+                | ClockStep
+                | ArrivalTimed
+                | SamplesIgnored
+                | Oscillation
+                | Overshoot
+                | NoInterpolation
         )
     }
 

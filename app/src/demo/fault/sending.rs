@@ -52,10 +52,11 @@ impl SendFaults {
     }
 
     pub(in crate::demo) fn ticks_to_next(&mut self) -> f64 {
-        if self.fault == Some(Fault::UnevenSend) && self.rng.f64() < 0.15 {
-            return self.rng.u8(6..=9).into();
+        match self.fault {
+            Some(Fault::ServerStall) if self.rng.f64() < 0.02 => self.rng.u8(14..=25).into(),
+            Some(Fault::UnevenSend) => self.rng.u8(2..=7).into(),
+            _ => TICK_RATE / Fault::send_rate(self.fault),
         }
-        TICK_RATE / Fault::send_rate(self.fault)
     }
 
     /// The update as it is sent, if it is.

@@ -1,14 +1,6 @@
 //! Packets are lost in runs that chance alone would not make.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::{Docket, Note},
-        evidence::{Actor, Culprit},
-        words::{percent, time},
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "burst-loss",
@@ -17,29 +9,35 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Several packets in a row were lost.",
     fix: "Extrapolate for a capped time, and blend back when packets return.",
     evidence: TrackId::Arrivals,
-    detect,
+    rule: Rule::new(Mishap, weigh).needs(&["seq", "tick"]).explains(&["loss"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let (count, lost) = (actor.stream.lost_runs, actor.stream.lost);
-    let packets = actor.stream.packets.len() as f64;
-    // The chance that a packet is lost after one that came, and after one that did not.
-    let (first, again) = (count / packets, 1.0 - count / lost);
-    let is_bursty = again > 0.15 + 2.0 * first;
-    docket.blame_droughts(Culprit::Gap, |drought| {
-        let run = drought.lost.unwrap_or(drought.skipped).min(drought.skipped);
-        let is_unlikely = packets * first.powf(run as f64) < 0.01;
-        (drought.is_loss() && run >= 2 && (is_bursty || is_unlikely)).then(|| {
-            let text = format!(
-                "{run} packets in a row never came, a gap of {}. After a loss, {} of packets are lost too, against {} otherwise.",
-                time(drought.gap_s),
-                percent(again.max(0.0)),
-                percent(first)
-            );
-            match drought.held.tick {
-                Some(_) => text.into(),
-                None => Note::doubtful(text, &[&super::dropped_before_wire::CAUSE], "tick"),
-            }
-        })
-    });
+/// How much likelier a packet is to be lost after another than twice the usual chance.
+const CLUSTERING: Limit = Limit(0.1, 0.25);
+/// The number of runs this long that chance alone would have made in the capture, as a power of ten.
+const EXPECTED_BY_CHANCE: Limit = Limit(-2.5, -1.5);
+
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features.wait()?;
+    let run = Some(wait.lost.unwrap_or(wait.skipped).min(wait.skipped)).filter(|&run| run >= 2)?;
+    let stream = features.stream;
+    let after_one_that_came = stream.lost_runs / stream.received as f64;
+    let after_a_loss = 1.0 - stream.lost_runs / stream.lost;
+    let by_chance = stream.received as f64 * after_one_that_came.powf(run as f64);
+    let is_no_chance = above(after_a_loss - 2.0 * after_one_that_came, CLUSTERING)
+        .max(below(by_chance.log10(), EXPECTED_BY_CHANCE));
+    let score = LIKELY
+        * wait.felt()
+        * above(wait.gap_part, DECISIVE)
+        * above(wait.lost_share(), LOST_SHARE)
+        * is_no_chance;
+    let support = support!(
+        score,
+        "{run} packets in a row never came, a gap of {}. After a loss, {} of packets are lost too, against {} otherwise.",
+        time(wait.gap_s),
+        percent(after_a_loss.max(0.0)),
+        percent(after_one_that_came)
+    );
+    let fix = "Repeat recent states in each packet, and blend back when packets return; if a queue overflows, send less.";
+    Some(support?.unless(features.habits.capped.get().is_none(), fix))
 }

@@ -1,15 +1,6 @@
 //! Ordinary packets come too late for the render clock.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::{Docket, Note},
-        evidence::{Actor, Culprit},
-        words::{percent, time},
-    },
-    stats::share,
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "delay-too-low",
@@ -18,27 +9,25 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The delay does not cover the send interval and ordinary jitter.",
     fix: "Set the delay to the send interval × (1 + losses to survive) + jitter + one frame.",
     evidence: TrackId::Margin,
-    detect,
+    rule: Rule::new(Habit, weigh).needs(&["clock", "send_rate"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let moving = actor.judged().filter(|shot| shot.error_s > 0.0 || !shot.is_held);
-    let starved = percent(share(moving.map(|shot| shot.starved_on.is_some())));
-    let (interval, jitter) = (time(actor.trail.interval_s), time(actor.stream.high_jitter_s));
-    let knows_send_rate =
-        actor.scene.timeline.capture().header().send_rate.is_some() || actor.scene.is_replayed();
-    docket.blame_droughts(Culprit::Routine, |drought| {
-        let declared_s = actor.scene.declared_delay_s(actor.shots[drought.shot].frame);
-        let text = |delay: String| {
-            format!("{delay} does not cover {interval} between samples and {jitter} of jitter; {starved} of frames starve.")
-        };
-        Some(match drought.lag_s.or(declared_s) {
-            Some(lag_s) => {
-                let text = text(format!("A delay of {}", time(lag_s.max(0.0))));
-                let may_send_slowly = lag_s < drought.gap_s && !knows_send_rate;
-                if may_send_slowly { Note::doubtful(text, &[&super::uneven_send::CAUSE], "send_rate") } else { text.into() }
-            }
-            None => Note::doubtful(text("The delay".into()), &[&super::wrong_timeline::CAUSE], "clock"),
-        })
-    });
+/// A lag below this share of the send interval is too short even on a perfect link.
+const SHORT_SHARE: f64 = 0.9;
+
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features.underrun().filter(|wait| !wait.is_final && !features.habits.eases())?;
+    let habits = features.habits;
+    let lag_s = wait.lag_s.or(habits.declared_delay_s);
+    let is_short_for_any_packet =
+        lag_s.is_some_and(|lag_s| lag_s < habits.interval_s * SHORT_SHARE);
+    let strength = if is_short_for_any_packet { PLAUSIBLE } else { POSSIBLE };
+    support!(
+        strength * above(wait.routine_part, DECISIVE),
+        "{} does not cover {} between samples and {} of jitter; {} of frames starve.",
+        lag_s.map_or("The delay".into(), |lag_s| format!("A delay of {}", time(lag_s.max(0.0)))),
+        time(habits.interval_s),
+        time(features.stream.high_jitter_s),
+        percent(habits.starved.get().unwrap_or(0.0))
+    )
 }

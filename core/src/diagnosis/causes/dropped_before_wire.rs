@@ -1,14 +1,6 @@
-//! Whole snapshots are missing by their ticks, yet the packets' numbers run on.
+//! Whole snapshots are missing from an even beat, yet the packets' numbers run on.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::Docket,
-        evidence::{Actor, Culprit},
-        words::{count, time},
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "dropped-before-wire",
@@ -17,20 +9,27 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The sender discarded snapshots before it numbered them; the network lost none.",
     fix: "Check the transport's throttle and bandwidth limits.",
     evidence: TrackId::Arrivals,
-    detect,
+    rule: Rule::new(Either, weigh).needs(&["seq", "tick"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let keeps_rhythm = actor.stream.keeps_rhythm;
-    docket.blame_droughts(Culprit::Gap, |drought| {
-        let ticks = drought.stream.packets[drought.next].tick?.checked_sub(drought.held.tick?)?;
-        (keeps_rhythm && drought.lost == Some(0) && drought.skipped > 0 && ticks > drought.skipped)
-            .then(|| {
-                format!(
-                    "`tick` and the stamps skip {}, or {}, but `seq` runs on.",
-                    count(drought.skipped, "snapshot"),
-                    time(drought.gap_s)
-                )
-            })
-    });
+/// A sender that discards snapshots goes on to its beat, and one that stopped hardly ever does.
+const PAUSES_ON_BEAT: Limit = Limit(0.6, 0.85);
+
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features
+        .wait()
+        .filter(|wait| wait.skipped > 0 && wait.passed_over == 0 && wait.lost.unwrap_or(0) == 0)?;
+    let strength = match (wait.lost, wait.ticks) {
+        (Some(_), Some(ticks)) => ALMOST_CERTAIN * given(ticks > wait.skipped),
+        (Some(_), None) => LIKELY,
+        (None, _) => FAINT,
+    };
+    let keeps_beat =
+        above(features.stream.pauses_on_beat, PAUSES_ON_BEAT) * given(!wait.has_world_stopped);
+    support!(
+        strength * wait.felt() * above(wait.gap_part, DECISIVE) * keeps_beat,
+        "The stamps skip {}, a gap of {}, but `seq` runs on.",
+        count(wait.skipped, "snapshot"),
+        time(wait.gap_s)
+    )
 }

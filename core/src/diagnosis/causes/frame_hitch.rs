@@ -1,9 +1,6 @@
 //! A frame far longer than its neighbours. What follows from it is not the network's doing.
 
-use crate::{
-    diagnosis::{Cause, Owner, docket::Docket, evidence::Actor, words::time},
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "frame-hitch",
@@ -12,17 +9,27 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The game itself stalled for a frame; the network is not to blame.",
     fix: "Profile the long frames, and advance the render clock by real, unclamped time.",
     evidence: TrackId::FrameTime,
-    detect,
+    rule: Rule::new(Mishap, weigh),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    docket.blame(|glitch| {
-        let long_s = glitch.long_frame_s?;
-        let dt = actor.scene.recorded(actor.shots[glitch.shots.start].frame).and_then(|it| it.dt);
-        let clamp = dt.filter(|&dt| dt < 0.9 * long_s).map_or(String::new(), |dt| {
-            format!(" `dt` was clamped to {}, which leaves the clock behind.", time(dt))
-        });
-        let usual = time(actor.scene.frame_s);
-        Some(format!("One frame took {}, where {usual} is usual.{clamp}", time(long_s)))
-    });
+/// A `dt` below this share of the frame's length has been clamped.
+const CLAMPED_SHARE: f64 = 0.9;
+
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let long = features.long_frame()?;
+    let dt = features
+        .run
+        .recorded(long.frame)
+        .and_then(|frame| frame.dt)
+        .filter(|&dt| dt < CLAMPED_SHARE * long.length_s);
+    let clamp =
+        dt.map(|dt| format!(" `dt` was clamped to {}, which leaves the clock behind.", time(dt)));
+    let support = support!(
+        LIKELY,
+        "One frame took {}, where {} is usual.{}",
+        time(long.length_s),
+        time(features.run.frame_s),
+        clamp.unwrap_or_default()
+    );
+    Some(support?.unless(dt.is_some(), "Profile the long frames."))
 }

@@ -1,14 +1,6 @@
 //! Packets wait for a frame, and the game starves in that wait or steers its clock by it.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner, Symptom,
-        docket::Docket,
-        evidence::{Actor, Culprit},
-        words::{number, percent, time},
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "frame-polling",
@@ -17,62 +9,41 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Packets wait for the next frame to be read, which the game takes for jitter.",
     fix: "Read and stamp packets at the socket before drawing, and allow one frame in the delay.",
     evidence: TrackId::Jitter,
-    detect,
+    rule: Rule::new(Habit, weigh),
 };
 
-/// Below this frame rate the frames themselves are the fault.
-const SLIDE_SHOW_S: f64 = 0.2;
+/// The correlation at which the lag follows the time at which packets are read.
+const ECHO: Limit = Limit(0.55, 0.75);
+/// The jitter of a calm link, beyond the frame that polling adds.
+const CALM_JITTER_S: f64 = 0.003;
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let (scene, frame) = (actor.scene, time(actor.scene.frame_s));
-    let per_poll = scene.frame_s / actor.trail.interval_s;
-    if per_poll > 2.5 && scene.frame_s > 0.08 {
-        let text = format!(
-            "At {frame} a frame, every poll brings {} snapshots at once.",
-            number(per_poll)
-        );
-        docket.blame_all(&text.clone().into());
-        if scene.frame_s > SLIDE_SHOW_S {
-            docket.report(
-                0..actor.shots.len(),
-                Symptom::LongFrame,
-                scene.frame_s,
-                actor.moving_s(),
-                text,
-            );
-        }
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let run = features.run;
+    if features.is_slide_show() {
+        let frame = time(run.frame_s);
+        return support!(CERTAIN, "At {frame} a frame, every poll brings many snapshots at once.");
     }
-
-    docket.blame_droughts(Culprit::Routine, |drought| {
-        let next = &drought.stream.packets[drought.next];
-        let starved_at = actor.shots[drought.shot].at;
-        let is_hidden = scene.is_polled && drought.stream.high_jitter_s < scene.frame_s + 0.003;
-        let would_do = drought.lag_s.is_some_and(|lag_s| lag_s > drought.gap_s);
-        if next.at <= starved_at {
-            Some(format!(
-                "The next snapshot had been at the socket for {}, unread.",
-                time(starved_at - next.at)
-            ))
-        } else {
-            (is_hidden && would_do).then(|| {
-                format!(
-                    "Packets are read once in {frame}, and the next one was {} late by that.",
-                    time(drought.late_s)
-                )
-            })
-        }
-    });
-
-    if docket.unforced().next().is_some() {
-        let (at_socket, at_poll) =
-            (actor.echo(|packet_at, _| packet_at), actor.echo(|_, frame_at| frame_at));
-        let is_calm = actor.stream.high_jitter_s < scene.frame_s + 0.003;
-        if at_poll > 0.66 && is_calm && (scene.is_polled || at_poll > at_socket) {
-            let text = format!(
-                "The shown moment follows the time at which each packet is polled ({} correlation), which is up to {frame} late.",
-                percent(at_poll)
-            );
-            docket.blame_all(&text.into());
-        }
-    }
+    let is_calm = features.stream.high_jitter_s < run.frame_s + CALM_JITTER_S && run.has_stamps;
+    let echo = features.habits.response.echo_on_arrival();
+    let follows_polls = given(features.is_uneven_on_a_usual_link() && is_calm && run.is_polled)
+        * above(echo, ECHO)
+        * not(above(features.habits.pushed, NEARLY_ALL))
+        * not(above(features.habits.lands_on_sample, MOST));
+    let by_echo = support!(
+        ALMOST_CERTAIN * follows_polls,
+        "The shown moment follows the time at which each packet is polled, which is up to {} late.",
+        time(run.frame_s)
+    );
+    by_echo.or_else(|| {
+        let wait = features.underrun().filter(|wait| !wait.is_unusual())?;
+        let would_do = wait.lag_s.is_some_and(|lag_s| lag_s > wait.gap_s);
+        let was_unread =
+            wait.unread_s > 0.0 && wait.lag_s.is_none_or(|lag_s| lag_s > wait.gap_s - run.frame_s);
+        support!(
+            (ALMOST_CERTAIN * given(was_unread))
+                .max(LIKELY * given(would_do && is_calm && run.is_polled)),
+            "Packets are read once in {}, and the next one was waiting to be read.",
+            time(run.frame_s)
+        )
+    })
 }

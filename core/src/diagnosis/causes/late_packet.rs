@@ -1,14 +1,6 @@
 //! One packet's transit is a lone peak.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::Docket,
-        evidence::{Actor, Culprit},
-        words::time,
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "late-packet",
@@ -17,15 +9,16 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Single packets came much later than the rest.",
     fix: "Set the delay from a high quantile of the jitter, not from its mean.",
     evidence: TrackId::Arrivals,
-    detect,
+    rule: Rule::new(Mishap, weigh).needs(&["sent"]),
 };
 
-fn detect(_: &Actor<'_>, docket: &mut Docket<'_>) {
-    docket.blame_droughts(Culprit::Lateness, |drought| {
-        Some(format!(
-            "A packet took {} longer than the fastest, where {} is usual; frames were steady.",
-            time(drought.late_s),
-            time(drought.stream.usual_jitter_s)
-        ))
-    });
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features.underrun()?;
+    let support = support!(
+        POSSIBLE * above(wait.late_part, DECISIVE),
+        "A packet took {} longer than the fastest, where {} is usual; frames were steady.",
+        time(wait.late_s),
+        time(features.stream.usual_jitter_s)
+    );
+    Some(support?.unless(features.habits.has_buffer(), ADD_A_BUFFER))
 }

@@ -1,14 +1,6 @@
 //! A packet never came, and the delay did not cover the gap.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::{Docket, Note},
-        evidence::{Actor, Culprit},
-        words::{count, percent, time},
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "loss",
@@ -17,21 +9,22 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Packets were lost, one or two at a time, and the buffer ran dry.",
     fix: "Keep two send intervals plus jitter in the buffer, or repeat the previous state in each packet.",
     evidence: TrackId::Arrivals,
-    detect,
+    rule: Rule::new(Mishap, weigh).needs(&["seq"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let lost = actor.stream.lost;
-    let rate = percent(lost / (lost + actor.stream.packets.len() as f64));
-    docket.blame_droughts(Culprit::Gap, |drought| {
-        let text = format!(
-            "{} never came, which left a gap of {}; {rate} are lost in all.",
-            count(Some(drought.skipped).filter(|_| drought.is_loss())?, "packet"),
-            time(drought.gap_s)
-        );
-        Some(match drought.lost {
-            Some(_) => text.into(),
-            None => Note::doubtful(text, &[&super::uneven_send::CAUSE], "seq"),
-        })
-    });
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features.wait().filter(|wait| wait.skipped > 0)?;
+    let stream = features.stream;
+    let score = LIKELY
+        * wait.felt()
+        * above(wait.gap_part, DECISIVE)
+        * above(wait.lost_share(), LOST_SHARE);
+    let support = support!(
+        score,
+        "{} never came, which left a gap of {}; {} are lost in all.",
+        count(wait.lost.unwrap_or(wait.skipped), "packet"),
+        time(wait.gap_s),
+        percent(stream.lost / (stream.lost + stream.received as f64))
+    );
+    Some(support?.unless(features.habits.has_buffer(), ADD_A_BUFFER))
 }

@@ -1,10 +1,14 @@
 //! Every cause: how it is recognised, whose it is, and how to fix it.
+//!
+//! Each is a pure function from the features of an episode to a score, and knows no other.
 
+mod arrival_timed;
 mod buffer_cap;
 mod bunching;
 mod burst_loss;
 mod camera;
 mod clock_skew;
+mod clock_step;
 mod delay_too_high;
 mod delay_too_low;
 mod double_smoothing;
@@ -25,6 +29,8 @@ mod quantisation;
 mod reordering;
 mod rotation;
 mod route_change;
+mod samples_ignored;
+mod server_stall;
 mod slow_entity;
 mod stale_state;
 mod stepped_clock;
@@ -34,50 +40,100 @@ mod tick_aliasing;
 mod time_scale;
 mod two_writers;
 mod uneven_send;
-mod unknown;
 mod wrong_stamp;
 mod wrong_timeline;
 
-pub(super) use self::unknown::CAUSE as UNKNOWN;
-use super::Cause;
+use super::{
+    Cause, Owner, TrackId,
+    rule::{Nature, Rule},
+};
 
-/// In the order of blame. Each glitch goes to the first that explains it, so a root stands before
-/// the causes that it looks like.
-pub(super) static ALL: &[&Cause] = &[
-    &suspended::CAUSE,
-    &frame_hitch::CAUSE,
-    &parent::CAUSE,
-    &teleport::CAUSE,
-    &idle_gap::CAUSE,
-    &f32_time::CAUSE,
-    &quantisation::CAUSE,
-    &stale_state::CAUSE,
-    &tick_aliasing::CAUSE,
-    &reordering::CAUSE,
-    &overshoot::CAUSE,
-    &periodic_stall::CAUSE,
-    &outage::CAUSE,
-    &burst_loss::CAUSE,
+/// What the file of a cause needs.
+mod prelude {
+    pub(super) use crate::diagnosis::{
+        Cause, Owner, TrackId,
+        features::{Detail, Features},
+        rule::{ADD_A_BUFFER, Nature::*, Rule, Support, support},
+        thresholds::*,
+        words::{count, number, percent, time},
+    };
+    pub(super) use crate::observe::{INSTANT_S, OFF_PATH_S, UNSEEN_STEP_S};
+}
+
+/// By owner. The order decides nothing.
+static CAUSES: &[&Cause] = &[
     &loss::CAUSE,
-    &slow_entity::CAUSE,
-    &dropped_before_wire::CAUSE,
-    &uneven_send::CAUSE,
-    &time_scale::CAUSE,
-    &clock_skew::CAUSE,
-    &route_change::CAUSE,
-    &bunching::CAUSE,
+    &burst_loss::CAUSE,
     &late_packet::CAUSE,
-    &no_interpolation::CAUSE,
-    &double_smoothing::CAUSE,
-    &wrong_timeline::CAUSE,
-    &buffer_cap::CAUSE,
-    &frame_polling::CAUSE,
+    &reordering::CAUSE,
+    &bunching::CAUSE,
+    &route_change::CAUSE,
+    &outage::CAUSE,
+    &periodic_stall::CAUSE,
+    &server_stall::CAUSE,
+    &uneven_send::CAUSE,
+    &tick_aliasing::CAUSE,
+    &stale_state::CAUSE,
     &wrong_stamp::CAUSE,
-    &two_writers::CAUSE,
-    &oscillation::CAUSE,
+    &idle_gap::CAUSE,
+    &slow_entity::CAUSE,
+    &quantisation::CAUSE,
+    &dropped_before_wire::CAUSE,
+    &frame_hitch::CAUSE,
+    &frame_polling::CAUSE,
+    &clock_skew::CAUSE,
+    &time_scale::CAUSE,
+    &suspended::CAUSE,
+    &f32_time::CAUSE,
+    &wrong_timeline::CAUSE,
     &stepped_clock::CAUSE,
+    &clock_step::CAUSE,
     &delay_too_low::CAUSE,
     &delay_too_high::CAUSE,
+    &oscillation::CAUSE,
+    &teleport::CAUSE,
+    &overshoot::CAUSE,
+    &buffer_cap::CAUSE,
+    &double_smoothing::CAUSE,
+    &two_writers::CAUSE,
     &camera::CAUSE,
+    &no_interpolation::CAUSE,
+    &arrival_timed::CAUSE,
+    &samples_ignored::CAUSE,
     &rotation::CAUSE,
+    &parent::CAUSE,
 ];
+
+pub(super) static UNKNOWN: Cause = Cause {
+    name: "unknown",
+    title: "Unknown",
+    owner: Owner::Unknown,
+    summary: "The capture does not hold enough to name the cause.",
+    fix: "Record the field that would decide, and capture again.",
+    evidence: TrackId::Speed,
+    rule: Rule::new(Nature::Mishap, |_| None).needs(&["sent", "clock", "raw", "seq"]),
+};
+
+impl Cause {
+    /// Every cause but `unknown`, grouped by owner.
+    pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
+        CAUSES.iter().copied()
+    }
+
+    /// The cause of this name, which may be `unknown`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::all().chain([&UNKNOWN]).find(|cause| cause.name == name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_cause_that_is_explained_exists() {
+        for name in Cause::all().flat_map(|cause| cause.rule.explains) {
+            assert!(Cause::named(name).is_some(), "{name}");
+        }
+    }
+}

@@ -1,16 +1,7 @@
-//! With no sample at hand the entity runs on, leaves the path, and is pulled back.
+//! The entity is extrapolated as a matter of course, leaves the path, and is pulled back. Running on
+//! through a stall belongs to whatever made the stall.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::Docket,
-        evidence::{Actor, Shot},
-        words::{number, time},
-    },
-    event::Mode,
-    stats::share,
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "overshoot",
@@ -19,56 +10,39 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Extrapolation ran on past the true path and was pulled back.",
     fix: "Cap the extrapolation, and let its error decay.",
     evidence: TrackId::Speed,
-    detect,
+    rule: Rule::new(Habit, weigh),
 };
 
-/// A sideways error beyond this is the worse half of an incident, whatever set it off.
-const SWERVE_S: f64 = 0.03;
-/// A smaller one is not seen.
-const DRIFT_S: f64 = 0.004;
-
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let trail = &actor.trail;
-    docket.blame_jointly(|glitch| {
-        let drought = glitch.drought.as_ref()?;
-        let waiting = actor.steps(drought.shot..glitch.shots.end);
-        let waiting = waiting.filter(|(_, shot)| shot.starved_on == Some(drought.key));
-        let (key, (_, last)) = (&trail.keys[drought.key], waiting.clone().last()?);
-        let heading = trail.keys[drought.key.checked_sub(1)?].velocity;
-        let ran_s = (last.pos - key.pos).dot(heading) / heading.length_squared();
-        let frozen_s: f64 = waiting
-            .map(|(before, shot)| {
-                (shot.step_s - shot.pos.distance(before.pos) / heading.length()).max(0.0)
-            })
-            .sum();
-        let (_, next) = glitch.jolts(actor).find(|(before, _)| before.frame >= last.frame)?;
-        let is_pulled_back = (next.pos - last.pos).dot(heading) < 0.0;
-        let has_overshot = last.miss_s > 0.002 || next.shown < last.shown;
-        // Unless it also froze, the correction is all that there is to see.
-        let is_worse = if frozen_s < ran_s * if glitch.is_stall() { 1.0 } else { 0.1 } {
-            is_pulled_back && has_overshot || last.miss_s > DRIFT_S || !glitch.is_stall()
-        } else {
-            ran_s > SWERVE_S && (is_pulled_back && has_overshot || last.miss_s > SWERVE_S)
-        };
-        (ran_s > 0.002 && is_worse && actor.filter.is_none()).then(|| {
-            format!(
-                "It ran on for {} past its newest sample, and was then moved by {} in one frame.",
-                time(ran_s),
-                number(next.pos.distance(last.pos))
-            )
-        })
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let habits = features.habits;
+    let always_runs_ahead = above(habits.ahead, MOST) * not(below(habits.running_on, NEARLY_ALL));
+    let steps =
+        features.steps().filter(|steps| !steps.is_disturbed() && steps.unsent_rest_s.is_none());
+    let keeps_running = |stood_s: f64| habits.running_on.get().unwrap_or(given(stood_s == 0.0));
+    let ran_on = steps.map_or(0.0, |steps| {
+        let is_from_trajectory =
+            steps.is_extrapolated && (!steps.has_starved() || steps.stood_s == 0.0);
+        let is_past_newest = given(steps.ran_on_s > INSTANT_S);
+        given(is_from_trajectory)
+            .max(is_past_newest * above(keeps_running(steps.stood_s), NEARLY_ALL))
     });
-
-    // A game that always extrapolates, and bends towards each new sample, has no last frame of a wait.
-    let says_so = |shot: &Shot| {
-        actor.scene.playback.mode(actor.subject, shot.frame) == Some(Mode::Extrapolated)
+    let score = given(features.is_uneven_on_a_usual_link())
+        * (ALMOST_CERTAIN * always_runs_ahead).max(VERY_LIKELY * ran_on);
+    let support = match steps.filter(|steps| steps.ran_on_s > OFF_PATH_S) {
+        Some(steps) => support!(
+            score,
+            "It ran on for {} past its newest sample, and was then corrected by {} of movement.",
+            time(steps.ran_on_s),
+            time(steps.worst_error_s)
+        ),
+        None => support!(
+            score,
+            "It is drawn by extrapolation, and is jerked when a new sample corrects that."
+        ),
     };
-    let runs_on = |shot: &Shot| says_so(shot) && (!shot.is_held || shot.error_s == 0.0);
-    if actor.usual_miss_s() > DRIFT_S && share(actor.judged().map(runs_on)) > 0.9 {
-        let text = format!(
-            "It is always extrapolated, and is usually {} of movement off its path.",
-            time(actor.usual_miss_s())
-        );
-        docket.blame_all(&text.into());
-    }
+    let needs_a_cap = habits.capped.get().is_some_and(|share| share < MOST.0);
+    Some(support?.unless(
+        needs_a_cap,
+        "Blend each correction in over several frames, or draw later so that less is extrapolated.",
+    ))
 }

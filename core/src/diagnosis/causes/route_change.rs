@@ -1,14 +1,6 @@
 //! The fastest transit moves, at once or along a ramp, and stays.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::Docket,
-        evidence::{Actor, Culprit, Drought, Glitch},
-        words::time,
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "route-change",
@@ -17,71 +9,47 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The path's latency shifted and stayed there, as after a route change or while a queue fills.",
     fix: "Re-anchor the clock on recent arrivals and slew to it; if it is a queue, send less.",
     evidence: TrackId::Arrivals,
-    detect,
+    rule: Rule::new(Mishap, weigh).needs(&["sent"]),
 };
 
-/// A smaller step is lost in the jitter.
-const LEAST_STEP_S: f64 = 0.01;
-/// The new level must last this long.
-const STAYS_S: f64 = 0.5;
+/// A smaller rise, beyond the usual jitter, is lost in it.
+const RISE_S: Limit = Limit(0.003, 0.01);
+/// The share of a packet's lateness that the rise accounts for.
+const OF_LATENESS: Limit = Limit(0.4, 0.6);
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    docket.blame(|glitch| {
-        let rise_s = match &glitch.drought {
-            Some(drought) if drought.culprit == Culprit::Lateness => fresh_rise_s(drought),
-            Some(drought) if drought.culprit == Culprit::Routine => {
-                old_rise_s(actor, drought).or_else(|| queue_s(actor, drought))
-            }
-            Some(_) => None,
-            None => step_before_s(actor, glitch),
-        };
-        let rise_s = rise_s.filter(|rise_s| rise_s.abs() > LEAST_STEP_S)?;
-        let way = if rise_s > 0.0 { "longer" } else { "less" };
-        Some(format!("Even the fastest packets took {} {way} than before.", time(rise_s.abs())))
-    });
-}
-
-/// The rise that made a packet late, if those sent after it had arrived are late too, or those before.
-fn fresh_rise_s(drought: &Drought<'_>) -> Option<f64> {
-    let stream = drought.stream;
-    let from = stream.packets[drought.next].stamp + drought.late_s.min(2.0);
-    let after_s = stream.fastest_s(from..from + STAYS_S.max(4.0 * stream.interval_s));
-    let before_s = stream.fastest_s(drought.held.stamp - STAYS_S..drought.held.stamp + 1e-9);
-    let rise_s = after_s.into_iter().chain(before_s).reduce(f64::max)? - drought.held.floor_s;
-    (rise_s > 0.5 * drought.late_s).then_some(rise_s)
-}
-
-/// An earlier rise that the render clock has not followed.
-fn old_rise_s(actor: &Actor<'_>, drought: &Drought<'_>) -> Option<f64> {
-    let rise_s = drought.held.floor_s - drought.held.lowest_floor_s;
-    let needed_s = actor.needed_lag_s();
-    let was_enough = match drought.lag_s {
-        Some(lag_s) => lag_s + rise_s > needed_s && lag_s < needed_s.max(rise_s),
-        None => actor.usual_lag_s.is_some(),
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let steps =
+        features.steps().filter(|steps| steps.long_frame.is_none() && features.run.has_stamps)?;
+    let noise_s = features.stream.outlier_s / 2.0;
+    let (rise_s, explains_it) = match features.underrun() {
+        Some(wait) if wait.is_unusual() => (
+            wait.fresh_rise_s,
+            above(wait.late_part, DECISIVE) * above(wait.fresh_rise_s / wait.late_s, OF_LATENESS),
+        ),
+        // The render clock has not followed an earlier rise, without which the lag would do.
+        Some(wait) => {
+            let lag_before_s = wait.lag_s.map(|lag_s| lag_s + wait.lasting_rise_s);
+            let would_do = lag_before_s
+                .map_or(features.habits.lag_s.is_some(), |lag_s| lag_s > wait.needed_lag_s);
+            (
+                wait.lasting_rise_s,
+                given(would_do && wait.lasting_rise_s > wait.shortfall_s.unwrap_or(0.0) / 2.0),
+            )
+        }
+        // The clock has followed one abruptly.
+        None => (
+            steps.latency_step_s,
+            given(
+                steps.net_slip_s * steps.latency_step_s < 0.0
+                    && steps.latency_step_s.abs() > 2.0 * noise_s + RISE_S.1,
+            ),
+        ),
     };
-    let stands_out = rise_s
-        > actor.stream.usual_jitter_s
-            + 0.5 * actor.scene.frame_s * f64::from(actor.scene.is_polled);
-    (was_enough && stands_out).then_some(rise_s)
-}
-
-/// The wait that all packets around had in a queue, if without it they would have been in time.
-fn queue_s(actor: &Actor<'_>, drought: &Drought<'_>) -> Option<f64> {
-    let (stream, next) = (drought.stream, &drought.stream.packets[drought.next]);
-    let reach_s = (0.5 * STAYS_S).max(4.0 * stream.interval_s);
-    let empty_s = drought.held.lowest_floor_s;
-    let queue_s = stream.fastest_s(next.stamp - reach_s..next.stamp + reach_s)? - empty_s;
-    let spare_s = drought.lag_s? + drought.held.floor_s - empty_s - actor.trail.interval_s;
-    let is_shared = queue_s > 0.5 * (next.transit_s - empty_s);
-    (is_shared && (0.25 * stream.interval_s..queue_s).contains(&spare_s)).then_some(queue_s)
-}
-
-/// A step of the floor just before a glitch, which the clock has then followed abruptly.
-fn step_before_s(actor: &Actor<'_>, glitch: &Glitch<'_>) -> Option<f64> {
-    let stamp = actor.trail.keys[actor.shots[glitch.shots.start].newest].stamp;
-    let after_s = actor.stream.fastest_s(stamp..stamp + 1.0)?;
-    let step_s = after_s - actor.stream.fastest_s(stamp - 3.0..stamp - 2.0)?;
-    let slip_s: f64 = glitch.jolts(actor).map(|(before, shot)| shot.slip_s(before)).sum();
-    let stands_out = step_s.abs() > 2.0 * LEAST_STEP_S + 2.0 * actor.stream.usual_jitter_s;
-    (stands_out && slip_s * step_s < 0.0).then_some(step_s)
+    let way = if rise_s > 0.0 { "longer" } else { "less" };
+    let support = support!(
+        ALMOST_CERTAIN * explains_it * above(rise_s.abs() - noise_s, RISE_S),
+        "Even the fastest packets took {} {way} than before.",
+        time(rise_s.abs())
+    );
+    Some(support?.unless(features.habits.has_buffer(), ADD_A_BUFFER))
 }

@@ -1,51 +1,50 @@
-//! Stamps are further apart than they should be, though no packet is missing.
+//! Stamps keep being further apart than they should be, though no packet is missing.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::{Docket, Note},
-        evidence::{Actor, Culprit},
-        words::time,
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "uneven-send",
     title: "Uneven sending",
     owner: Owner::Sender,
-    summary: "The sender sent late or too seldom; the network delivered what it was given.",
+    summary: "The sender keeps sending late or too seldom; the network delivered what it was given.",
     fix: "Send on absolute deadlines, so that work time does not add to the interval.",
     evidence: TrackId::Arrivals,
-    detect,
+    rule: Rule::new(Habit, weigh).needs(&["seq", "send_rate"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    if !actor.scene.run.has_stamps {
-        return;
-    }
-    let interval_s = actor.stream.interval_s;
-    docket.blame_droughts(Culprit::Gap, |drought| {
-        let (gap, usual) = (time(drought.gap_s), time(interval_s));
-        let text =
-            format!("The sender let {gap} pass between two snapshots, where {usual} is usual.");
-        Some(match (drought.lost, drought.held.tick) {
-            (None, _) => Note::doubtful(text, &[&super::loss::CAUSE], "seq"),
-            (_, None) => Note::doubtful(text, &[&super::dropped_before_wire::CAUSE], "tick"),
-            _ => text.into(),
-        })
-    });
+/// A sender is uneven if this share of its gaps are off the beat.
+const OFF_BEAT_SHARE: Limit = Limit(0.15, 0.35);
+/// One gap is too long for any delay to be blamed if it is this many times as long as meant.
+const TIMES_AS_LONG: Limit = Limit(1.5, 1.9);
+/// It is slow if its usual gap is this many times as long as meant.
+const TIMES_INTENDED: Limit = Limit(1.03, 1.1);
 
-    // The interval that was meant: as configured, or else what an uneven sender manages at best.
-    let (short_s, long_s) = (actor.stream.short_gap_s, actor.stream.long_gap_s);
-    let configured_s = actor.scene.timeline.capture().header().send_rate.map(f64::recip);
-    let is_uneven = long_s > 1.25 * short_s && !actor.stream.keeps_time;
-    let Some(meant_s) = configured_s.or(is_uneven.then_some(short_s)) else { return };
-    docket.blame_droughts(Culprit::Routine, |drought| {
-        let would_do = drought.lag_s.is_some_and(|lag_s| lag_s > meant_s + drought.late_s - 0.002);
-        (would_do && drought.gap_s > 1.05 * meant_s).then(|| {
-            let (gap, meant) = (time(drought.gap_s), time(meant_s));
-            format!("Snapshots were {gap} apart, not {meant}, for which the delay would do.")
-        })
-    });
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features.wait().filter(|wait| {
+        features.run.has_stamps && wait.passed_over == 0 && wait.lost.unwrap_or(0) == 0
+    })?;
+    let stream = features.stream;
+    let is_uneven = above(stream.off_beat_share, OFF_BEAT_SHARE);
+    let intended_s = features.run.send_interval_s.unwrap_or(stream.short_gap_s);
+    let would_do = wait.has_starved
+        && wait.lag_s.is_some_and(|lag_s| lag_s > intended_s + stream.usual_jitter_s);
+    let is_slow = given(would_do && wait.late_part < 1.0 && (wait.skipped == 0 || is_uneven > 0.0))
+        * above(stream.interval_s / intended_s, TIMES_INTENDED)
+            .max(above(wait.gap_s / intended_s, TIMES_AS_LONG));
+    // Without the intended rate, a slow sender looks just like a delay that is too short.
+    let may_be_slow = features.run.send_interval_s.is_none()
+        && wait.has_starved
+        && wait.lag_s.is_some_and(|lag_s| lag_s < wait.gap_s);
+    let by_gap = wait.felt()
+        * above(wait.gap_part, DECISIVE)
+        * (POSSIBLE + (LIKELY - POSSIBLE) * is_uneven)
+        * given(!wait.is_on_beat || is_uneven > 0.0);
+    let by_rate =
+        LIKELY * is_slow * if features.run.send_interval_s.is_some() { 1.0 } else { is_uneven };
+    support!(
+        by_gap.max(by_rate).max(FAINT * given(may_be_slow && !wait.is_unusual())),
+        "Snapshots were {} apart, where {} is meant.",
+        time(wait.gap_s),
+        time(intended_s)
+    )
 }

@@ -1,14 +1,6 @@
-//! Samples are off along the path, each in its own way; or the game times them by their arrival.
+//! Samples are off along the path, each in its own way.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::Docket,
-        evidence::Actor,
-        words::{percent, time},
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "wrong-stamp",
@@ -17,39 +9,25 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Stamps do not say when the poses were sampled, so speed wobbles.",
     fix: "Stamp a state when it is sampled, not when it is sent or received, and interpolate by that stamp.",
     evidence: TrackId::Speed,
-    detect,
+    rule: Rule::new(Habit, weigh).needs(&["tick"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    if !actor.scene.run.has_stamps {
-        return;
-    }
-    let jitter_s = actor.stream.high_jitter_s;
-    docket.blame_samples(|stretch| {
-        let stretch = Some(stretch).filter(|stretch| stretch.is_mistimed)?;
-        let by_index = |key| Some(key as f64 * actor.trail.interval_s);
-        let is_on_receipt =
-            jitter_s < 0.1 * stretch.error_s && stretch.is_smooth_by(&actor.trail, by_index);
-        let hint = if is_on_receipt {
-            " `at - sent` never varies, so they may be stamped on receipt."
-        } else {
-            ""
-        };
-        let text = format!(
-            "Samples are up to {} ahead of or behind their stamps, with no pattern.{hint}",
-            time(stretch.error_s)
-        );
-        Some((text, stretch.damage_s()))
-    });
+/// Stamps whose transit varies by less than this share of their error were taken on receipt.
+const RECEIPT_JITTER_SHARE: f64 = 0.1;
 
-    let echo =
-        if docket.unforced().next().is_some() { actor.echo(|packet_at, _| packet_at) } else { 0.0 };
-    if echo > 0.66 {
-        let text = format!(
-            "The shown moment follows each packet's arrival ({} correlation) and not its stamp, so {} of jitter reaches the screen.",
-            percent(echo),
-            time(jitter_s)
-        );
-        docket.blame(|glitch| glitch.is_unforced().then(|| text.clone()));
-    }
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let rough =
+        features.rough_samples().filter(|rough| rough.is_mistimed && features.run.has_stamps)?;
+    let is_on_receipt = rough.is_even_by_count
+        && features.stream.high_jitter_s < RECEIPT_JITTER_SHARE * rough.error_s;
+    let hint = if is_on_receipt {
+        " `at - sent` never varies, so they may be stamped on receipt."
+    } else {
+        ""
+    };
+    support!(
+        if rough.is_even_by_count { LIKELY } else { PLAUSIBLE },
+        "Samples are up to {} ahead of or behind their stamps.{hint}",
+        time(rough.error_s)
+    )
 }

@@ -1,14 +1,6 @@
 //! The render clock is ahead of even the fastest packets, or keeps time with another stream.
 
-use crate::{
-    diagnosis::{
-        Cause, Owner,
-        docket::Docket,
-        evidence::{Actor, Culprit},
-        words::time,
-    },
-    tracks::TrackId,
-};
+use super::prelude::*;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "wrong-timeline",
@@ -17,47 +9,52 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The render clock follows another timeline than the snapshots that it plays.",
     fix: "Drive the render clock from the stream that it plays.",
     evidence: TrackId::Margin,
-    detect,
+    rule: Rule::new(Habit, weigh).needs(&["clock"]),
 };
 
-fn detect(actor: &Actor<'_>, docket: &mut Docket<'_>) {
-    let needed_s = actor.needed_lag_s();
+/// A stream that comes this much later than another is on a timeline of its own.
+const BEHIND_OTHERS_S: f64 = 0.01;
+/// How far the render clock is ahead of the fastest packets, or of where its delay would put it.
+const AHEAD_S: Limit = Limit(0.001, 0.004);
+const OFF_TARGET_S: Limit = Limit(0.04, 0.06);
 
-    if docket.open().next().is_none() || actor.usual_lag_s.is_some_and(|lag_s| lag_s > needed_s) {
-        return;
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let wait = features.underrun().filter(|wait| !wait.is_unusual() && features.run.has_stamps)?;
+    let habits = features.habits;
+    let stream = features.stream;
+    // A game that extrapolates is ahead on purpose.
+    let is_unmeant = given(habits.lag_s.is_none_or(|lag_s| lag_s < wait.needed_lag_s))
+        * not(above(habits.ahead, MOST))
+        * above(habits.starved, SOME);
+    let lag_s = wait.lag_s.or(habits.lag_s);
+    let would_do = lag_s.is_none_or(|lag_s| lag_s + stream.behind_others_s > wait.needed_lag_s);
+    if stream.behind_others_s > BEHIND_OTHERS_S && would_do {
+        return support!(
+            LIKELY * is_unmeant,
+            "Its stream arrives {} later than another, which the render clock keeps time with.",
+            time(stream.behind_others_s)
+        );
     }
-    let later_s = actor.stream.usual_floor_s - actor.scene.earliest_floor_s;
-    docket.blame_droughts(Culprit::Routine, |drought| {
-        let frame = actor.shots[drought.shot].frame;
-        let declared_s = actor.scene.declared_delay_s(frame);
-        let lag_s = drought.lag_s.or(actor.usual_lag_s);
-        if later_s > 0.01 && lag_s.is_none_or(|lag_s| lag_s + later_s > needed_s) {
-            return Some(format!(
-                "Its stream arrives {} later than another, which the render clock keeps time with.",
-                time(later_s)
-            ));
-        }
-        let lag_s = lag_s?;
-        let is_ahead = match declared_s {
-            Some(delay_s) if delay_s < needed_s => false,
-            Some(delay_s) => {
-                lag_s < -0.002 || delay_s - lag_s > 0.05 && delay_s > 1.9 * actor.trail.interval_s
-            }
-            None => lag_s < -0.002 - actor.stream.high_jitter_s - polled_s(actor),
-        };
-        is_ahead.then(|| match declared_s {
-            Some(delay_s) => format!(
-                "The render clock is {} further ahead than its delay of {} would put it.",
-                time(delay_s - lag_s),
-                time(delay_s)
-            ),
-            None => {
-                format!("The render clock is {} ahead of even the fastest packets.", time(-lag_s))
-            }
-        })
-    });
-}
-
-fn polled_s(actor: &Actor<'_>) -> f64 {
-    if actor.scene.is_polled { actor.scene.frame_s } else { 0.0 }
+    let Some(lag_s) = lag_s else {
+        return support!(
+            FAINT * above(habits.starved, NEARLY_ALL),
+            "It is on its newest sample all the time."
+        );
+    };
+    let polled_s = if features.run.is_polled { features.run.frame_s } else { 0.0 };
+    let Some(delay_s) = habits.declared_delay_s else {
+        let score = LIKELY * is_unmeant * above(-lag_s - stream.high_jitter_s - polled_s, AHEAD_S);
+        return support!(
+            score,
+            "The render clock is {} ahead of even the fastest packets.",
+            time(-lag_s)
+        );
+    };
+    let is_ahead = above(-lag_s, AHEAD_S).max(above(delay_s - lag_s, OFF_TARGET_S));
+    support!(
+        LIKELY * is_unmeant * given(delay_s > wait.needed_lag_s) * is_ahead,
+        "The render clock is {} further ahead than its delay of {} would put it.",
+        time(delay_s - lag_s),
+        time(delay_s)
+    )
 }

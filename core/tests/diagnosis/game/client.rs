@@ -17,6 +17,10 @@ pub struct Client {
     /// Packets are read after drawing, so they count only in the next frame.
     pub reads_late: bool,
     pub stamps_on_receipt: bool,
+    /// It times samples by the frame that read them, whatever their stamps say.
+    pub times_by_arrival: bool,
+    /// In these it throws the first entity's samples away.
+    pub deaf: Vec<Spell>,
     /// The buffer is kept in order of arrival.
     pub appends: bool,
     pub cap: Option<usize>,
@@ -107,13 +111,23 @@ impl Client {
                 if self.stamps_on_receipt {
                     packet.stamp = packet.at;
                 }
+                let stamp = if self.times_by_arrival {
+                    now + (packet.at - now) * 1e-3
+                } else {
+                    packet.stamp
+                };
                 if packet.stream == 0 {
                     let by_frame = game.clock.steering == super::Steering::EveryPacket;
-                    running.hear(&game.clock, packet.stamp, if by_frame { now } else { packet.at });
+                    running.hear(
+                        &game.clock,
+                        stamp,
+                        if by_frame || self.times_by_arrival { now } else { packet.at },
+                    );
                 }
-                for state in &packet.states {
+                let is_deaf = spell_at(&self.deaf, now).is_some();
+                for state in packet.states.iter().filter(|state| state.entity > 0 || !is_deaf) {
                     let (pos, yaw, leapt) = (state.pos, state.yaw, state.leapt);
-                    let key = Key { stamp: packet.stamp, pos, yaw, leapt };
+                    let key = Key { stamp, pos, yaw, leapt };
                     let is_old =
                         buffers[state.entity].last().is_some_and(|it: &Key| it.stamp > key.stamp);
                     let flashes = leapt && self.teleports_early || is_old && self.flashes_old;
@@ -125,8 +139,19 @@ impl Client {
             let clock = running.time.map(|time| read_clock(game, time, dice));
             for (index, buffer) in buffers.iter_mut().enumerate() {
                 let (Some(clock), Some(&newest)) = (clock, buffer.last()) else { continue };
+                let motion = &game.entities[index];
+                let is_shown = motion.is_in_view(clock - game.interval_s())
+                    && motion.is_in_view(clock + game.interval_s());
+                if !is_shown {
+                    figures[index] = None;
+                    continue;
+                }
                 let old = figures[index];
                 let Some(mut new) = self.sample(buffer, clock).or(old) else { continue };
+                if motion.flight.is_some() {
+                    new.raw = motion.pos(clock);
+                    new.mode = Mode::Extrapolated;
+                }
                 let ease = |from: DVec3, to, over_s: f64| from.lerp(to, (dt / over_s).min(1.0));
                 if let Some(over_s) = self.chases_s {
                     new.raw = ease(old.map_or(newest.pos, |old| old.raw), newest.pos, over_s);
@@ -139,8 +164,10 @@ impl Client {
                 let smoothed = self.smoothing_s.zip(old);
                 new.pos = smoothed.map_or(new.raw, |(over_s, old)| ease(old.pos, new.raw, over_s));
                 if let Some((over_s, old)) = smoothed.filter(|_| self.is_springy) {
-                    let (omega, off) = (2.0 / over_s, old.pos - new.raw);
-                    let (pull, decay) = ((old.velocity + omega * off) * dt, (-omega * dt).exp());
+                    let omega = 2.0 / over_s;
+                    let off = old.pos - new.raw;
+                    let pull = (old.velocity + omega * off) * dt;
+                    let decay = (-omega * dt).exp();
                     (new.pos, new.velocity) =
                         (new.raw + (off + pull) * decay, (old.velocity - omega * pull) * decay);
                 }

@@ -26,7 +26,7 @@ pub struct Clock {
     /// How far ahead it runs of where it means to be.
     pub ahead_s: f64,
     /// When it is pushed ahead, and how far.
-    pub push: Option<(f64, f64)>,
+    pub pushes: Vec<(f64, f64)>,
     /// How much faster than true time `dt` runs.
     pub dt_error: f64,
     pub max_dt_s: Option<f64>,
@@ -80,8 +80,8 @@ impl Running {
             Steering::ByCount(_) => 0.5,
         };
         self.fresh = 0;
-        let is_pushed = |&(at, _): &(f64, f64)| (now - dt..now).contains(&at);
-        let push_s = clock.push.filter(is_pushed).map_or(0.0, |push| push.1);
+        let due = clock.pushes.iter().filter(|(at, _)| (now - dt..now).contains(at));
+        let push_s: f64 = due.map(|(_, by_s)| by_s).sum();
         let snaps = clock.steering == Steering::EveryPacket
             || clock.snap_s.is_some_and(|limit_s| error_s.abs() > limit_s);
         self.time = Some(if snaps { target } else { time + dt * self.rate + push_s });

@@ -25,6 +25,12 @@ impl Dice {
         self.unit() < probability
     }
 
+    /// One of the usual rates, in order, or as often any rate between the least and the greatest.
+    pub fn rate(&mut self, usual: &[f64]) -> f64 {
+        let any = self.within(usual[0].ln()..usual[usual.len() - 1].ln()).exp();
+        if self.chance(0.5) { any } else { self.pick(usual) }
+    }
+
     pub fn pick<T: Clone>(&mut self, options: &[T]) -> T {
         options[(self.unit() * options.len() as f64) as usize].clone()
     }

@@ -6,7 +6,8 @@ impl Game {
     /// `severity` runs from 0, just visible, to 1.
     pub fn inject(&mut self, cause: &str, severity: f64) {
         let scale = |mild: f64, severe: f64| mild + (severe - mild) * severity;
-        let (interval_s, frame_s) = (self.interval_s(), 1.0 / self.client.fps);
+        let interval_s = self.interval_s();
+        let frame_s = 1.0 / self.client.fps;
         // A gap must outlast this to be seen.
         let cover_s = self.clock.delay_s + frame_s + self.link.jitter_s;
         let way = self.dice.pick(&[0, 1, 2, 3, 4, 5]);
@@ -48,17 +49,21 @@ impl Game {
                 *if way % 3 == 0 { &mut self.link.blackouts } else { &mut self.link.stalls } =
                     spells;
             }
-            "uneven-send" => match way % 3 {
-                0 => self.sender.stalls = self.spells(cover_s + scale(0.02, 0.15)),
-                1 => self.sender.wobble_s = cover_s - interval_s + scale(0.02, 0.06),
-                _ => {
-                    self.tighten(0.2 * interval_s);
-                    self.sender.work_s = 0.2 * interval_s + scale(0.02, 0.05);
-                    self.recording.introductions = true;
-                }
-            },
+            "server-stall" => {
+                self.sender.stalls = self.spells(cover_s + interval_s + scale(0.02, 0.3));
+                self.sender.loses_time = way % 2 == 0;
+            }
+            "uneven-send" if way % 2 == 0 => {
+                self.sender.wobble_s = cover_s - interval_s + scale(0.02, 0.06)
+            }
+            "uneven-send" => {
+                self.tighten(0.2 * interval_s);
+                self.sender.work_s = 0.2 * interval_s + scale(0.02, 0.05);
+                self.recording.introductions = true;
+            }
             "tick-aliasing" => {
-                let ratio = self.dice.pick(&[5.0 / 3.0, 1.5, 2.5, 1.28, 3.2, 64.0 / 30.0]);
+                let any_ratio = self.dice.pick(&[1.0, 2.0, 3.0]) + self.dice.within(0.15..0.85);
+                let ratio = self.dice.pick(&[5.0 / 3.0, 1.5, 2.5, any_ratio, any_ratio, any_ratio]);
                 self.sender.physics_hz = Some(self.sender.hz * ratio);
             }
             "stale-state" if way % 2 == 0 => self.sender.relay_jitter_s = Some(scale(0.004, 0.015)),
@@ -154,6 +159,27 @@ impl Game {
             "stepped-clock" => {
                 self.clock.step_s = Some(frame_s * scale(1.2, 2.5).min(0.05 / frame_s))
             }
+            "clock-step" => {
+                let step_s = scale(0.015, 0.06).min(interval_s);
+                let spells = self.spells(0.0);
+                // Back and forth, so that the delay stays about right.
+                let signs = [-1.0, 1.0].into_iter().cycle();
+                self.clock.pushes =
+                    spells.iter().zip(signs).map(|(&(at, _), sign)| (at, sign * step_s)).collect();
+                self.clock.steering = Steering::Never;
+            }
+            "arrival-timed" => {
+                self.link.jitter_s = (interval_s * scale(0.4, 0.9)).max(0.01);
+                self.link.has_tail = false;
+                self.client.times_by_arrival = true;
+                self.client.fps = self.client.fps.max(2.5 * self.sender.hz);
+                self.clock.delay_s += self.link.jitter_s;
+                self.recording.sent = way % 3 > 0;
+            }
+            "samples-ignored" => {
+                let length_s = cover_s + 4.0 * interval_s + scale(0.3, 3.0);
+                self.client.deaf = vec![(self.seconds * self.dice.within(0.3..0.6), length_s)];
+            }
             "delay-too-low" => {
                 if way % 2 == 0 {
                     (self.link.jitter_s, self.link.has_tail) = (scale(0.03, 0.06), false);
@@ -175,7 +201,7 @@ impl Game {
                 self.clock.delay_s += interval_s;
             }
             "teleport" => {
-                self.entities[0].teleports = self.spells(0.0).iter().map(|it| it.0).collect();
+                self.entities[0].teleports = self.spells(0.0).iter().map(|spell| spell.0).collect();
                 self.sender.flags_teleports = way % 3 == 1;
                 self.client.teleports_early = true;
             }
@@ -186,7 +212,7 @@ impl Game {
                     Shape::StopGo(0.8, 0.3),
                 ];
                 self.entities = vec![Motion::of(self.dice.pick(&shapes), &mut self.dice)];
-                self.link.blackouts = self.spells(cover_s + scale(0.12, 0.25));
+                self.clock.delay_s = interval_s * self.dice.within(0.0..0.3) - scale(0.02, 0.1);
                 self.client.extrapolates_s = 1.0;
             }
             "buffer-cap" => {
@@ -242,7 +268,7 @@ impl Game {
     }
 
     /// Spells of about this length, at irregular times.
-    fn spells(&mut self, length_s: f64) -> Vec<Spell> {
+    pub(super) fn spells(&mut self, length_s: f64) -> Vec<Spell> {
         let (mut start, mut spells) = (self.dice.within(2.5..4.0), Vec::new());
         while start < self.seconds - 2.0 {
             spells.push((start, length_s * self.dice.within(1.0..1.2)));

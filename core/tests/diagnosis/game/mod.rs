@@ -5,6 +5,7 @@ mod client;
 mod clock;
 mod dice;
 mod faults;
+mod habits;
 mod link;
 mod motion;
 mod recording;
@@ -16,6 +17,7 @@ pub use self::{
     client::*,
     clock::{Clock, Steering},
     dice::Dice,
+    habits::HABITS,
     link::Link,
     motion::{Motion, Shape},
     recording::Recording,
@@ -59,7 +61,7 @@ impl Game {
     /// A healthy game, in which everything that should not matter is left to chance.
     pub fn random(seed: u64) -> Self {
         let mut dice = Dice(seed.wrapping_mul(0x2545_f491_4f6c_dd1d));
-        let mut game = Self::plain(dice.pick(&[10.0, 15.0, 20.0, 30.0, 32.0, 50.0, 60.0]));
+        let mut game = Self::plain(dice.rate(&[10.0, 15.0, 20.0, 30.0, 32.0, 50.0, 60.0]));
         game.seconds = dice.pick(&[15.0, 30.0, 30.0, 60.0]);
         game.entities = (0..dice.pick(&[1, 1, 2, 4])).map(|_| Motion::random(&mut dice)).collect();
         if dice.chance(0.3) {
@@ -69,7 +71,7 @@ impl Game {
         game.link.latency_s = dice.within(0.005..0.12);
         game.link.jitter_s = dice.pick(&[0.0, 0.001, 0.003, 0.006]);
         game.link.has_tail = dice.chance(0.5);
-        game.client.fps = dice.pick(&[30.0, 60.0, 60.0, 75.0, 120.0, 144.0, 240.0]);
+        game.client.fps = dice.rate(&[30.0, 60.0, 60.0, 75.0, 120.0, 144.0, 240.0]);
         game.client.frame_jitter = dice.pick(&[0.0, 0.02, 0.1]);
         game.client.is_spline = dice.chance(0.15);
         game.client.extrapolates_s = if dice.chance(0.1) { 0.25 * game.interval_s() } else { 0.0 };

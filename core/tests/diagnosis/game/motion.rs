@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use snapscope_core::{DQuat, DVec3};
 
-use super::Dice;
+use super::{Dice, Spell, spell_at};
 
 #[derive(Clone, Debug)]
 pub enum Shape {
@@ -33,11 +33,24 @@ pub struct Motion {
     pub teleports: Vec<f64>,
     /// The index of the entity that it rides on.
     pub rides: Option<usize>,
+    /// In these it is neither sent nor drawn.
+    pub out_of_view: Vec<Spell>,
+    /// A shot exists only for this spell, and is drawn from its trajectory.
+    pub flight: Option<Spell>,
 }
 
 impl Motion {
     pub fn new(shape: Shape) -> Self {
-        Self { shape, speed: 5.0, phase_s: 0.0, spin: 1.0, teleports: Vec::new(), rides: None }
+        Self {
+            shape,
+            speed: 5.0,
+            phase_s: 0.0,
+            spin: 1.0,
+            teleports: Vec::new(),
+            rides: None,
+            out_of_view: Vec::new(),
+            flight: None,
+        }
     }
 
     /// One that never stops.
@@ -55,6 +68,11 @@ impl Motion {
             spin: dice.pick(&[-1.0, 1.0]) * dice.within(0.8..3.0),
             ..Self::new(shape)
         }
+    }
+
+    pub fn is_in_view(&self, time_s: f64) -> bool {
+        let exists = self.flight.is_none_or(|flight| spell_at(&[flight], time_s).is_some());
+        exists && spell_at(&self.out_of_view, time_s).is_none()
     }
 
     pub fn leaps_by(&self, time_s: f64) -> usize {

@@ -25,6 +25,7 @@ pub struct Recording {
     pub first_seq: u64,
     /// Arrival times are those of the frame that read the packet.
     pub at_is_poll: bool,
+    pub sent: bool,
     pub clock: bool,
     pub dt: bool,
     /// `rate`, `buffered` and `mode`.
@@ -65,6 +66,7 @@ impl Recording {
             sender_origin_s: 512.0,
             first_seq: 1,
             at_is_poll: false,
+            sent: true,
             clock: true,
             dt: has(0.6),
             readouts: has(0.4),
@@ -103,7 +105,8 @@ impl Recording {
 
     fn place(&self, pos: DVec3) -> DVec3 {
         let pos = if self.is_flat { pos.with_y(0.0) } else { pos };
-        (self.axes * (pos + self.world_origin) * self.units_per_metre).map(|it| self.number(it))
+        (self.axes * (pos + self.world_origin) * self.units_per_metre)
+            .map(|coordinate| self.number(coordinate))
     }
 
     fn id(&self, index: usize) -> Id {
@@ -140,9 +143,10 @@ impl Recording {
 
     fn snapshot(&self, game: &Game, packet: &Packet) -> Snapshot {
         let at = if self.at_is_poll { packet.read_at } else { packet.at };
-        let mut snapshot = Snapshot::new(self.local(at)).sent(self.remote(packet.stamp));
+        let mut snapshot = Snapshot::new(self.local(at));
+        snapshot.sent = self.sent.then(|| self.remote(packet.stamp));
         snapshot.seq = self.seq.then_some((packet.seq + self.first_seq) % 65_536);
-        snapshot.tick = self.tick.then_some(packet.tick);
+        snapshot.tick = (self.tick && self.sent).then_some(packet.tick);
         snapshot.polled = self.polled.then(|| self.local(packet.read_at));
         snapshot.stream = game.sender.poses_later_s.map(|_| packet.stream.into());
         snapshot.entities = Vec::from_iter(packet.states.iter().map(|state| {
@@ -150,7 +154,7 @@ impl Recording {
             let carrier = packet
                 .states
                 .iter()
-                .find(|it| game.entities[state.entity].rides == Some(it.entity));
+                .find(|other| game.entities[state.entity].rides == Some(other.entity));
             if let Some(carrier) = carrier.filter(|_| self.is_local && !self.rot) {
                 entity.pos = Some(self.place(state.pos) - self.place(carrier.pos));
             }
@@ -166,7 +170,9 @@ impl Recording {
     fn frame(&self, game: &Game, picture: &Picture) -> Frame {
         let mut frame = Frame::new(self.local(picture.at));
         let interpolates = game.client.chases_s.is_none();
-        let clock = picture.clock.filter(|_| self.clock && interpolates);
+        let clock = picture
+            .clock
+            .filter(|_| self.clock && self.sent && interpolates && !game.client.times_by_arrival);
         frame.clock = clock.map(|clock| self.remote(clock));
         frame.dt = self.dt.then(|| self.number(picture.dt));
         frame.rate = (self.readouts && clock.is_some()).then_some(picture.rate);

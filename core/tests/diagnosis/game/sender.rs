@@ -14,6 +14,8 @@ pub struct Sender {
     /// Added to every interval at random, at most.
     pub wobble_s: f64,
     pub stalls: Vec<Spell>,
+    /// After a stall the world goes on from where it stood, and does not catch up.
+    pub loses_time: bool,
     /// Snapshots are made, but discarded before they are numbered.
     pub throttled: Vec<Spell>,
     /// The world moves only this often, whatever the stamps say.
@@ -30,6 +32,8 @@ pub struct Sender {
     pub only_changes: bool,
     /// The first entity is in only one of this many snapshots.
     pub first_every: Option<u64>,
+    /// The chance that an entity is left out of a snapshot, for want of room.
+    pub crowded_out: f64,
     pub flags_teleports: bool,
     /// Poses follow this much later than the clock's messages, on a stream of their own.
     pub poses_later_s: Option<f64>,
@@ -65,15 +69,20 @@ impl Sender {
         let mut packets = Vec::new();
         let mut last = vec![(DVec3::NAN, 0); game.entities.len()];
         let mut errors = vec![DVec3::ZERO; game.entities.len()];
-        let (mut now, mut seq) = (0.0, 0);
+        let mut now = 0.0;
+        let mut seq = 0;
+        let mut lost_s = 0.0;
         while now < game.seconds * (1.0 + self.drift) {
             now += 1.0 / self.hz + self.work_s + dice.unit() * self.wobble_s;
-            now = spell_at(&self.stalls, now).map_or(now, |(start, length)| start + length);
+            if let Some((start, length)) = spell_at(&self.stalls, now) {
+                lost_s += if self.loses_time { start + length - now } else { 0.0 };
+                now = start + length;
+            }
             if spell_at(&self.throttled, now).is_some() {
                 continue;
             }
-            let tick = (now * self.tick_hz() + 1e-6).floor();
-            let sampled = self.physics_hz.map_or(now, |hz| tick / hz);
+            let tick = ((now - lost_s) * self.tick_hz() + 1e-6).floor();
+            let sampled = self.physics_hz.map_or(now - lost_s, |hz| tick / hz);
             let sampled = sampled + dice.around(self.sample_noise_s);
             let mut states = Vec::new();
             for (entity, motion) in game.entities.iter().enumerate() {
@@ -91,7 +100,8 @@ impl Sender {
                 }
                 let waits = entity == 0 && seq % self.first_every.unwrap_or(1) != 0;
                 let is_unchanged = self.only_changes && pos == last[entity].0;
-                if !waits && !is_unchanged {
+                let is_crowded_out = self.crowded_out > 0.0 && dice.chance(self.crowded_out);
+                if !waits && !is_unchanged && !is_crowded_out && motion.is_in_view(moment) {
                     let leaps = motion.leaps_by(moment);
                     let leapt = self.flags_teleports && leaps != last[entity].1;
                     last[entity] = (pos, leaps);

@@ -1,0 +1,33 @@
+//! The render clock jumps once in a while, and goes on from there.
+
+use super::prelude::*;
+
+pub(super) static CAUSE: Cause = Cause {
+    name: "clock-step",
+    title: "Clock step",
+    owner: Owner::Receiver,
+    summary: "The render clock jumps when it is corrected.",
+    fix: "Slew the clock towards its target, never let it go back, and ignore time from packets that were overtaken.",
+    evidence: TrackId::Rate,
+    rule: Rule::new(Either, weigh).needs(&["clock"]),
+};
+
+/// The share of the jump that lasts. A clock that only stumbles is back where it was at once.
+const LASTING_SHARE: Limit = Limit(0.4, 0.7);
+/// A smaller jump is a trim that nobody sees.
+const JUMP_S: Limit = Limit(0.003, 0.006);
+
+fn weigh(features: &Features<'_>) -> Option<Support> {
+    let steps = features.steps_with_samples()?;
+    let (jump_s, strength) = match steps.clock_slip_s {
+        Some(slip_s) => (slip_s, VERY_LIKELY),
+        None => (steps.worst_slip_s, PLAUSIBLE * given(steps.off_path_s < OFF_PATH_S)),
+    };
+    let lasts = above(steps.net_slip_s / jump_s, LASTING_SHARE);
+    let way = if jump_s > 0.0 { "forwards" } else { "back" };
+    support!(
+        strength * above(jump_s.abs(), JUMP_S) * lasts * not(above(features.habits.bad, SOME)),
+        "The render clock was set {way} by {} in one frame.",
+        time(jump_s.abs())
+    )
+}

@@ -1,0 +1,139 @@
+//! Says what was judged, by kind of entity, and what was not.
+
+use std::{collections::BTreeMap, ops::Range};
+
+use super::{
+    Finding, KindSummary, NotJudged,
+    entity::EntityResult,
+    events::Event,
+    words::{count, time},
+};
+use crate::{
+    capture::Entity,
+    event::Event as Recorded,
+    measure::layered,
+    playback::Playback,
+    timeline::{Exclusion, Subject, Timeline},
+};
+
+/// The seconds in which some entity that moves was judged.
+pub(super) fn judged_s(playback: &Playback, results: &[EntityResult]) -> f64 {
+    let moved = results.iter().filter(|result| result.moving_s > 0.0);
+    let spans: Vec<_> = moved.flat_map(|result| playback.scored(result.subject)).collect();
+    let longest_s = results.iter().map(|result| result.moving_s).fold(0.0, f64::max);
+    covered_s(playback.timeline(), &spans).max(longest_s)
+}
+
+/// The time that is in any of some spans of frames.
+fn covered_s(timeline: &Timeline, spans: &[Range<usize>]) -> f64 {
+    let time = |frame: usize| timeline.frames()[frame.saturating_sub(1)].time;
+    layered(spans).iter().fold(0.0, |sum, (frames, _)| sum + time(frames.end) - time(frames.start))
+}
+
+/// Each kind of entity that moved, the most damaged first.
+pub(super) fn kinds(
+    timeline: &Timeline,
+    results: &[EntityResult],
+    events: &[Event],
+    findings: &[Finding],
+) -> Vec<KindSummary> {
+    let kind_of = |subject: Subject| timeline.entity(subject).and_then(Entity::kind);
+    let mut kinds = BTreeMap::<_, KindSummary>::new();
+    for result in results.iter().filter(|result| result.moving_s > 0.0) {
+        let kind = kind_of(result.subject);
+        let blank = || KindSummary {
+            kind: kind.map(Into::into),
+            entities: 0,
+            judged_s: 0.0,
+            damage_ms_per_s: 0.0,
+            causes: Vec::new(),
+        };
+        let summary = kinds.entry(kind).or_insert_with(blank);
+        summary.entities += 1;
+        summary.judged_s += result.moving_s;
+    }
+    let mut damages_s = BTreeMap::<_, f64>::new();
+    for event in events {
+        for (subject, hit) in &event.hits {
+            subject.iter().for_each(|&subject| {
+                *damages_s.entry((kind_of(subject), event.cause_name())).or_default() +=
+                    hit.damage_s
+            });
+        }
+    }
+    for (kind, summary) in &mut kinds {
+        let of_cause = |finding: &Finding| {
+            Some((finding.cause, *damages_s.get(&(*kind, finding.cause.name))?))
+        };
+        let mut causes: Vec<_> = findings.iter().filter_map(of_cause).collect();
+        causes.sort_by(|(_, a), (_, b)| b.total_cmp(a));
+        summary.damage_ms_per_s =
+            causes.iter().fold(0.0, |sum, (_, damage_s)| sum + damage_s) * 1e3 / summary.judged_s;
+        summary.causes = causes.into_iter().map(|(cause, _)| cause).collect();
+    }
+    let mut kinds: Vec<_> = kinds.into_values().collect();
+    kinds.sort_by(|a, b| b.damage_ms_per_s.total_cmp(&a.damage_ms_per_s));
+    kinds
+}
+
+/// What was left out. Rests and spells out of view are not listed, since nobody could have seen them.
+pub(super) fn not_judged(playback: &Playback, results: &[EntityResult]) -> Vec<NotJudged> {
+    let timeline = playback.timeline();
+    let excluded = |reason: Exclusion| {
+        let lives = timeline.subjects().filter_map(|subject| timeline.life(subject));
+        let spans = lives.flat_map(|life| &life.excluded).filter(|(_, own)| *own == reason);
+        let spans: Vec<_> = spans.map(|(frames, _)| frames.clone()).collect();
+        (!spans.is_empty()).then(|| time(covered_s(timeline, &spans)))
+    };
+    let corrections = timeline
+        .capture()
+        .others()
+        .iter()
+        .filter(|logged| matches!(logged.event, Recorded::Correction(_)))
+        .count();
+    let corrected = if corrections > 0 {
+        format!(", who was corrected {}", count(corrections, "time"))
+    } else {
+        String::new()
+    };
+    let is_predicted = |&subject: &Subject| {
+        let is_remote = timeline.entity(subject).is_some_and(|entity| !entity.is_owned());
+        is_remote
+            && playback.ever_runs_ahead(subject)
+            && playback.moments(subject, 0..usize::MAX).any(|(_, moment)| moment.is_off_clock())
+    };
+    let entities = |number: usize, text: &str| {
+        (number > 0).then(|| format!("{} {text}", count(number, "entity")))
+    };
+    let texts = [
+        ("owned", excluded(Exclusion::Owned).map(|_| format!("the local player{corrected}"))),
+        (
+            "predicted",
+            entities(timeline.subjects().filter(is_predicted).count(), "while predicted"),
+        ),
+        (
+            "other-space",
+            entities(
+                results.iter().filter(|result| result.is_in_other_space).count(),
+                "drawn in another space",
+            ),
+        ),
+        (
+            "left-out",
+            excluded(Exclusion::LeftOut)
+                .map(|_| format!("the kinds left out ({})", timeline.left_out_kinds().join(", "))),
+        ),
+        (
+            "held",
+            excluded(Exclusion::Held)
+                .map(|length| format!("{length} in which the game held an entity")),
+        ),
+        (
+            "dropped",
+            excluded(Exclusion::Dropped)
+                .map(|length| format!("{length} around events that the recorder lost")),
+        ),
+        ("warm-up", excluded(Exclusion::WarmUp).map(|length| format!("{length} of warm-up"))),
+    ];
+    texts.into_iter().filter_map(|(reason, text)| Some(NotJudged { reason, text: text? })).collect()
+}
