@@ -2,7 +2,9 @@
 
 mod accuracy;
 mod checks;
+mod field;
 mod game;
 mod healthy;
+mod invariance;
 mod matrix;
 mod scenarios;
