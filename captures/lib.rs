@@ -1,4 +1,4 @@
-//! Captures of the demo game, which snapscope's window offers when nothing is open.
+//! Captures of the demo game and of a real one, which snapscope's window offers when nothing is open.
 //!
 //! This folder is a crate so that the files are kept once: a packaged crate cannot reach outside its
 //! own folder, and a checkout on Windows has no symbolic links. It has no stable API.
@@ -46,4 +46,9 @@ pub const EXAMPLES: &[Example] = &[
         "A predicted player, its shots, and a ball that switches."
     ),
     example!("healthy.ron.zst", "Healthy", "A calm link, and a delay that covers it."),
+    example!(
+        "openarena.ron.zst",
+        "A real game",
+        "OpenArena with bots, on a link that holds packets back. It also has flaws of its own."
+    ),
 ];

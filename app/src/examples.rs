@@ -13,6 +13,12 @@ mod tests {
     use super::*;
     use crate::import;
 
+    const REAL_GAME: &str = "openarena.ron.zst";
+
+    fn of_the_demo() -> impl Iterator<Item = &'static Example> {
+        EXAMPLES.iter().filter(|example| example.file_name != REAL_GAME)
+    }
+
     fn timeline(Example { file_name, bytes, .. }: &Example) -> Timeline {
         let capture = import::load_bytes(file_name, bytes, &Default::default()).unwrap();
         assert!(capture.warnings().is_empty(), "{file_name}");
@@ -20,9 +26,24 @@ mod tests {
     }
 
     #[test]
-    fn each_is_small_and_is_replayed_exactly() {
-        for example @ Example { file_name, bytes, .. } in EXAMPLES {
+    fn each_is_small() {
+        for Example { file_name, bytes, .. } in EXAMPLES {
             assert!(bytes.len() < 300_000, "{file_name}");
+        }
+    }
+
+    #[test]
+    fn the_real_game_has_a_fault_of_the_link_and_flaws_of_its_own() {
+        let example = EXAMPLES.iter().find(|example| example.file_name == REAL_GAME).unwrap();
+        let diagnosis = Diagnosis::of(&Playback::recorded(&timeline(example)).unwrap());
+        let (main, others) = diagnosis.findings.split_first().unwrap();
+        assert_eq!((main.cause.name, main.constant), ("bunching", false));
+        assert!(!others.is_empty() && others.iter().all(|finding| finding.constant), "{others:?}");
+    }
+
+    #[test]
+    fn each_of_the_demo_is_replayed_exactly() {
+        for example @ Example { file_name, .. } in of_the_demo() {
             let fidelity =
                 Fidelity::of_recorded_settings(&timeline(example), 0..usize::MAX).unwrap();
             assert!(fidelity.position.unwrap().max < 1e-4, "{file_name}: {fidelity:?}");
@@ -30,8 +51,8 @@ mod tests {
     }
 
     #[test]
-    fn each_shows_the_one_cause_that_it_is_named_for() {
-        for example @ Example { file_name, .. } in EXAMPLES {
+    fn each_of_the_demo_shows_the_one_cause_that_it_is_named_for() {
+        for example @ Example { file_name, .. } in of_the_demo() {
             let diagnosis = Diagnosis::of(&Playback::recorded(&timeline(example)).unwrap());
             let causes =
                 Vec::from_iter(diagnosis.findings.iter().map(|finding| finding.cause.name));

@@ -112,10 +112,13 @@ fn open_button(ui: &mut Ui, label: String, path: &Path, actions: &mut Actions) {
 
 fn examples(ui: &mut Ui, actions: &mut Actions) {
     for row in EXAMPLES.chunks(EXAMPLES_PER_ROW) {
-        ui.columns(EXAMPLES_PER_ROW, |columns| {
+        ui.columns(row.len(), |columns| {
             for (ui, example) in columns.iter_mut().zip(row) {
                 let card = clickable::card(ui, example.title, Palette::of(ui).panel, |ui| {
-                    ui.set_min_height(56.0);
+                    if row.len() > 1 {
+                        // Blurbs take one line or two, and the cards must match.
+                        ui.set_min_height(56.0);
+                    }
                     ui.label(RichText::new(example.title).size(15.0));
                     ui.weak(example.blurb);
                 });

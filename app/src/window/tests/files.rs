@@ -12,7 +12,7 @@ use super::user::{User, stalling_trace};
 use crate::{examples::EXAMPLES, import, window::app::App};
 
 #[test]
-fn every_example_opens_from_the_first_screen_and_its_replay_proves_itself() {
+fn every_example_opens_from_the_first_screen_and_says_how_true_its_replay_is() {
     let builder = Harness::builder().with_size([1280.0, 720.0]);
     // Here a missing glyph is a failure, since all the text is ours.
     let mut user = User(
@@ -21,7 +21,9 @@ fn every_example_opens_from_the_first_screen_and_its_replay_proves_itself() {
     for example in EXAMPLES {
         user.clicks(example.title);
         user.settles();
-        assert!(user.sees("Replay matches the recording"), "{}", example.title);
+        let is_modelled = user.result().timeline().recorded_engine().is_some();
+        let expected = if is_modelled { "Replay matches the recording" } else { "has no model of" };
+        assert!(user.sees(expected), "{}", example.title);
         user.presses(Modifiers::COMMAND, Key::W);
     }
 }
