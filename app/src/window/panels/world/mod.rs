@@ -41,7 +41,8 @@ const LOOK_BACK_S: f64 = 0.4 * TRAIL_S;
 const FOLLOW_MARGIN: f32 = 30.0;
 
 pub struct WorldPanel {
-    plane: Plane,
+    /// `None` until the user picks one.
+    plane: Option<Plane>,
     follows_selected: bool,
     sets_trails_apart: bool,
     /// Where the user has put the camera. What is not set follows the capture.
@@ -51,13 +52,7 @@ pub struct WorldPanel {
 
 impl WorldPanel {
     pub fn new(follows_selected: bool) -> Self {
-        Self {
-            plane: Plane::Top,
-            follows_selected,
-            sets_trails_apart: true,
-            centre: None,
-            zoom: None,
-        }
+        Self { plane: None, follows_selected, sets_trails_apart: true, centre: None, zoom: None }
     }
 
     /// `settings` are the replay's at the cursor.
@@ -87,7 +82,9 @@ impl WorldPanel {
         let response = clickable::canvas(ui, body, "World");
         let frame = result.timeline().frame_at(document.view.cursor);
         let camera = self.camera(bounds, body, result, frame);
-        let grid_step = figures::round_step(GRID_PITCH / camera.zoom);
+        // It is round in metres, if the capture gives their size.
+        let unit = result.timeline().capture().header().units_per_metre.unwrap_or(1.0);
+        let grid_step = unit * figures::round_step(GRID_PITCH / camera.zoom / unit);
         paint_grid(&painter, camera, grid_step, palette);
         if let Some(frame) = frame {
             let sets_trails_apart = self.sets_trails_apart && self.follows_selected;
@@ -115,8 +112,12 @@ impl WorldPanel {
             let hint = "Arrow keys steer, X shoots";
             note(body.left_bottom() + vec2(8.0, -4.0), Align2::LEFT_BOTTOM, hint);
         }
-        let buttons_left = self.buttons(ui, header, bounds.up);
+        let buttons_left = self.buttons(ui, header, bounds);
         paint_legend(&ui.painter_at(header.with_max_x(buttons_left)), header, result, palette);
+    }
+
+    fn plane(&self, bounds: &Bounds) -> Plane {
+        self.plane.unwrap_or_else(|| Plane::facing(bounds))
     }
 
     fn camera(
@@ -126,7 +127,7 @@ impl WorldPanel {
         result: &AnalysisResult,
         frame: Option<usize>,
     ) -> Camera {
-        let mut camera = Camera::showing(bounds, self.plane, rect);
+        let mut camera = Camera::showing(bounds, self.plane(bounds), rect);
         if self.follows_selected {
             camera.zoom = zoom_for_trail(rect, result).unwrap_or(camera.zoom);
         }
@@ -168,15 +169,19 @@ impl WorldPanel {
     }
 
     /// They stand at the right end of `rect`. Gives the x at which they begin.
-    fn buttons(&mut self, ui: &mut Ui, rect: Rect, up: usize) -> f32 {
+    fn buttons(&mut self, ui: &mut Ui, rect: Rect, bounds: &Bounds) -> f32 {
+        let current = self.plane(bounds);
         let builder = UiBuilder::new()
             .max_rect(rect.shrink2(vec2(6.0, 2.0)))
             .layout(Layout::right_to_left(Align::Center));
         let mut row = ui.new_child(builder);
-        let planes = ComboBox::from_id_salt("plane").width(0.0).selected_text(self.plane.label(up));
+        let planes =
+            ComboBox::from_id_salt("plane").width(0.0).selected_text(current.label(bounds.up));
         let planes = planes.show_ui(&mut row, |ui| {
             for plane in Plane::ALL {
-                ui.selectable_value(&mut self.plane, plane, plane.label(up));
+                if ui.selectable_label(plane == current, plane.label(bounds.up)).clicked() {
+                    self.plane = Some(plane);
+                }
             }
         });
         planes.response.accessible_name("Plane");
