@@ -12,6 +12,7 @@ mod figures;
 mod html;
 #[doc(hidden)]
 pub mod import;
+mod kinds;
 #[doc(hidden)]
 pub mod live;
 mod preset;

@@ -19,7 +19,11 @@ use super::{
     import_args::ImportArgs,
     output::{ProgressBar, remark},
 };
-use crate::{import, live, preset};
+use crate::{
+    import,
+    kinds::{self, Kinds},
+    live, preset,
+};
 
 /// How to read a file.
 #[derive(clap::Args, Clone)]
@@ -32,13 +36,17 @@ pub struct InputArgs {
     #[arg(long, value_name = "KEY=VALUE", long_help = what_if_help())]
     pub what_if: Vec<String>,
     #[command(flatten)]
+    pub ignored: IgnoreKindArg,
+    #[command(flatten)]
     pub import: ImportArgs,
 }
 
 impl InputArgs {
     /// Opens a capture or any importable file, and prints its warnings.
     pub fn open(&self, path: &Path) -> Result<Timeline> {
-        self.open_changed(path, &self.what_if()?)
+        let timeline = self.open_changed(path, &self.what_if()?)?;
+        kinds::ensure_known(&self.ignored.kinds(), &kinds::of(timeline.capture()))?;
+        Ok(timeline)
     }
 
     /// What `--what-if` asks for.
@@ -64,10 +72,12 @@ impl InputArgs {
         Ok(what_if)
     }
 
-    /// As [`open`](Self::open), with the [`what_if`](Self::what_if) read already.
+    /// As [`open`](Self::open), for one file of several: the [`what_if`](Self::what_if) has been read
+    /// already, and a kind to leave out may be in another file alone.
     pub fn open_changed(&self, path: &Path, what_if: &WhatIf) -> Result<Timeline> {
-        Timeline::with_fps(self.read(path, what_if)?, self.fps)
-            .with_context(|| format!("cannot use {}", path.display()))
+        let timeline = Timeline::with_fps(self.read(path, what_if)?, self.fps)
+            .with_context(|| format!("cannot use {}", path.display()))?;
+        Ok(timeline.leaving_out(&Vec::from_iter(self.ignored.kinds())))
     }
 
     /// As [`open`](Self::open), for a command that replays nothing.
@@ -110,6 +120,20 @@ fn what_if_help() -> String {
     let lines = WhatIf::changes().map(|spec| line(spec.key, spec.help));
     let link = line("link", "A file whose arrivals carry this game's movement. It comes last.");
     "Simulate changes, such as loss=5%,jitter=20ms:".to_owned() + &String::from_iter(lines) + &link
+}
+
+/// Which entities not to judge.
+#[derive(clap::Args, Clone)]
+pub struct IgnoreKindArg {
+    /// Neither measure nor diagnose entities of this `kind`; repeat it for several
+    #[arg(long, value_name = "KIND")]
+    ignore_kind: Vec<String>,
+}
+
+impl IgnoreKindArg {
+    pub fn kinds(&self) -> Kinds {
+        self.ignore_kind.iter().cloned().collect()
+    }
 }
 
 /// Which engine to run, and how.

@@ -10,6 +10,7 @@ use serde::Serialize;
 use snapscope_core::timeline::Timeline;
 
 use super::{args::InputArgs, output::remark};
+use crate::kinds::{self, Kinds};
 
 /// What came of each file.
 pub struct Batch<T> {
@@ -33,8 +34,14 @@ impl<T> Batch<T> {
         let what_if = input.what_if()?;
         let files = files_in(paths)?;
         let mut batch = Self { done: Vec::new(), skipped: Vec::new() };
+        let ignored = input.ignored.kinds();
+        let mut known = Kinds::new();
         for file in &files {
             let result = input.open_changed(file, &what_if).and_then(|timeline| {
+                known.extend(kinds::of(timeline.capture()));
+                if files.len() == 1 {
+                    kinds::ensure_known(&ignored, &known)?;
+                }
                 work(file, timeline).with_context(|| format!("cannot use {}", file.display()))
             });
             match result {
@@ -48,6 +55,8 @@ impl<T> Batch<T> {
             }
         }
         ensure!(!batch.done.is_empty(), "none of the {} files can be used", files.len());
+        // One run may have no missiles, but a kind that is in none of them is a mistake.
+        kinds::ensure_known(&ignored, &known)?;
         Ok(batch)
     }
 
@@ -63,9 +72,10 @@ impl<T> Batch<T> {
 pub fn ensure_measurable(timeline: &Timeline) -> Result<()> {
     let mut lives = timeline.subjects().filter_map(|subject| timeline.life(subject));
     ensure!(!timeline.capture().snapshots().is_empty(), "it has no snapshots");
+    let apart = if timeline.left_out_kinds().is_empty() { "" } else { " but the kinds left out" };
     ensure!(
         lives.any(|life| !life.scored.is_empty()),
-        "nothing in it moves after the first two seconds, which are not scored"
+        "nothing in it{apart} moves after the first two seconds, which are not scored"
     );
     Ok(())
 }

@@ -18,7 +18,10 @@ use super::{
     batch::Batch,
     diagnosis, output,
 };
-use crate::{figures, save};
+use crate::{
+    figures::{self, diagnosis as words},
+    save,
+};
 
 const OVER_BUDGET: u8 = 1;
 /// How much `--clip` saves, beside its lead-in.
@@ -87,7 +90,7 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
     let batch = Batch::run(&args.files, &args.input, |file, timeline| {
         let (checked, playback) = check_file(&timeline, &args)?;
         if !args.json {
-            output::print(&summary(&file.to_string_lossy(), &checked))?;
+            output::print(&summary(&file.to_string_lossy(), &checked, &timeline))?;
         }
         let is_worst = worst.as_ref().is_none_or(|(badness, ..)| checked.badness() > *badness);
         if args.clip.is_some() && !checked.breaches.is_empty() && is_worst {
@@ -105,7 +108,13 @@ pub fn run(mut args: Args) -> Result<ExitCode> {
                 "passed": checked.breaches.is_empty(),
                 "breaches": checked.breaches,
                 "measures": checked.measures,
+                "headline": checked.diagnosis.headline,
+                "verdict": checked.diagnosis.verdict,
                 "causes": checked.diagnosis.findings,
+                "kinds": checked.diagnosis.kinds,
+                "judged_s": checked.diagnosis.judged_s,
+                "not_judged": checked.diagnosis.not_judged,
+                "checks": checked.diagnosis.checks,
                 "incidents": checked.diagnosis.incidents,
             })
         });
@@ -138,11 +147,18 @@ fn check_file(timeline: &Timeline, args: &Args) -> Result<(CheckedFile, Playback
     if let Some(check) = diagnosis.checks.iter().find(|check| check.is_fatal) {
         bail!("{}", check.message);
     }
-    const NOTHING_MOVES: &str =
-        "nothing in it moves after the first two seconds, so a pass would prove nothing";
-    ensure!(diagnosis.judged_s > 0.0, NOTHING_MOVES);
-    let delay_ms = measures.delay_ms.context(NOTHING_MOVES)?;
-    let stutter_ms_per_s = measures.stutter_ms_per_s.context(NOTHING_MOVES)?;
+    // Freezes are withheld with the rest, so not even the count of incidents can be trusted.
+    if let Some(reason) = measures.withheld {
+        bail!("its figures are withheld, so a pass would prove nothing. {reason}");
+    }
+    let figures = measures.delay_ms.zip(measures.stutter_ms_per_s);
+    let Some((delay_ms, stutter_ms_per_s)) = figures.filter(|_| diagnosis.judged_s > 0.0) else {
+        let not_judged = words::not_judged(&diagnosis).map(|sentence| format!(". {sentence}"));
+        bail!(
+            "nothing in it moves that can be judged, so a pass would prove nothing{}",
+            not_judged.unwrap_or_default()
+        );
+    };
 
     let mut breaches = Vec::new();
     if let Some(most) = args.max_delay_ms
@@ -163,26 +179,25 @@ fn check_file(timeline: &Timeline, args: &Args) -> Result<(CheckedFile, Playback
     Ok((CheckedFile { measures, diagnosis, breaches }, playback))
 }
 
-fn summary(name: &str, checked: &CheckedFile) -> String {
+/// A file that fails gets its whole diagnosis. One that passes says what the pass does not cover.
+fn summary(name: &str, checked: &CheckedFile, timeline: &Timeline) -> String {
     let CheckedFile { measures, diagnosis, breaches } = checked;
-    let cells = figures::cells(&["Delay", "Stutter"], measures);
-    let incidents = figures::count(diagnosis.incidents.len(), "incident", "incidents");
     let facts = format!(
-        "{}: delay {}, stutter {}, {incidents} ({})\n",
+        "{}: delay {}, stutter {}, {} ({})\n",
         figures::plain(name),
-        cells[0],
-        cells[1],
+        figures::DELAY.text(measures),
+        figures::STUTTER.text(measures),
+        figures::count(diagnosis.incidents.len(), "incident", "incidents"),
         measures.basis.name()
     );
-    if breaches.is_empty() {
-        return format!("ok    {facts}");
+    if !breaches.is_empty() {
+        let details = diagnosis::text(diagnosis, timeline);
+        return format!("FAIL  {facts}  Over budget: {}.\n\n{details}\n", breaches.join("; "));
     }
-    let mut verdict = String::new();
-    if !diagnosis.incidents.is_empty() {
-        verdict = format!("  {}\n", figures::plain(&diagnosis.verdict));
-    }
-    let incidents = diagnosis::incidents(&diagnosis.incidents);
-    format!("FAIL  {facts}  Over budget: {}.\n{verdict}{incidents}", breaches.join("; "))
+    let mut caveats = Vec::from_iter(words::recording_mistakes(diagnosis).map(String::from));
+    caveats.extend(words::not_judged(diagnosis));
+    let caveats = caveats.iter().map(|caveat| output::paragraph(2, caveat));
+    format!("ok    {facts}{}", String::from_iter(caveats))
 }
 
 /// Around the worst incident, or else where the cost is highest.

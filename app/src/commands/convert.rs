@@ -20,7 +20,7 @@ Examples:
 
 /// Writes any file as a capture: whole, trimmed, compressed or redacted
 #[derive(clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_arg("ignore_kind", |arg| arg.hide(true)))]
 pub struct Args {
     /// A capture, or any file that can be imported
     #[arg(value_name = "IN")]
@@ -42,6 +42,10 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
+    ensure!(
+        args.input.ignored.kinds().is_empty(),
+        "convert keeps every entity; give --ignore-kind to the command that judges its output"
+    );
     save::ensure_distinct(&args.file, &args.output)?;
     let timeline = args.input.open_for_clips(&args.file)?;
     let mut clip = Clip::new();

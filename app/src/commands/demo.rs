@@ -5,6 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use snapscope_recorder::DEFAULT_PORT;
 
+use super::args::IgnoreKindArg;
 use crate::{
     demo::{Demo, Options},
     window::{self, Origin},
@@ -24,14 +25,20 @@ Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Args {
     /// Run only the game, which serves viewers on port 7467 if that is free
-    #[arg(long)]
+    #[arg(long, conflicts_with = "ignore_kind")]
     headless: bool,
+    #[command(flatten)]
+    ignored: IgnoreKindArg,
     #[command(flatten)]
     options: Options,
 }
 
-pub fn run(Args { headless, options }: Args) -> Result<()> {
-    if headless { run_headless(options) } else { window::run(vec![Origin::Demo(options)]) }
+pub fn run(Args { headless, ignored, options }: Args) -> Result<()> {
+    if headless {
+        run_headless(options)
+    } else {
+        window::run(vec![Origin::Demo(options)], ignored.kinds())
+    }
 }
 
 /// Runs the game alone, until its time is up or Ctrl-C.

@@ -1,28 +1,30 @@
 //! A diagnosis, as text for a terminal.
 
 use snapscope_core::{
-    diagnosis::{Diagnosis, Finding, Incident},
+    diagnosis::{Diagnosis, Finding, Incident, KindSummary},
     timeline::Timeline,
 };
-use unicode_width::UnicodeWidthStr;
 
-use super::output::table;
-use crate::figures::{clock, doubt, marks_in, plain};
+use super::output::{paragraph, table};
+use crate::figures::{clock, count, diagnosis as words};
 
-/// In columns of a terminal.
-const WIDTH: usize = 100;
 /// `--json` has them all.
 const MAX_ROWS: usize = 10;
 
 pub fn text(diagnosis: &Diagnosis, timeline: &Timeline) -> String {
-    let checks = diagnosis.checks.iter().filter(|check| check.message != diagnosis.verdict);
-    let sections = [
-        ("Check the recording", checks.map(|check| paragraph(2, &check.message)).collect()),
+    let mistakes = words::recording_mistakes(diagnosis).map(|message| paragraph(2, message));
+    let mut sections = vec![
+        ("Check the recording", mistakes.collect()),
         (&diagnosis.headline, paragraph(2, &diagnosis.verdict)),
-        ("Causes", diagnosis.findings.iter().map(finding).collect()),
-        ("Incidents, worst first", incidents(&diagnosis.incidents)),
-        ("Marks", marks(diagnosis, timeline)),
     ];
+    for (heading, findings) in words::cause_groups(diagnosis) {
+        sections.push((heading, findings.into_iter().map(finding).collect()));
+    }
+    sections.extend([
+        ("Damage by kind", kinds(words::compared_kinds(diagnosis))),
+        ("Incidents, worst first", incidents(&diagnosis.incidents, timeline)),
+        ("Marks", marks(diagnosis, timeline)),
+    ]);
     let filled = sections.into_iter().filter(|(_, body)| !body.is_empty());
     Vec::from_iter(filled.map(|(heading, body)| format!("{heading}\n{body}"))).join("\n")
 }
@@ -30,41 +32,46 @@ pub fn text(diagnosis: &Diagnosis, timeline: &Timeline) -> String {
 fn finding(finding: &Finding) -> String {
     let name = finding.cause.name;
     let owner = finding.owner.name();
-    let percent = finding.share * 100.0;
-    let doubt = finding.doubt.as_ref().map(doubt);
+    let doubt = finding.doubt.as_ref().map(words::doubt);
     let lines = [Some(finding.evidence.clone()), doubt, Some(format!("Fix: {}", finding.fix))];
     let body: String = lines.iter().flatten().map(|line| paragraph(4, line)).collect();
-    format!("  {name} ({owner}), {percent:.0} % of the damage\n{body}")
+    format!("  {name} ({owner}), {}\n{body}", words::share(finding))
 }
 
-pub fn incidents(incidents: &[Incident]) -> String {
-    let row = |incident: &Incident| {
-        let entity = incident.entity.as_ref().map_or(String::new(), ToString::to_string);
-        let others = incident.entities.len().saturating_sub(1);
-        let who = if others > 0 { format!("{entity} +{others}") } else { entity };
-        vec![clock(incident.start_s, 1), incident.title.clone(), incident.cause.name.into(), who]
+fn kinds(kinds: &[KindSummary]) -> String {
+    let row = |kind: &KindSummary| {
+        vec![
+            kind.kind.as_deref().unwrap_or(words::NO_KIND).into(),
+            count(kind.entities, "entity", "entities"),
+            words::damage(kind),
+            Vec::from_iter(kind.causes.iter().map(|cause| cause.name)).join(", "),
+        ]
     };
-    table(&Vec::from_iter(incidents.iter().take(MAX_ROWS).map(row)), 4) + &and_more(incidents.len())
+    table(&Vec::from_iter(kinds.iter().take(MAX_ROWS).map(row)), 4) + &and_more(kinds.len())
+}
+
+fn incidents(incidents: &[Incident], timeline: &Timeline) -> String {
+    let row = |incident: &Incident| {
+        vec![
+            clock(incident.start_s, 1),
+            words::what_was_seen(incident),
+            incident.cause.name.into(),
+            words::who_was_hit(incident, timeline),
+        ]
+    };
+    let (listed, unlisted) = incidents.split_at(incidents.len().min(MAX_ROWS));
+    let mut text = table(&Vec::from_iter(listed.iter().map(row)), 4);
+    text.extend(words::and_more(unlisted).map(|line| paragraph(2, &line)));
+    text.extend(words::symptom_notes(listed).into_iter().map(|note| paragraph(2, note)));
+    text
 }
 
 fn marks(diagnosis: &Diagnosis, timeline: &Timeline) -> String {
-    let marks = marks_in(timeline, diagnosis);
+    let marks = words::marks(timeline, diagnosis);
     let row = |(time, text, about): (f64, &str, String)| vec![clock(time, 1), text.into(), about];
     table(&Vec::from_iter(marks.clone().take(MAX_ROWS).map(row)), 3) + &and_more(marks.count())
 }
 
 fn and_more(count: usize) -> String {
     if count > MAX_ROWS { format!("  and {} more\n", count - MAX_ROWS) } else { String::new() }
-}
-
-/// Indents a text, and breaks it between words.
-fn paragraph(indent: usize, text: &str) -> String {
-    let mut lines = Vec::<String>::new();
-    for word in plain(text).split(' ') {
-        match lines.last_mut().filter(|line| indent + line.width() + word.width() < WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.into()),
-        }
-    }
-    lines.iter().map(|line| format!("{:indent$}{line}\n", "")).collect()
 }

@@ -13,6 +13,9 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::figures::{self, Figure, plain};
 
+/// In columns of a terminal.
+const WIDTH: usize = 100;
+
 /// Prints a result. A reader that has seen enough, as `head` does, is no error.
 pub fn print(text: &str) -> Result<()> {
     match io::stdout().lock().write_all(text.as_bytes()) {
@@ -53,6 +56,18 @@ impl ProgressBar {
     }
 }
 
+/// Indents a text, and breaks it between words.
+pub fn paragraph(indent: usize, text: &str) -> String {
+    let mut lines = Vec::<String>::new();
+    for word in plain(text).split(' ') {
+        match lines.last_mut().filter(|line| indent + line.width() + word.width() < WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.into()),
+        }
+    }
+    lines.iter().map(|line| format!("{:indent$}{line}\n", "")).collect()
+}
+
 /// Lines up cells in columns: the first `left_columns` on the left, and the rest on the right.
 pub fn table(rows: &[Vec<String>], left_columns: usize) -> String {
     let column_count = rows.iter().map(Vec::len).max().unwrap_or(0);
@@ -77,18 +92,18 @@ pub fn table(rows: &[Vec<String>], left_columns: usize) -> String {
 }
 
 /// A table of figures, with a column for each of `columns` under its heading, if any has one.
-pub fn figure_table<T>(figures: &'static [Figure<T>], columns: &[(&str, &T)]) -> String {
+pub fn figure_table<T>(figures: &[Figure<T>], columns: &[(&str, &T)]) -> String {
     let row = |label: &str, cells: Vec<String>| [vec![label.to_owned()], cells].concat();
     let headings = row("", columns.iter().map(|(heading, _)| heading.to_string()).collect());
-    let values: Vec<_> = columns.iter().map(|&(_, value)| Some(value)).collect();
+    let values: Vec<_> = columns.iter().map(|&(_, value)| value).collect();
     let has_headings = headings.iter().any(|heading| !heading.is_empty());
     let mut rows = if has_headings { vec![headings] } else { Vec::new() };
     rows.extend(figures::rows(figures, &values).map(|(figure, cells)| row(figure.label, cells)));
-    if rows.len() > 1 {
-        table(&rows, 1)
-    } else {
-        "  Nothing to measure after the first two seconds.\n".into()
+    if rows.len() <= 1 {
+        return "  Nothing to measure after the first two seconds.\n".into();
     }
+    let note = figures::why_withheld(figures, &values).map(|note| paragraph(2, &note));
+    table(&rows, 1) + &note.unwrap_or_default()
 }
 
 /// The lines that introduce a capture: what it is, and what was assumed or simulated.
@@ -101,6 +116,9 @@ pub fn heading(name: &str, timeline: &Timeline) -> String {
     let is_noted = header.notes.iter().any(|note| note.contains("simulated"));
     if !header.simulated.is_empty() && !is_noted {
         lines.push(format!("Simulated: {}.", header.simulated.join(", ")));
+    }
+    if !timeline.left_out_kinds().is_empty() {
+        lines.push(format!("Left out: {}.", timeline.left_out_kinds().join(", ")));
     }
     lines.iter().map(|line| plain(line) + "\n").collect()
 }

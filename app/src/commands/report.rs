@@ -18,6 +18,7 @@ const EXAMPLES: &str = "\
 Examples:
   snapscope report session.ron
   snapscope report session.ron --html stutter.html
+  snapscope report session.ron --ignore-kind missile --ignore-kind corpse
   snapscope report trace.csv --send-rate 20 --json";
 
 /// Prints a capture's verdict, causes and incidents, with its link figures and measures
@@ -68,6 +69,9 @@ pub fn run(args: Args) -> Result<()> {
             "frames": capture.frames().len(),
             "measures": measures,
             "causes": diagnosis.findings,
+            "kinds": diagnosis.kinds,
+            "judged_s": diagnosis.judged_s,
+            "not_judged": diagnosis.not_judged,
             "incidents": diagnosis.incidents,
             "checks": diagnosis.checks,
             "simulated": capture.header().simulated,

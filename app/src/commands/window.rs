@@ -2,9 +2,9 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
-use super::args::{ConnectionArgs, InputArgs};
+use super::args::{ConnectionArgs, IgnoreKindArg, InputArgs};
 use crate::window::{self, File, Origin};
 
 const ATTACH_EXAMPLES: &str = "\
@@ -40,6 +40,8 @@ impl Open {
 pub struct Attach {
     #[command(flatten)]
     connection: ConnectionArgs,
+    #[command(flatten)]
+    ignored: IgnoreKindArg,
 }
 
 /// Opens the window, and lets a game dial in over TCP or WebSocket
@@ -51,19 +53,26 @@ pub struct Listen {
     /// Also let in pages from this origin, such as https://example.com
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
+    #[command(flatten)]
+    ignored: IgnoreKindArg,
 }
 
 pub fn open(Open { files, input }: Open) -> Result<()> {
+    ensure!(
+        !files.is_empty() || input.ignored.kinds().is_empty(),
+        "--ignore-kind needs a FILE to leave it out of"
+    );
     let what_if = input.what_if()?.into();
     let file =
         File { path: PathBuf::new(), import: input.import.options(), fps: input.fps, what_if };
-    window::run(files.into_iter().map(|path| Origin::File(File { path, ..file.clone() })).collect())
+    let origins = files.into_iter().map(|path| Origin::File(File { path, ..file.clone() }));
+    window::run(origins.collect(), input.ignored.kinds())
 }
 
 pub fn attach(args: Attach) -> Result<()> {
-    window::run(vec![Origin::Game(args.connection.attach())])
+    window::run(vec![Origin::Game(args.connection.attach())], args.ignored.kinds())
 }
 
 pub fn listen(args: Listen) -> Result<()> {
-    window::run(vec![Origin::Game(args.connection.listen(args.allow_origin))])
+    window::run(vec![Origin::Game(args.connection.listen(args.allow_origin))], args.ignored.kinds())
 }

@@ -5,14 +5,14 @@ mod svg;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use snapscope_core::{
-    diagnosis::{Diagnosis, Finding, Incident},
+    diagnosis::{Diagnosis, Finding, Incident, KindSummary},
     measure::Measures,
     playback::Playback,
     timeline::Timeline,
 };
 
 use self::plots::Plots;
-use crate::figures::{self, Figure, clock};
+use crate::figures::{self, Figure, clock, diagnosis as words};
 
 /// The worst incidents get plots, and more get a row in a table.
 const MAX_PLOTTED: usize = 3;
@@ -35,9 +35,10 @@ pub fn page(name: &str, playback: &Playback, measures: &Measures, diagnosis: &Di
                 (header(name, timeline, diagnosis))
                 (notices(timeline, diagnosis))
                 (tiles(timeline, measures))
-                (section("Causes", html! {
-                    @for finding in &diagnosis.findings { (cause(finding)) }
-                }))
+                @for (heading, findings) in words::cause_groups(diagnosis) {
+                    (section(heading, html! { @for finding in findings { (cause(finding)) } }))
+                }
+                (section("Damage by kind", kind_table(words::compared_kinds(diagnosis))))
                 (section("The whole session", plots.whole_session()))
                 (section("Worst incidents", html! {
                     @for worst in diagnosis.incidents.iter().take(MAX_PLOTTED) {
@@ -94,9 +95,8 @@ fn header(name: &str, timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
 /// What the reader must know before believing the rest.
 fn notices(timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
     let header = timeline.capture().header();
-    let mut warnings = Vec::from_iter(diagnosis.checks.iter().map(|check| check.message.clone()));
+    let mut warnings = Vec::from_iter(words::recording_mistakes(diagnosis).map(String::from));
     warnings.extend(timeline.capture().warnings().iter().map(ToString::to_string));
-    warnings.retain(|warning| *warning != diagnosis.verdict);
     let mut notes = header.notes.clone();
     if !header.simulated.is_empty() {
         notes.insert(0, format!("Simulated: {}.", header.simulated.join(", ")));
@@ -108,15 +108,14 @@ fn notices(timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
 }
 
 fn tiles(timeline: &Timeline, measures: &Measures) -> Markup {
-    let labels = ["Delay", "Stutter", "Freezes"];
     let loss = match timeline.link().figures.loss_percent {
         Some(percent) => format!("{percent:.1} %"),
         None => "unknown".into(),
     };
     html! {
         .tiles {
-            @for (label, value) in labels.iter().zip(figures::cells(&labels, measures)) {
-                div { b { (value) } (label) ", " (measures.basis.name()) }
+            @for figure in [figures::DELAY, figures::STUTTER, figures::FREEZES] {
+                div { b { (figure.text(measures)) } (figure.label) ", " (measures.basis.name()) }
             }
             div { b { (loss) } "Packets lost" }
         }
@@ -129,15 +128,30 @@ fn cause(finding: &Finding) -> Markup {
         article {
             h3 {
                 (finding.title) " " code { (finding.cause.name) }
-                span.weak { (finding.owner.name()) (format!(" · {percent:.0} % of the damage")) }
+                span.weak { (finding.owner.name()) " · " (words::share(finding)) }
             }
             .share { div style=(format!("width: {percent:.1}%")) {} }
             p {
                 (prose(&finding.evidence))
-                @if let Some(doubt) = &finding.doubt { " " (prose(&figures::doubt(doubt))) }
+                @if let Some(doubt) = &finding.doubt { " " (prose(&words::doubt(doubt))) }
             }
             p.fix { (prose(finding.fix)) }
         }
+    }
+}
+
+fn kind_table(kinds: &[KindSummary]) -> Markup {
+    let rows = kinds.iter().map(|kind| {
+        [
+            kind.kind.as_deref().unwrap_or(words::NO_KIND).into(),
+            kind.entities.to_string(),
+            words::damage(kind),
+            Vec::from_iter(kind.causes.iter().map(|cause| cause.title)).join(", "),
+        ]
+    });
+    html! {
+        (table(["Kind", "Entities judged", "Damage", "Causes"], rows))
+        @if !kinds.is_empty() { p.weak { (words::DAMAGE_HELP) } }
     }
 }
 
@@ -145,10 +159,11 @@ fn incident(incident: &Incident, plots: Markup) -> Markup {
     html! {
         article {
             h3 {
-                (incident.title)
+                (words::what_was_seen(incident))
                 span.weak { (incident.cause.title) " · " (clock(incident.start_s, 1)) }
             }
             p { (prose(&incident.evidence)) }
+            @if let Some(note) = words::symptom_note(incident.symptom) { p.weak { (note) } }
             (plots)
         }
     }
@@ -159,24 +174,24 @@ fn incident_table(incidents: &[Incident], timeline: &Timeline) -> Markup {
     if incidents.len() <= MAX_PLOTTED {
         return Markup::default();
     }
-    let rows = incidents.iter().map(|incident| {
-        let time = clock(incident.start_s, 1);
-        [time, incident.title.clone(), incident.cause.title.into(), who_was_hit(incident, timeline)]
+    let (listed, unlisted) = incidents.split_at(incidents.len().min(MAX_ROWS));
+    let rows = listed.iter().map(|incident| {
+        [
+            clock(incident.start_s, 1),
+            words::what_was_seen(incident),
+            incident.cause.title.into(),
+            words::who_was_hit(incident, timeline),
+        ]
     });
-    table(["Time", "What was seen", "Cause", "Who"], rows)
-}
-
-fn who_was_hit(incident: &Incident, timeline: &Timeline) -> String {
-    let label = |entity: usize| timeline.capture().entities()[entity].label();
-    match incident.entities[..] {
-        [] => String::new(),
-        [only] => label(only),
-        [first, ref others @ ..] => format!("{} and {} more", label(first), others.len()),
+    html! {
+        (table(["Time", "What was seen", "Cause", "Who"], rows))
+        @if let Some(more) = words::and_more(unlisted) { p.weak { (more) } }
+        @for note in words::symptom_notes(listed) { p.weak { (note) } }
     }
 }
 
 fn mark_table(timeline: &Timeline, diagnosis: &Diagnosis) -> Markup {
-    let marks = figures::marks_in(timeline, diagnosis);
+    let marks = words::marks(timeline, diagnosis);
     let rows = marks.map(|(time, text, about)| [clock(time, 1), text.into(), about]);
     table(["Time", "Mark", "Most likely about"], rows)
 }
@@ -192,8 +207,14 @@ fn figure_tables(timeline: &Timeline, measures: &Measures) -> Markup {
 }
 
 fn figure_table<T>(heading: &str, figures: &[Figure<T>], values: &T) -> Markup {
-    let row = |figure: &Figure<T>| Some([figure.label.into(), (figure.text)(values)?]);
-    table([heading, ""], figures.iter().filter_map(row))
+    let listed = figures.iter().filter(|figure| figure.is_worth_a_row(values));
+    let rows = listed.map(|figure| [figure.label.into(), figure.text(values)]);
+    html! {
+        section {
+            (table([heading, ""], rows))
+            @if let Some(note) = figures::why_withheld(figures, &[values]) { p.weak { (note) } }
+        }
+    }
 }
 
 /// Nothing, if there are no rows.

@@ -11,7 +11,7 @@ use snapscope_core::{
 };
 
 use super::svg::{self, Overlays, Plot};
-use crate::figures;
+use crate::figures::diagnosis::{is_shaded, marks};
 
 /// A close-up shows this long to either side of an incident's worst moment.
 const CLOSE_UP_S: f64 = 1.5;
@@ -20,9 +20,8 @@ const MAX_OVERLAYS: usize = 500;
 
 pub struct Plots<'a> {
     playback: &'a Playback,
-    worst: Option<&'a Incident>,
+    diagnosis: &'a Diagnosis,
     capture_tracks: Tracks,
-    overlays: Overlays,
 }
 
 /// The entity that a stack of plots is about.
@@ -33,30 +32,20 @@ struct Plotted {
 
 impl<'a> Plots<'a> {
     pub fn new(playback: &'a Playback, diagnosis: &'a Diagnosis) -> Self {
-        let incidents = diagnosis.incidents.iter().take(MAX_OVERLAYS);
-        let marks = figures::marks_in(playback.timeline(), diagnosis).take(MAX_OVERLAYS);
-        Self {
-            playback,
-            worst: diagnosis.incidents.first(),
-            capture_tracks: Tracks::of_capture(playback.timeline()),
-            overlays: Overlays {
-                incidents: incidents.map(|incident| incident.start_s..incident.end_s).collect(),
-                marks: marks.map(|(time, ..)| time).collect(),
-            },
-        }
+        Self { playback, diagnosis, capture_tracks: Tracks::of_capture(playback.timeline()) }
     }
 
     /// The main tracks, with all the others folded away below them.
     pub fn whole_session(&self) -> Markup {
         let times = 0.0..self.playback.timeline().duration_s();
-        let plotted = self.plotted(&times, self.worst);
+        let plotted = self.plotted(&times, self.diagnosis.incidents.first());
         let main = self.stack(&times, plotted.as_ref(), |track| track.is_main);
         let others = self.stack(&times, plotted.as_ref(), |track| !track.is_main);
         html! {
             @if main.is_some() || others.is_some() {
                 article {
                     (main.unwrap_or_default())
-                    p.weak { "Shaded: incidents. Dashed: marks." }
+                    p.weak { "Shaded: incidents, but for those that last most of the time. Dashed: marks." }
                     @if let Some(others) = others {
                         details { summary.weak { "More tracks" } (others) }
                     }
@@ -122,6 +111,16 @@ impl<'a> Plots<'a> {
                 plots.extend(Plot::new(heading, track, all_tracks, times));
             }
         }
-        (!plots.is_empty()).then(|| svg::stack(&plots, times, &self.overlays))
+        (!plots.is_empty()).then(|| svg::stack(&plots, times, &self.overlays(times)))
+    }
+
+    fn overlays(&self, times: &Range<f64>) -> Overlays {
+        let shaded = self.diagnosis.incidents.iter().filter(|incident| is_shaded(incident, times));
+        let spans = shaded.map(|incident| incident.start_s..incident.end_s);
+        let mark_times = marks(self.playback.timeline(), self.diagnosis).map(|(time, ..)| time);
+        Overlays {
+            incidents: spans.take(MAX_OVERLAYS).collect(),
+            marks: mark_times.take(MAX_OVERLAYS).collect(),
+        }
     }
 }

@@ -64,11 +64,9 @@ pub fn stack(plots: &[Plot<'_>], times: &Range<f64>, overlays: &Overlays) -> Mar
     };
     let mut shades = String::new();
     for incident in &overlays.incidents {
-        if incident.start <= times.end && incident.end >= times.start {
-            let left = x(incident.start);
-            let width = (x(incident.end) - left).max(2.0);
-            shades += &format!("M{left:.1} {HEADING_HEIGHT}h{width:.1}V{height}h-{width:.1}z");
-        }
+        let left = x(incident.start);
+        let width = (x(incident.end) - left).max(2.0);
+        shades += &format!("M{left:.1} {HEADING_HEIGHT}h{width:.1}V{height}h-{width:.1}z");
     }
     let marks = overlays.marks.iter().filter(|time| times.contains(time));
     let marks = marks.map(|&time| format!("M{:.1} {HEADING_HEIGHT}V{height}", x(time)));

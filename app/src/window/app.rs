@@ -16,7 +16,7 @@ use super::{
     state::{Action, DialogRequest, File, FilePurpose, Notice, Origin, RecentFiles, State},
     widgets::theme,
 };
-use crate::import;
+use crate::{import, kinds::Kinds};
 
 pub(super) const NAME: &str = "snapscope";
 
@@ -52,6 +52,13 @@ impl App {
         app.list_spools(None);
         app.open_together(origins)?;
         Ok(app)
+    }
+
+    /// Leaves these kinds of entity out of the document that is shown.
+    pub(super) fn leave_out(&mut self, kinds: Kinds) {
+        if let Some(document) = self.state.workspace.shown_mut() {
+            document.choices.left_out_kinds = kinds;
+        }
     }
 
     /// Reads what an earlier run has saved.

@@ -26,16 +26,18 @@ pub use self::{
     state::{File, Origin},
 };
 use self::{app::NAME, widgets::icon};
+use crate::kinds::Kinds;
 
 const WITHOUT_A_WINDOW: &str = "These commands need no window: report, replay, compare, tune, check, \
     convert, record and demo --headless. See `snapscope --help`";
 
 /// Opens the window on the first of `origins`, with the others a click away.
-pub fn run(origins: Vec<Origin>) -> Result<()> {
+pub fn run(origins: Vec<Origin>, left_out_kinds: Kinds) -> Result<()> {
     ensure!(has_display(), "there is no display. {WITHOUT_A_WINDOW}");
     let ctx = egui::Context::default();
     let spool_folder = eframe::storage_dir(NAME).map(|folder| folder.join("spool"));
     let mut app = App::new(&ctx, origins, spool_folder)?;
+    app.leave_out(left_out_kinds);
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
         .with_icon(icon::draw())

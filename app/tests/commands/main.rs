@@ -2,10 +2,12 @@
 
 mod check;
 mod convert;
+mod counts;
 mod demo;
 mod diagnosis;
 mod html;
 mod import;
+mod kinds;
 mod league;
 #[cfg(target_os = "linux")]
 mod limits;
@@ -13,6 +15,7 @@ mod netcode;
 mod prediction;
 mod record;
 mod replay;
+mod report;
 mod support;
 mod tune;
 mod vectors;

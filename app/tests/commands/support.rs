@@ -74,7 +74,49 @@ pub fn refusal<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
 
 /// The example capture called `name`.
 pub fn example(name: &str) -> String {
-    format!("{}/../captures/{name}.ron.zst", env!("CARGO_MANIFEST_DIR"))
+    in_checkout(&format!("captures/{name}.ron.zst"))
+}
+
+pub fn in_checkout(path: &str) -> String {
+    format!("{}/../{path}", env!("CARGO_MANIFEST_DIR"))
+}
+
+/// All that the commands say of one capture.
+pub struct Reports {
+    pub json: Value,
+    pub terminal: String,
+    pub check: String,
+    /// Each heading, paragraph, tile and row of a table has a line, with two spaces between its parts.
+    pub page: String,
+}
+
+impl Reports {
+    pub fn of(capture: &str) -> Self {
+        let folder = Folder::new();
+        let page = folder.path("page.html");
+        let terminal = succeed(&mut snapscope(["report", capture, "--html", &page]));
+        let check = snapscope(["check", capture]).output().unwrap().stdout;
+        Self {
+            json: json(["report", capture]),
+            terminal,
+            check: String::from_utf8(check).unwrap(),
+            page: text_of_page(&fs::read_to_string(page).unwrap()),
+        }
+    }
+}
+
+fn text_of_page(html: &str) -> String {
+    let (_, body) = html.split_once("<main>").unwrap();
+    let mut text = String::new();
+    for (tag, words) in body.split('<').filter_map(|piece| piece.split_once('>')) {
+        match tag {
+            "/h1" | "/h2" | "/h3" | "/p" | "/div" | "/tr" => text += "\n",
+            "/td" | "/th" | "/b" => text += "  ",
+            _ => {}
+        }
+        text += words;
+    }
+    text
 }
 
 /// A file of the real data that lies beside the checkout.

@@ -1,6 +1,6 @@
 //! What follows from the capture alone, whatever the engine.
 
-use std::cmp::Reverse;
+use std::{cmp::Reverse, collections::BTreeSet};
 
 use snapscope_core::{
     event::{Event, Tunable, Value},
@@ -11,6 +11,7 @@ use snapscope_core::{
 
 use crate::{
     figures::{self, plain},
+    kinds,
     window::state::{Annotation, AnnotationKind},
 };
 
@@ -36,6 +37,11 @@ pub struct CaptureResult {
     /// For the top bar, such as `20 Hz`.
     pub facts: Vec<String>,
     pub warnings: Vec<String>,
+    /// The kinds of the remote entities, and any others that are left out, in alphabetical order.
+    /// `None` stands for entities that have no kind.
+    pub kinds: Vec<Option<String>>,
+    /// Says so if a kind that is left out is not in the capture.
+    pub unknown_kind: Option<String>,
     subjects_by_bucket: Vec<Vec<Subject>>,
 }
 
@@ -60,6 +66,8 @@ impl CaptureResult {
             annotations: annotations(&timeline),
             tunables: tunables(&timeline),
             warnings: warnings.iter().map(|warning| plain(&warning.to_string())).collect(),
+            kinds: listed_kinds(&timeline),
+            unknown_kind: unknown_kind(&timeline),
             facts: figures::facts(&timeline),
             subjects_by_bucket: subjects_by_bucket(&timeline),
             timeline,
@@ -93,10 +101,23 @@ fn default_subject(
         let runs_ahead = recorded.is_some_and(|playback| playback.ever_runs_ahead(subject));
         let judged = timeline.life(subject).into_iter().flat_map(|life| &life.scored);
         let judged_frames: usize = judged.map(|frames| frames.len()).sum();
-        (is_remote, runs_ahead != is_live, judged_frames)
+        (is_remote, judged_frames > 0, runs_ahead != is_live, judged_frames)
     };
     // Of equals, `min_by_key` gives the first and `max_by_key` the last.
     timeline.subjects().min_by_key(|&subject| Reverse(merit(subject)))
+}
+
+fn listed_kinds(timeline: &Timeline) -> Vec<Option<String>> {
+    let remote = timeline.capture().entities().iter().filter(|entity| !entity.is_owned());
+    let mut kinds = BTreeSet::from_iter(remote.map(|entity| entity.kind()));
+    kinds.extend(timeline.left_out_kinds().iter().map(|kind| Some(kind.as_str())));
+    kinds.into_iter().map(|kind| kind.map(String::from)).collect()
+}
+
+fn unknown_kind(timeline: &Timeline) -> Option<String> {
+    let left_out = timeline.left_out_kinds().iter().cloned().collect();
+    let error = kinds::ensure_known(&left_out, &kinds::of(timeline.capture())).err()?;
+    Some(error.to_string())
 }
 
 fn bucket_of(frame: usize, timeline: &Timeline) -> usize {

@@ -22,6 +22,8 @@ use super::{
 pub struct DiagnosisResult {
     /// With the playback that it is of.
     diagnosis: Option<(PlaybackKey, Arc<Diagnosis>)>,
+    /// How long the capture was when it was diagnosed.
+    pub diagnosed_s: f64,
     pub fidelity: Option<Fidelity>,
     /// Error, pops and switches, which matter only for engines that may run ahead.
     pub pose_measures: BTreeMap<PlaybackKind, Measures>,
@@ -80,6 +82,7 @@ impl Worker for DiagnosisWorker {
         let key = &result.recorded_or_replay().key;
         let diagnosis = self.diagnosis.get(key.clone(), || Arc::new(diagnose(&result)));
         self.latest.diagnosis = Some((key.clone(), diagnosis.clone()));
+        self.latest.diagnosed_s = result.timeline().duration_s();
         handle.publish(self.latest.clone());
 
         let fidelity = || Fidelity::of_recorded_settings(result.timeline(), 0..usize::MAX);

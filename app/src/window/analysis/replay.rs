@@ -127,6 +127,8 @@ impl ReplayWorker {
                 .map_err(|error| format!("Cannot simulate this: {error}"))?;
             let timeline = Timeline::with_fps(capture, request.fps)
                 .map_err(|error| format!("Cannot replay this capture: {error}"))?;
+            let left_out_kinds = Vec::from_iter(request.choices.left_out_kinds.iter().cloned());
+            let timeline = timeline.leaving_out(&left_out_kinds);
             let recorded_before = match &before {
                 Some(((key, _), Ok(shorter))) if *key == request.timeline_key() => {
                     shorter.recorded.as_ref()

@@ -6,6 +6,7 @@ use snapscope_core::timeline::{DEFAULT_FPS, Subject, Timeline};
 
 use crate::{
     figures,
+    kinds::Kinds,
     window::state::{Choices, Document, LIVE_SPAN_S, LoadedCapture, SharedWhatIf},
 };
 
@@ -38,6 +39,7 @@ pub enum MeasuredRange {
 pub(super) struct TimelineKey {
     generation: u64,
     fps: f64,
+    left_out_kinds: Kinds,
     /// With the number of events that it was applied to: it is made anew when there are more.
     what_if: Option<(SharedWhatIf, usize)>,
 }
@@ -80,6 +82,7 @@ impl AnalysisRequest {
         TimelineKey {
             generation: self.loaded.generation,
             fps: self.fps,
+            left_out_kinds: self.choices.left_out_kinds.clone(),
             what_if: (!what_if.is_empty()).then(|| (what_if.clone(), self.event_count())),
         }
     }

@@ -22,7 +22,6 @@ use crate::{
 /// What the two limits start at: a stutter that is hard to see, and an error of a hand's width.
 const SUGGESTED_STUTTER_MS_PER_S: f64 = 1.0;
 const SUGGESTED_ERROR_M: f64 = 0.1;
-const SHOWN_FIGURES: [&str; 6] = ["Delay", "Stutter", "Cost", "Freezes", "Error", "Pops"];
 
 pub struct Tune {
     executor: SharedExecutor,
@@ -158,9 +157,8 @@ impl Limit {
 fn tuned_ui(ui: &mut Ui, tuned: &Tuned) {
     let palette = Palette::of(ui);
     let headings = [RichText::new("now").weak(), RichText::new("tuned").color(palette.replay)];
-    table::row(ui, RichText::new(""), "", headings.into_iter());
-    let columns = [Some(&tuned.before.mean), Some(&tuned.after.mean)];
-    table::figures(ui, figures::MEASURES, &columns, |label| SHOWN_FIGURES.contains(&label));
+    table::row(ui, text::caption("Replayed"), "", headings.into_iter());
+    table::figures(ui, figures::COMPARED, &[&tuned.before.mean, &tuned.after.mean]);
     let code = tuning::as_code(&tuned.changes);
     if !code.is_empty() {
         text::code(ui, code.trim_end());

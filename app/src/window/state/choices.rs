@@ -1,8 +1,9 @@
-//! What the user has asked to have replayed, and the way back from it.
+//! What the user has asked to have replayed and judged, and the way back from it.
 
 use snapscope_core::{engine::Settings, measure::DEFAULT_SMOOTHNESS, timeline::Timeline};
 
 use super::what_if::SharedWhatIf;
+use crate::kinds::Kinds;
 
 #[derive(Clone, PartialEq)]
 pub struct Choices {
@@ -13,6 +14,8 @@ pub struct Choices {
     pub pinned: Option<Settings>,
     pub what_if: SharedWhatIf,
     pub smoothness: f64,
+    /// Entities of these kinds are neither measured nor diagnosed.
+    pub left_out_kinds: Kinds,
 }
 
 /// The chosen engine's settings at one moment. The game may have changed its own as it ran.
@@ -36,6 +39,7 @@ impl Default for Choices {
             pinned: None,
             what_if: SharedWhatIf::default(),
             smoothness: DEFAULT_SMOOTHNESS,
+            left_out_kinds: Kinds::new(),
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod documents;
 mod files;
+mod findings;
 mod layers;
 mod live;
 mod random_input;

@@ -21,6 +21,8 @@ use crate::window::{
 
 /// Only a broken test waits this long.
 const PATIENCE: Duration = Duration::from_secs(120);
+/// A row of a table reaches no further than this.
+const PANEL_WIDTH: f32 = 200.0;
 
 pub struct User(pub Harness<'static, App>);
 
@@ -64,6 +66,18 @@ impl User {
 
     pub fn sees(&self, text: &str) -> bool {
         self.0.query_all_by_label_contains(text).next().is_some()
+    }
+
+    /// The texts to the right of a label in a table, from left to right.
+    pub fn reads_row(&self, label: &str) -> Vec<String> {
+        let row = self.0.get_by_label(label).rect();
+        let is_in_row = |node: &Node<'_>| {
+            let gap = node.rect().left() - row.right();
+            (0.0..PANEL_WIDTH).contains(&gap) && row.y_range().contains(node.rect().center().y)
+        };
+        let mut cells = Vec::from_iter(self.0.query_all_by_role(Role::Label).filter(is_in_row));
+        cells.sort_by(|a, b| a.rect().left().total_cmp(&b.rect().left()));
+        cells.iter().filter_map(Node::value).collect()
     }
 
     pub fn clicks(&mut self, label: &str) {

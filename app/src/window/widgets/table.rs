@@ -6,7 +6,7 @@ use crate::figures::{self, Figure};
 
 const ROW_HEIGHT: f32 = 17.0;
 const MAX_CELL_WIDTH: f32 = 88.0;
-const LABEL_WIDTH: f32 = 72.0;
+const LABEL_WIDTH: f32 = 80.0;
 /// The only cell of a row takes this share of the room, and a long label the rest.
 const LONE_CELL_SHARE: f32 = 0.7;
 
@@ -14,18 +14,11 @@ const LONE_CELL_SHARE: f32 = 0.7;
 pub trait Cells: DoubleEndedIterator<Item = RichText> + ExactSizeIterator {}
 impl<T: DoubleEndedIterator<Item = RichText> + ExactSizeIterator> Cells for T {}
 
-/// A row for each figure whose label `is_wanted` and that any of `columns` knows.
-pub fn figures<T>(
-    ui: &mut Ui,
-    all: &'static [Figure<T>],
-    columns: &[Option<&T>],
-    is_wanted: impl Fn(&str) -> bool,
-) {
-    for (figure, cells) in figures::rows(all, columns) {
-        if is_wanted(figure.label) {
-            let label = RichText::new(figure.label).weak();
-            row(ui, label, figure.help, cells.into_iter().map(RichText::new));
-        }
+/// A row for each of the `listed` figures that is worth one in any of `columns`.
+pub fn figures<T>(ui: &mut Ui, listed: &[Figure<T>], columns: &[&T]) {
+    for (figure, cells) in figures::rows(listed, columns) {
+        let label = RichText::new(figure.label).weak();
+        row(ui, label, figure.help, cells.into_iter().map(RichText::new));
     }
 }
 

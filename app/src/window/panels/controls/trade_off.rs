@@ -209,7 +209,7 @@ fn describe(ui: &mut Ui, trial: &Trial) {
         let value = SettingEditor::of_spec(spec).text(&trial.settings.get(spec.key));
         ui.weak(format!("{}: {value}", spec.label));
     }
-    if let [delay, stutter] = &figures::cells(&["Delay", "Stutter"], &trial.measures)[..] {
-        ui.weak(format!("Delay {delay}, stutter {stutter}"));
-    }
+    let delay = figures::DELAY.text(&trial.measures);
+    let stutter = figures::STUTTER.text(&trial.measures);
+    ui.weak(format!("Delay {delay}, stutter {stutter}"));
 }

@@ -58,10 +58,14 @@ fn row(
     let palette = Palette::of(ui);
     let name = plain(&result.timeline().label(subject));
     let playback = &result.recorded_or_replay().playback;
-    let is_owned = result.timeline().entity(subject).is_some_and(|entity| entity.is_owned());
+    let entity = result.timeline().entity(subject);
+    let is_owned = entity.is_some_and(|entity| entity.is_owned());
+    let kind = entity.and_then(|entity| entity.kind());
+    let is_left_out = kind.is_some_and(|kind| result.request.choices.left_out_kinds.contains(kind));
     let is_starved = playback.moment(subject, frame).is_some_and(|moment| moment.is_starved());
     let state = match playback.mode(subject, frame) {
         _ if is_owned => RichText::new("owned").weak(),
+        _ if is_left_out => RichText::new("left out").weak(),
         Some(mode) if mode.runs_ahead() => RichText::new(mode.name()).weak(),
         _ if is_starved => RichText::new("starved").color(palette.bad),
         Some(Mode::Held) => RichText::new("held").weak(),

@@ -1,10 +1,10 @@
 //! The list of incidents. A click on one goes there, and unfolds it.
 
-use egui::{Align, Button, Label, Sense, Ui, vec2};
+use egui::{Align, Button, Label, RichText, Sense, Ui, vec2};
 use snapscope_core::diagnosis::{Doubt, Incident, Severity};
 
 use crate::{
-    figures,
+    figures::{self, diagnosis as words},
     window::{
         state::Document,
         widgets::{clickable, marker::Marker, text, theme::Palette},
@@ -23,7 +23,10 @@ pub fn ui(ui: &mut Ui, incidents: &[Incident], document: &mut Document) {
     let first = selected.map_or(0, |index| index - index % PAGE_LEN);
     for (index, incident) in incidents.iter().enumerate().skip(first).take(PAGE_LEN) {
         let is_selected = selected == Some(index);
-        let title = format!("{}   {}", figures::clock(incident.start_s, 1), incident.title);
+        // A folded row has room for the title alone.
+        let seen =
+            if is_selected { words::what_was_seen(incident) } else { incident.title.clone() };
+        let title = format!("{}   {seen}", figures::clock(incident.start_s, 1));
         let contents = |ui: &mut Ui| entry(ui, incident, &title, is_selected);
         let row = ui.push_id(index, |ui| clickable::row(ui, &title, is_selected, contents)).inner;
         if is_selected && document.selection.reveals_incident {
@@ -43,7 +46,7 @@ pub fn evidence(ui: &mut Ui, evidence: &str, doubt: Option<&Doubt>, fix: &str) {
     let palette = Palette::of(ui);
     text::prose(ui, evidence, 12.5, palette.weak);
     if let Some(doubt) = doubt {
-        text::prose(ui, &figures::doubt(doubt), 12.5, palette.warning);
+        text::prose(ui, &words::doubt(doubt), 12.5, palette.warning);
     }
     text::prose(ui, &format!("Fix: {fix}"), 12.5, palette.good);
 }
@@ -60,6 +63,9 @@ fn entry(ui: &mut Ui, incident: &Incident, title: &str, is_unfolded: bool) {
         let cause = incident.cause;
         ui.label(text::caption(&format!("{} · {}", cause.title, cause.owner.name())));
         evidence(ui, &incident.evidence, incident.doubt.as_ref(), incident.fix);
+        if let Some(note) = words::symptom_note(incident.symptom) {
+            ui.label(RichText::new(note).small().weak());
+        }
     }
 }
 

@@ -1,23 +1,22 @@
-//! The left panel: the verdict, then causes, incidents, marks, entities and the link.
+//! The left panel: the verdict, then causes, incidents, marks, entities and the link, over the kinds.
 
+mod causes;
 mod entity_list;
 mod incidents;
+mod kinds;
 mod marks;
 
-use egui::{Align, CollapsingHeader, Layout, ProgressBar, RichText, ScrollArea, Sides, Ui};
-use snapscope_core::{
-    diagnosis::{Diagnosis, Finding},
-    playback::Basis,
-};
+use egui::{CollapsingHeader, RichText, ScrollArea, Ui};
+use snapscope_core::{diagnosis::Diagnosis, playback::Basis};
 
 use super::shown::Shown;
 use crate::{
-    figures::{self, plain},
+    figures::{self, diagnosis as words, plain},
     window::{
         analysis::AnalysisResult,
         state::{Action, Actions, DialogRequest, Document},
         widgets::{
-            clickable, table, text,
+            table, text,
             theme::{self, Palette},
         },
     },
@@ -27,15 +26,21 @@ use crate::{
 const SHORT_WARNINGS_CHARS: usize = 250;
 
 pub fn ui(ui: &mut Ui, shown: &mut Shown<'_>, result: &AnalysisResult, actions: &mut Actions) {
+    kinds::ui(ui, result, shown.analysis.diagnosis(), &mut shown.document.choices);
     ScrollArea::vertical().auto_shrink(false).show(ui, |ui| {
         theme::leave_room_for_scroll_bar(ui);
         // What is wrong with the connection or the file comes before what is wrong with the game.
-        problems(ui, shown);
+        problems(ui, shown, result);
         warnings(ui, &result.capture.warnings);
         let document = &mut *shown.document;
         if let Some(diagnosis) = shown.analysis.diagnosis() {
+            if document.origin.is_live() {
+                // It lags behind the figures, which may count more by now.
+                let end = figures::clock(shown.analysis.diagnosis_result.diagnosed_s, 0);
+                ui.label(text::caption(&format!("From the start to {end}")));
+            }
             verdict(ui, diagnosis);
-            causes(ui, diagnosis, document);
+            causes::ui(ui, diagnosis, document);
             incidents::ui(ui, &diagnosis.incidents, document);
             marks::ui(ui, diagnosis, &result.capture.annotations, document);
         } else if document.status.is_loading() {
@@ -49,7 +54,7 @@ pub fn ui(ui: &mut Ui, shown: &mut Shown<'_>, result: &AnalysisResult, actions: 
     });
 }
 
-fn problems(ui: &mut Ui, shown: &Shown<'_>) {
+fn problems(ui: &mut Ui, shown: &Shown<'_>, result: &AnalysisResult) {
     let mut problems = Vec::from_iter(shown.analysis.error.clone());
     let status = &shown.document.status;
     if let Some(connection) = status.connection() {
@@ -58,8 +63,13 @@ fn problems(ui: &mut Ui, shown: &Shown<'_>) {
         }
         problems.extend(connection.problem.clone());
     }
+    if let Some(unknown) = &result.capture.unknown_kind
+        && !status.is_loading()
+    {
+        problems.push(format!("⚠ {unknown}"));
+    }
     for problem in problems {
-        ui.colored_label(Palette::of(ui).warning, plain(&problem));
+        text::prose(ui, &problem, 13.5, Palette::of(ui).warning);
         ui.add_space(6.0);
     }
 }
@@ -89,47 +99,17 @@ fn verdict(ui: &mut Ui, diagnosis: &Diagnosis) {
     if diagnosis.basis == Basis::Estimated {
         ui.small("No render clock was recorded, so it is estimated from the positions.");
     }
-    for check in diagnosis.checks.iter().filter(|check| check.message != diagnosis.verdict) {
+    for mistake in words::recording_mistakes(diagnosis) {
         ui.add_space(4.0);
-        text::prose(ui, &format!("⚠ {}", check.message), 12.5, palette.warning);
+        text::prose(ui, &format!("⚠ {mistake}"), 12.5, palette.warning);
     }
-}
-
-/// A click on a cause goes to its worst incident.
-fn causes(ui: &mut Ui, diagnosis: &Diagnosis, document: &mut Document) {
-    let palette = Palette::of(ui);
-    if !diagnosis.findings.is_empty() {
-        text::section(ui, "Causes");
-    }
-    for (rank, finding) in diagnosis.findings.iter().enumerate() {
-        let colour = if rank == 0 { palette.bad } else { palette.warning };
-        let row = clickable::row(ui, finding.title, false, |ui| {
-            Sides::new().show(ui, |ui| ui.label(finding.title), |ui| ui.weak(finding.owner.name()));
-            ui.with_layout(Layout::top_down(Align::Min), |ui| {
-                ui.visuals_mut().extreme_bg_color = palette.raised;
-                ui.add(ProgressBar::new(finding.share as f32).fill(colour).desired_height(4.0));
-            });
-        });
-        let mut incidents = diagnosis.incidents.iter();
-        if row.on_hover_ui(|ui| explain(ui, finding)).clicked()
-            && let Some(worst) = incidents.find(|incident| incident.cause == finding.cause)
-        {
-            document.go_to(worst);
-        }
-    }
-}
-
-fn explain(ui: &mut Ui, finding: &Finding) {
-    let percent = finding.share * 100.0;
-    ui.label(format!("{} It did {percent:.0} % of the visible damage.", finding.cause.summary));
-    incidents::evidence(ui, &finding.evidence, finding.doubt.as_ref(), finding.fix);
 }
 
 fn link_figures(ui: &mut Ui, result: &AnalysisResult) {
     let range = result.request.measured.label();
     let title = if range.is_empty() { "Link".into() } else { format!("Link, {range}") };
     text::section(ui, &title);
-    table::figures(ui, figures::LINK, &[Some(&*result.link)], |_| true);
+    table::figures(ui, figures::LINK, &[&*result.link]);
 }
 
 fn notes(ui: &mut Ui, document: &Document, result: &AnalysisResult, actions: &mut Actions) {

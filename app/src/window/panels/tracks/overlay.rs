@@ -4,27 +4,23 @@ use egui::{Align2, FontId, Painter, Rect, Shape, Stroke, pos2, vec2};
 use snapscope_core::diagnosis::Incident;
 
 use super::axis::TimeAxis;
-use crate::window::{
-    state::{Annotation, AnnotationKind, Document},
-    widgets::theme::Palette,
+use crate::{
+    figures::diagnosis::is_shaded,
+    window::{
+        state::{Annotation, AnnotationKind, Document},
+        widgets::theme::Palette,
+    },
 };
 
 /// More would hide the tracks.
 const MAX_INCIDENTS: usize = 40;
 const MAX_ANNOTATIONS: usize = 40;
-/// An incident that is shorter than this is tinted even if it fills the view.
-const ALWAYS_TINTED_S: f64 = 2.0;
 const MAX_LABEL_CHARS: usize = 48;
 /// A label takes the first of these distances from the top at which it covers no other.
 const LABEL_OFFSETS: [f32; 3] = [19.0, 34.0, 49.0];
 
 pub fn incidents(painter: &Painter, axis: &TimeAxis, incidents: &[Incident], palette: &Palette) {
-    // One that goes on all the time would only tint the whole view.
-    let longest_s = (axis.span_s() / 2.0).max(ALWAYS_TINTED_S);
-    let tinted = incidents.iter().filter(|incident| {
-        let is_in_view = incident.end_s >= axis.times.start && incident.start_s <= axis.times.end;
-        is_in_view && incident.end_s - incident.start_s < longest_s
-    });
+    let tinted = incidents.iter().filter(|incident| is_shaded(incident, &axis.times));
     for incident in tinted.take(MAX_INCIDENTS) {
         let colour = palette.severity(incident.severity).gamma_multiply(0.14);
         painter.rect_filled(axis.rect_of(&(incident.start_s..incident.end_s)), 0.0, colour);

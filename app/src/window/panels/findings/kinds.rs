@@ -1,0 +1,99 @@
+//! How each kind of entity fared, with a box to leave it out. The list is at the foot of the panel
+//! and in alphabetical order, so that it stays under the pointer when the verdict changes.
+
+use egui::{Checkbox, CollapsingHeader, Frame, Panel, RichText, ScrollArea, Sides, Ui};
+use snapscope_core::diagnosis::{Diagnosis, KindSummary};
+
+use crate::{
+    figures::{self, diagnosis as words, plain},
+    kinds::Kinds,
+    window::{
+        analysis::AnalysisResult,
+        state::Choices,
+        widgets::{text, theme},
+    },
+};
+
+const ROW_HEIGHT: f32 = 22.0;
+/// The half row says that there are more.
+const MAX_ROWS: f32 = 6.5;
+
+pub fn ui(
+    ui: &mut Ui,
+    result: &AnalysisResult,
+    diagnosis: Option<&Diagnosis>,
+    choices: &mut Choices,
+) {
+    let kinds = &result.capture.kinds;
+    let left_out = &mut choices.left_out_kinds;
+    if kinds.len() < 2 && left_out.is_empty() {
+        return;
+    }
+    Panel::bottom("kinds").frame(Frame::NONE).resizable(false).show(ui, |ui| {
+        ui.add_space(4.0);
+        let title = match left_out.len() {
+            0 => "Damage by kind".into(),
+            count => format!("Damage by kind, {count} left out"),
+        };
+        CollapsingHeader::new(text::caption(&title))
+            .id_salt("kinds")
+            .show_unindented(ui, |ui| list(ui, kinds, diagnosis, left_out));
+    });
+}
+
+fn list(
+    ui: &mut Ui,
+    kinds: &[Option<String>],
+    diagnosis: Option<&Diagnosis>,
+    left_out: &mut Kinds,
+) {
+    ui.spacing_mut().item_spacing.y = 0.0;
+    let height = ROW_HEIGHT * (kinds.len() as f32).min(MAX_ROWS);
+    let list = ScrollArea::vertical().auto_shrink(false).max_height(height);
+    list.min_scrolled_height(height).show_rows(ui, ROW_HEIGHT, kinds.len(), |ui, visible| {
+        theme::leave_room_for_scroll_bar(ui);
+        for kind in &kinds[visible] {
+            ui.push_id(kind, |ui| row(ui, kind.as_deref(), diagnosis, left_out));
+        }
+    });
+}
+
+fn row(ui: &mut Ui, kind: Option<&str>, diagnosis: Option<&Diagnosis>, left_out: &mut Kinds) {
+    let mut summaries = diagnosis.into_iter().flat_map(|diagnosis| &diagnosis.kinds);
+    let summary = summaries.find(|summary| summary.kind.as_deref() == kind);
+    let mut is_included = kind.is_none_or(|kind| !left_out.contains(kind));
+    let outcome = match summary {
+        _ if !is_included => RichText::new("left out").weak(),
+        Some(summary) => RichText::new(words::damage(summary)),
+        None if diagnosis.is_some() => RichText::new("not judged").weak(),
+        None => RichText::new("…").weak(),
+    };
+    let checkbox = Checkbox::new(&mut is_included, plain(kind.unwrap_or(words::NO_KIND)));
+    let (checkbox, outcome) = Sides::new().shrink_left().truncate().height(ROW_HEIGHT).show(
+        ui,
+        |ui| ui.add_enabled(kind.is_some(), checkbox),
+        |ui| ui.label(outcome),
+    );
+    if let Some(kind) = kind
+        && checkbox.changed()
+    {
+        if is_included {
+            left_out.remove(kind);
+        } else {
+            left_out.insert(kind.into());
+        }
+    }
+    checkbox.union(outcome).on_hover_ui(|ui| explain(ui, summary));
+}
+
+fn explain(ui: &mut Ui, summary: Option<&KindSummary>) {
+    if let Some(summary) = summary {
+        let entities = figures::count(summary.entities, "entity", "entities");
+        ui.label(format!("{entities} judged, for {:.1} s in all", summary.judged_s));
+        for cause in &summary.causes {
+            ui.label(format!("• {}", cause.title));
+        }
+        ui.weak(words::DAMAGE_HELP);
+    }
+    ui.weak("A kind that is not ticked is left out of the verdict and the figures.");
+}
