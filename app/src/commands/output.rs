@@ -59,7 +59,8 @@ impl ProgressBar {
 /// Indents a text, and breaks it between words.
 pub fn paragraph(indent: usize, text: &str) -> String {
     let mut lines = Vec::<String>::new();
-    for word in plain(text).split(' ') {
+    for word in figures::with_units_joined(&plain(text)).split(' ') {
+        let word = &word.replace(figures::NO_BREAK_SPACE, " ");
         match lines.last_mut().filter(|line| indent + line.width() + word.width() < WIDTH) {
             Some(line) => line.extend([" ", word]),
             None => lines.push(word.into()),

@@ -19,6 +19,8 @@ pub use self::{
     measures::*,
 };
 
+pub const NO_BREAK_SPACE: char = '\u{a0}';
+
 /// Headings, the bound, the engines and the game. An engine that is not ranked has `*` for its place.
 pub fn comparison(comparison: &Comparison) -> Vec<Vec<String>> {
     let row = |place: String, name: &str, measures: &Measures, times_bound: Option<f64>| {
@@ -135,6 +137,21 @@ pub fn fidelity(fidelity: &Fidelity) -> String {
     format!("Replay is off the recording by {} on average", means.collect::<Vec<_>>().join(" and "))
 }
 
+/// Joins each number to its unit with a [`NO_BREAK_SPACE`], so that no line ends between them.
+pub fn with_units_joined(text: &str) -> String {
+    let mut joined = String::new();
+    for (index, word) in text.split(' ').enumerate() {
+        let is_unit =
+            ["s", "ms", "ms/s", "%", "Hz"].contains(&word.trim_end_matches([',', '.', ';', ')']));
+        let follows_number = joined.ends_with(|last: char| last.is_ascii_digit());
+        if index > 0 {
+            joined.push(if is_unit && follows_number { NO_BREAK_SPACE } else { ' ' });
+        }
+        joined += word;
+    }
+    joined
+}
+
 /// Text from a capture, without the characters that could control a terminal or reverse a line.
 pub fn plain(text: &str) -> String {
     let is_unsafe = |character: char| {
@@ -147,6 +164,12 @@ pub fn plain(text: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_number_is_joined_to_its_unit_alone() {
+        let joined = with_units_joined("2 shots in 2.0 s, up to 5 % of ms");
+        assert_eq!(joined.replace(NO_BREAK_SPACE, "_"), "2 shots in 2.0_s, up to 5_% of ms");
+    }
 
     #[test]
     fn a_clock_carries_when_it_rounds() {

@@ -45,7 +45,7 @@ impl<'a> Plots<'a> {
             @if main.is_some() || others.is_some() {
                 article {
                     (main.unwrap_or_default())
-                    p.weak { "Shaded: incidents, but for those that last most of the time. Dashed: marks." }
+                    p.weak { "Red: what happened. Grey: spells of a constant cause. Dashed: marks." }
                     @if let Some(others) = others {
                         details { summary.weak { "More tracks" } (others) }
                     }
@@ -56,7 +56,8 @@ impl<'a> Plots<'a> {
 
     /// The main tracks around an incident, and the one that is its evidence.
     pub fn close_up(&self, incident: &Incident) -> Markup {
-        let start = (incident.worst_s - CLOSE_UP_S).max(0.0);
+        let latest_start = self.playback.timeline().duration_s() - 2.0 * CLOSE_UP_S;
+        let start = (incident.worst_s - CLOSE_UP_S).min(latest_start).max(0.0);
         let times = start..start + 2.0 * CLOSE_UP_S;
         let plotted = self.plotted(&times, Some(incident));
         let is_wanted = |track: &Track| track.is_main || track.id == incident.track;
@@ -115,11 +116,20 @@ impl<'a> Plots<'a> {
     }
 
     fn overlays(&self, times: &Range<f64>) -> Overlays {
-        let shaded = self.diagnosis.incidents.iter().filter(|incident| is_shaded(incident, times));
-        let spans = shaded.map(|incident| incident.start_s..incident.end_s);
+        let spans = |is_constant: bool| {
+            let is_wanted = |incident: &&Incident| {
+                let mut findings = self.diagnosis.findings.iter();
+                let finding = findings.find(|finding| finding.cause == incident.cause);
+                finding.is_some_and(|finding| finding.constant == is_constant)
+                    && is_shaded(incident, times)
+            };
+            let shaded = self.diagnosis.incidents.iter().filter(is_wanted).take(MAX_OVERLAYS);
+            shaded.map(|incident| incident.start_s..incident.end_s).collect()
+        };
         let mark_times = marks(self.playback.timeline(), self.diagnosis).map(|(time, ..)| time);
         Overlays {
-            incidents: spans.take(MAX_OVERLAYS).collect(),
+            happened: spans(false),
+            constant: spans(true),
             marks: mark_times.take(MAX_OVERLAYS).collect(),
         }
     }

@@ -26,7 +26,9 @@ const MAX_VALUE: f64 = 1e15;
 
 /// What is drawn across all the plots, in session time.
 pub struct Overlays {
-    pub incidents: Vec<Range<f64>>,
+    /// The incidents of what happened, and those of constant causes.
+    pub happened: Vec<Range<f64>>,
+    pub constant: Vec<Range<f64>>,
     pub marks: Vec<f64>,
 }
 
@@ -62,12 +64,11 @@ pub fn stack(plots: &[Plot<'_>], times: &Range<f64>, overlays: &Overlays) -> Mar
         let share = (time - times.start) / (times.end - times.start);
         LEFT + share.clamp(0.0, 1.0) * (COLUMNS - 1) as f64
     };
-    let mut shades = String::new();
-    for incident in &overlays.incidents {
-        let left = x(incident.start);
-        let width = (x(incident.end) - left).max(2.0);
-        shades += &format!("M{left:.1} {HEADING_HEIGHT}h{width:.1}V{height}h-{width:.1}z");
-    }
+    let shade = |span: &Range<f64>| {
+        let left = x(span.start);
+        let width = (x(span.end) - left).max(2.0);
+        format!("M{left:.1} {HEADING_HEIGHT}h{width:.1}V{height}h-{width:.1}z")
+    };
     let marks = overlays.marks.iter().filter(|time| times.contains(time));
     let marks = marks.map(|&time| format!("M{:.1} {HEADING_HEIGHT}V{height}", x(time)));
     let step_s = time_step_s(times);
@@ -75,7 +76,8 @@ pub fn stack(plots: &[Plot<'_>], times: &Range<f64>, overlays: &Overlays) -> Mar
     let ticks = (0..=TIME_STEPS).map(|tick| (first_tick + f64::from(tick)) * step_s);
     html! {
         svg viewBox={ "0 0 " (WIDTH) " " (height + AXIS_HEIGHT) } role="img" aria-label="Plots over time" {
-            path.band d=(shades) {}
+            path.band.constant d=(String::from_iter(overlays.constant.iter().map(shade))) {}
+            path.band d=(String::from_iter(overlays.happened.iter().map(shade))) {}
             path.mark d=(String::from_iter(marks)) {}
             @for (row, plot) in plots.iter().enumerate() {
                 g transform={ "translate(0 " (row as f64 * ROW_HEIGHT) ")" } { (plot.svg()) }

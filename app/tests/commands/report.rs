@@ -60,6 +60,7 @@ fn a_withheld_figure_says_so_and_passes_no_limit() {
         }
         assert!(text.contains(&format!("Withheld: {reason}")));
     }
+    assert!(flowing(&succeed(&mut snapscope(["compare", &capture]))).contains(reason));
     for limit in ["--max-delay-ms", "--max-stutter", "--max-incidents"] {
         let message = refusal(["check", &capture, limit, "1000000"]);
         assert!(message.contains("withheld") && message.contains(reason), "{message}");

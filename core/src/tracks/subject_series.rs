@@ -132,11 +132,18 @@ impl SubjectSeries {
         Series::from_iter(points)
     }
 
-    /// Whether it has run out of samples, and does not run ahead of them either.
+    /// Whether it has run out of samples, and does not run on ahead of them either.
     fn is_waiting(&self, life: Subject, frame: usize) -> bool {
-        let moment = self.playback.moment(life, frame);
-        moment
-            .is_some_and(|moment| moment.is_starved() && !moment.mode.is_some_and(Mode::runs_ahead))
+        let Some(moment) = self.playback.moment(life, frame) else { return false };
+        let before = self.playback.moment(life, frame.saturating_sub(1));
+        let shown_before = before.and_then(|before| before.shown());
+        let runs_on = match self.playback.mode(life, frame) {
+            Some(Mode::Predicted) => true,
+            // Most games extrapolate only so far, and then stand.
+            Some(Mode::Extrapolated) => moment.shown() > shown_before,
+            _ => false,
+        };
+        moment.is_starved() && !runs_on
     }
 
     pub(super) fn mode(&self) -> Series {

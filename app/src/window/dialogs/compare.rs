@@ -90,5 +90,10 @@ fn comparison_ui(ui: &mut Ui, comparison: &Comparison) -> Option<Settings> {
     if comparison.entries.iter().any(|entry| entry.trial.extrapolates) {
         ui.weak("* It extrapolates, which buys delay with error, so it is not ranked.");
     }
+    if let Some(reason) =
+        figures::why_withheld(figures::COMPARED, &Vec::from_iter(&comparison.recorded))
+    {
+        ui.weak(reason);
+    }
     clicked
 }

@@ -9,6 +9,7 @@ use snapscope_core::{
     event::{DrawnEntity, EntityState, Frame, Header, Snapshot},
     playback::Playback,
     timeline::Timeline,
+    tracks::TrackId,
 };
 use snapscope_recorder::Recorder;
 
@@ -114,4 +115,17 @@ fn a_withheld_figure_says_so_and_why() {
     let user = User::opens(&path);
     assert_eq!(user.reads_row("Freezes"), ["withheld", "0"]);
     assert!(user.sees("Withheld: No clock"));
+}
+
+#[test]
+fn a_packet_is_late_only_if_the_entity_stood_waiting_for_it() {
+    let late_packets = |mut user: User| {
+        let result = user.result();
+        let late = result.recorded_or_replay().tracks.get(TrackId::Late);
+        late.map_or(0, |track| track.series.points(0.0..f64::INFINITY).len())
+    };
+    // Teeworlds extrapolates up to nearly every packet, and OpenArena for 50 ms at most.
+    let teeworlds = User::opens(&in_checkout("core/tests/diagnosis/field/tw-loss.ron.zst"));
+    assert!(late_packets(teeworlds) < 5);
+    assert!(late_packets(on_openarena()) > 5);
 }

@@ -3,7 +3,7 @@
 use egui::{Align, Color32, FontId, Frame, Label, RichText, TextFormat, Ui, text::LayoutJob};
 
 use super::theme::Palette;
-use crate::figures::plain;
+use crate::figures::{plain, with_units_joined};
 
 /// The small capitals above a part of a panel.
 pub fn caption(text: &str) -> RichText {
@@ -19,7 +19,7 @@ pub fn section(ui: &mut Ui, title: &str) {
 /// A sentence from `core`, in which names stand between backticks.
 pub fn prose(ui: &mut Ui, text: &str, size: f32, colour: Color32) {
     let mut job = LayoutJob::default();
-    for (index, part) in plain(text).split('`').enumerate() {
+    for (index, part) in with_units_joined(&plain(text)).split('`').enumerate() {
         let is_name = index % 2 == 1;
         let font = if is_name { FontId::monospace(size - 1.5) } else { FontId::proportional(size) };
         let format = TextFormat { valign: Align::Center, ..TextFormat::simple(font, colour) };

@@ -62,7 +62,10 @@ fn row(
     let is_owned = entity.is_some_and(|entity| entity.is_owned());
     let kind = entity.and_then(|entity| entity.kind());
     let is_left_out = kind.is_some_and(|kind| result.request.choices.left_out_kinds.contains(kind));
-    let is_starved = playback.moment(subject, frame).is_some_and(|moment| moment.is_starved());
+    // One that rests gets no samples in a game that sends only changes, and lacks nothing.
+    let is_judged = playback.scored(subject).any(|frames| frames.contains(&frame));
+    let is_starved =
+        is_judged && playback.moment(subject, frame).is_some_and(|moment| moment.is_starved());
     let state = match playback.mode(subject, frame) {
         _ if is_owned => RichText::new("owned").weak(),
         _ if is_left_out => RichText::new("left out").weak(),

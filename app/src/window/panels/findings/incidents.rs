@@ -23,7 +23,7 @@ pub fn ui(ui: &mut Ui, incidents: &[Incident], document: &mut Document) {
     let first = selected.map_or(0, |index| index - index % PAGE_LEN);
     for (index, incident) in incidents.iter().enumerate().skip(first).take(PAGE_LEN) {
         let is_selected = selected == Some(index);
-        // A folded row has room for the title alone.
+        // Most titles alone fit on one line.
         let seen =
             if is_selected { words::what_was_seen(incident) } else { incident.title.clone() };
         let title = format!("{}   {seen}", figures::clock(incident.start_s, 1));
@@ -57,7 +57,7 @@ fn entry(ui: &mut Ui, incident: &Incident, title: &str, is_unfolded: bool) {
         let marker =
             if incident.severity == Severity::Slight { Marker::Diamond } else { Marker::Triangle };
         marker.paint(ui.painter(), rect.center(), 3.8, Palette::of(ui).severity(incident.severity));
-        ui.add(if is_unfolded { Label::new(title).wrap() } else { Label::new(title).truncate() });
+        ui.add(Label::new(figures::with_units_joined(title)).wrap());
     });
     if is_unfolded {
         let cause = incident.cause;

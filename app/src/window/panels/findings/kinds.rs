@@ -35,9 +35,11 @@ pub fn ui(
             0 => "Damage by kind".into(),
             count => format!("Damage by kind, {count} left out"),
         };
-        CollapsingHeader::new(text::caption(&title))
+        let folding = CollapsingHeader::new(text::caption(&title))
             .id_salt("kinds")
             .show_unindented(ui, |ui| list(ui, kinds, diagnosis, left_out));
+        let help = "Untick a kind of entity to leave it out of the verdict and the figures";
+        folding.header_response.on_hover_text(help);
     });
 }
 
@@ -83,17 +85,16 @@ fn row(ui: &mut Ui, kind: Option<&str>, diagnosis: Option<&Diagnosis>, left_out:
             left_out.insert(kind.into());
         }
     }
-    checkbox.union(outcome).on_hover_ui(|ui| explain(ui, summary));
+    if let Some(summary) = summary {
+        outcome.on_hover_ui(|ui| explain(ui, summary));
+    }
 }
 
-fn explain(ui: &mut Ui, summary: Option<&KindSummary>) {
-    if let Some(summary) = summary {
-        let entities = figures::count(summary.entities, "entity", "entities");
-        ui.label(format!("{entities} judged, for {:.1} s in all", summary.judged_s));
-        for cause in &summary.causes {
-            ui.label(format!("• {}", cause.title));
-        }
-        ui.weak(words::DAMAGE_HELP);
+fn explain(ui: &mut Ui, summary: &KindSummary) {
+    let entities = figures::count(summary.entities, "entity", "entities");
+    ui.label(format!("{entities} judged, for {:.1} s in all", summary.judged_s));
+    for cause in &summary.causes {
+        ui.label(format!("• {}", cause.title));
     }
-    ui.weak("A kind that is not ticked is left out of the verdict and the figures.");
+    ui.weak(words::DAMAGE_HELP);
 }

@@ -97,7 +97,8 @@ fn verdict(ui: &mut Ui, diagnosis: &Diagnosis) {
     ui.add_space(2.0);
     text::prose(ui, &diagnosis.verdict, 13.5, palette.weak);
     if diagnosis.basis == Basis::Estimated {
-        ui.small("No render clock was recorded, so it is estimated from the positions.");
+        let note = "The moment that each frame shows is estimated from its positions.";
+        ui.label(RichText::new(note).small().weak());
     }
     for mistake in words::recording_mistakes(diagnosis) {
         ui.add_space(4.0);

@@ -111,6 +111,12 @@ impl WorldPanel {
         if document.is_steering_demo() {
             let hint = "Arrow keys steer, X shoots";
             note(body.left_bottom() + vec2(8.0, -4.0), Align2::LEFT_BOTTOM, hint);
+        } else if let Some((subject, frame)) = result.subject.zip(frame)
+            && is_gone(result, frame)
+        {
+            let name = figures::plain(&result.timeline().label(subject));
+            let hint = format!("{name} is not drawn at this moment");
+            note(body.left_bottom() + vec2(8.0, -4.0), Align2::LEFT_BOTTOM, &hint);
         }
         let buttons_left = self.buttons(ui, header, bounds);
         paint_legend(&ui.painter_at(header.with_max_x(buttons_left)), header, result, palette);
@@ -128,13 +134,13 @@ impl WorldPanel {
         frame: Option<usize>,
     ) -> Camera {
         let mut camera = Camera::showing(bounds, self.plane(bounds), rect);
-        if self.follows_selected {
+        // While the selected entity is gone, a close view would most likely be of nothing.
+        let followed = frame.filter(|&frame| self.follows_selected && !is_gone(result, frame));
+        if followed.is_some() {
             camera.zoom = zoom_for_trail(rect, result).unwrap_or(camera.zoom);
         }
         camera.zoom = self.zoom.unwrap_or(camera.zoom);
-        if self.follows_selected
-            && let Some(frame) = frame
-        {
+        if let Some(frame) = followed {
             camera.centre = centre_on_selected(camera, result, frame).unwrap_or(camera.centre);
         }
         camera.centre = self.centre.unwrap_or(camera.centre);
@@ -195,6 +201,11 @@ impl WorldPanel {
         }
         row.min_rect().left()
     }
+}
+
+/// Whether the selected entity is not drawn in a frame.
+fn is_gone(result: &AnalysisResult, frame: usize) -> bool {
+    result.subject_in(frame).and_then(|subject| result.pos(subject, frame)).is_none()
 }
 
 /// The zoom that leaves room for a trail at the usual speed, whichever way it points.
