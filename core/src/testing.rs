@@ -63,13 +63,13 @@ macro_rules! any_record {
 pub(crate) fn any_header() -> impl Strategy<Value = Header> {
     let rate = || maybe(0.5..200.0);
     // A tuple of strategies has at most twelve, so the fields come in three groups.
-    let names = (maybe(text()), maybe(text()), maybe(text()), maybe(text()));
+    let names = (maybe(text()), maybe(text()), maybe(text()), maybe(text()), maybe(id()));
     let numbers = (rate(), rate(), rate(), rate(), maybe(number()), maybe(any::<(u64, u64)>()));
     let texts = || prop::collection::vec(text(), 0..2);
     let rest =
         (prop::collection::btree_map(text(), value(), 0..3), any::<bool>(), texts(), texts());
     (names, numbers, rest).prop_map(|(names, numbers, (settings, round_trip, simulated, notes))| {
-        let (game, engine, up, arrival_time) = names;
+        let (game, engine, up, arrival_time, run_id) = names;
         let (send_rate, tick_rate, units_per_metre, lead_in, first_offset, seq_range) = numbers;
         Header {
             game,
@@ -82,6 +82,7 @@ pub(crate) fn any_header() -> impl Strategy<Value = Header> {
             seq_range,
             lead_in,
             first_offset,
+            run_id,
             settings,
             round_trip,
             changes_only: !round_trip,
@@ -134,7 +135,7 @@ pub(crate) fn any_event() -> impl Strategy<Value = Event> {
             at: number(), id: id(), name: maybe(text()), kind: maybe(text()), input: count(),
             shadow_of: maybe(id()), owned: any::<bool>(),
         }).prop_map_into(),
-        1 => any_record!(Despawn { at: number(), id: id() }).prop_map_into(),
+        1 => any_record!(Despawn { at: number(), id: id(), out_of_view: any::<bool>() }).prop_map_into(),
         1 => any_record!(Hold { at: number(), id: id(), released: any::<bool>() }).prop_map_into(),
         1 => any_record!(Input {
             at: number(), id: maybe(id()), seq: count(), tick: count(), name: maybe(text()),

@@ -7,7 +7,7 @@ use super::{
     restart::{RestartWatch, Verdict},
     still::Place,
 };
-use crate::event::{Dropped, EntityState, Event, Frame, Header, Id, Snapshot, Spawn};
+use crate::event::{Despawn, Dropped, EntityState, Event, Frame, Header, Id, Snapshot, Spawn};
 
 /// More warnings than this are only counted.
 const MAX_WARNINGS: usize = 100;
@@ -203,9 +203,7 @@ impl Builder {
     fn store_other(&mut self, event: Event) {
         let entity = match &event {
             Event::Spawn(spawn) => Some(self.spawn(spawn.clone())),
-            Event::Despawn(despawn) => {
-                self.current.get(&despawn.id).copied().inspect(|&index| self.end(index, despawn.at))
-            }
+            Event::Despawn(despawn) => self.despawn(despawn),
             Event::Hold(hold) => Some(self.find(&hold.id, None)),
             Event::Input(input) => input.id.as_ref().map(|id| self.find(id, None)),
             Event::Correction(correction) => correction.id.as_ref().map(|id| self.find(id, None)),
@@ -228,10 +226,19 @@ impl Builder {
     fn spawn(&mut self, spawn: Spawn) -> usize {
         let mut index = self.find(&spawn.id, None);
         if self.entities[index].entity.ended_at.is_some() {
-            index = self.begin(spawn.id.clone());
+            index = self.begin_after(index, spawn.at);
         }
         self.edit(index).spawn = Some(spawn);
         index
+    }
+
+    /// An entity that is out of view may yet be destroyed, by a second event.
+    fn despawn(&mut self, despawn: &Despawn) -> Option<usize> {
+        let index = *self.current.get(&despawn.id)?;
+        let entity = self.edit(index);
+        entity.is_out_of_view = entity.exists() && despawn.out_of_view;
+        self.end(index, despawn.at);
+        Some(index)
     }
 
     /// The newest life of `id`. Games list entities in the same order each time, so `guess`, the
@@ -246,8 +253,7 @@ impl Builder {
     #[inline]
     fn life_of_sample(&mut self, current: usize, state: &EntityState, at: f64, sent: f64) -> usize {
         let belongs_to = |life: &Life| {
-            let generations = life.entity.generation.zip(state.generation);
-            generations.is_none_or(|(own, given)| own == given)
+            life.entity.may_have_generation(state.generation)
                 && life.last_sent.is_none_or(|last| sent <= last)
         };
         let life = &self.entities[current];
@@ -267,8 +273,24 @@ impl Builder {
             index
         } else {
             self.end(current, at);
-            self.begin(state.id.clone())
+            let ended = self.edit(current);
+            ended.is_out_of_view &= ended.may_have_generation(state.generation);
+            self.begin_after(current, at)
         }
+    }
+
+    /// Begins the next life of an id. If the one that `ended` only left the view, it is the same entity.
+    fn begin_after(&mut self, ended: usize, at: f64) -> usize {
+        let index = self.begin(self.entities[ended].entity.id.clone());
+        let before = &self.entities[ended].entity;
+        if before.is_out_of_view {
+            let first_life = before.first_life.unwrap_or(ended);
+            let spawn = before.spawn.clone().map(|spawn| Spawn { at, ..spawn });
+            let entity = self.edit(index);
+            entity.first_life = Some(first_life);
+            entity.spawn = spawn;
+        }
+        index
     }
 
     fn begin(&mut self, id: Id) -> usize {
@@ -318,8 +340,7 @@ impl Builder {
 
     /// A game that records no `Restart` does not introduce its entities again either.
     fn start_unannounced_run(&mut self) {
-        let alive =
-            self.entities.iter().filter(|life| !life.is_replaced && life.entity.ended_at.is_none());
+        let alive = self.entities.iter().filter(|life| !life.is_replaced && life.entity.exists());
         let spawns: Vec<Spawn> = alive.filter_map(|life| life.entity.spawn.clone()).collect();
         self.start_run();
         for spawn in spawns {

@@ -13,6 +13,9 @@ use crate::{
 
 /// One life of an id: a despawn, a new generation or a restart ends it.
 ///
+/// An entity that leaves the view and comes back has a life for each stay, with the same `spawn`. So
+/// nothing is interpolated, measured or judged across the time away.
+///
 #[doc = include_str!("../example.md")]
 /// let ball = &timeline.capture().entities()[0];
 /// assert_eq!((ball.label().as_str(), ball.samples.len()), ("ball", 199));
@@ -33,6 +36,10 @@ pub struct Entity {
     pub samples: Samples,
     /// Where frames drew it.
     pub drawn: DrawnPoses,
+    /// It ended only by leaving the view.
+    pub(crate) is_out_of_view: bool,
+    /// If it has come back into view, the index of its first life.
+    pub(crate) first_life: Option<usize>,
     pub(super) generation: Option<u64>,
     pub(crate) still: StillSpans,
 }
@@ -46,9 +53,21 @@ impl Entity {
             ended_at: None,
             samples: Samples::default(),
             drawn: DrawnPoses::default(),
+            is_out_of_view: false,
+            first_life: None,
             generation: None,
             still: StillSpans::default(),
         }
+    }
+
+    /// Whether it has not been destroyed, although it may be out of view.
+    pub(super) fn exists(&self) -> bool {
+        self.ended_at.is_none() || self.is_out_of_view
+    }
+
+    #[inline]
+    pub(super) fn may_have_generation(&self, generation: Option<u64>) -> bool {
+        self.generation.zip(generation).is_none_or(|(own, given)| own == given)
     }
 
     /// Its name, or failing that its kind and id.
@@ -85,7 +104,7 @@ impl Entity {
             parent: given.keep(Given::PARENT, &samples.parent, row),
             generation: self.generation.filter(|_| given.has(Given::GENERATION)),
             teleport: samples.is_teleport(row),
-            local: samples.is_local(row),
+            local: given.has(Given::LOCAL),
         }
     }
 
@@ -122,15 +141,18 @@ impl Given {
     const CLOCK: u16 = 1 << 10;
     const MODE: u16 = 1 << 11;
     const LOCAL: u16 = 1 << 12;
+    /// The row has no position of its own, and the one that is filled in was local.
+    const STILL_LOCAL: u16 = 1 << 13;
 
     #[inline]
     fn of<const N: usize>(fields: [(u16, bool); N]) -> Self {
         Self(fields.iter().fold(0, |bits, &(bit, given)| bits | if given { bit } else { 0 }))
     }
 
+    /// Whether it has any of `fields`.
     #[inline]
-    fn has(self, field: u16) -> bool {
-        self.0 & field != 0
+    fn has(self, fields: u16) -> bool {
+        self.0 & fields != 0
     }
 
     #[inline]
@@ -173,6 +195,8 @@ impl Samples {
         self.arrivals_hash = mixed ^ (mixed >> 29);
         self.repeats_parent |=
             state.parent.is_some() && self.given.last().is_some_and(|last| last.has(Given::PARENT));
+        let is_still_local =
+            state.pos.is_none() && newest_row.is_some_and(|row| self.is_local(row));
         self.snapshot.push(snapshot as u32);
         self.given.push(Given::of([
             (Given::POS, state.pos.is_some()),
@@ -185,6 +209,7 @@ impl Samples {
             (Given::GENERATION, state.generation.is_some()),
             (Given::TELEPORT, state.teleport),
             (Given::LOCAL, state.local),
+            (Given::STILL_LOCAL, is_still_local),
         ]));
         fill(&mut self.pos, state.pos, newest_row);
         fill(&mut self.rot, state.rot, newest_row);
@@ -260,10 +285,12 @@ impl Samples {
     }
 
     /// What the entity rides on in a row. In a game that names the parent with every position, a
-    /// position without one has none.
+    /// position without one has none, unless it is flagged as local.
     pub fn parent(&self, row: usize) -> Option<Id> {
         let given = *self.given.get(row)?;
-        let has_got_off = self.repeats_parent && given.has(Given::POS) && !given.has(Given::PARENT);
+        let has_got_off = self.repeats_parent
+            && given.has(Given::POS)
+            && !given.has(Given::PARENT | Given::LOCAL);
         self.parent.get(row).filter(|_| !has_got_off)
     }
 
@@ -274,7 +301,7 @@ impl Samples {
 
     /// Whether the game flagged a row's pose as relative to the parent.
     pub(crate) fn is_local(&self, row: usize) -> bool {
-        self.given[row].has(Given::LOCAL)
+        self.given[row].has(Given::LOCAL | Given::STILL_LOCAL)
     }
 }
 

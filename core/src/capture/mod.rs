@@ -165,14 +165,18 @@ impl Capture {
         self
     }
 
-    /// The same events under another header. Its `tick_rate` must be the same.
+    /// The same events under another header. Its `tick_rate` and `stamps_made_up` must be the same.
     #[must_use]
     pub fn with_header(self, header: Header) -> Self {
         Self { header, ..self }
     }
 
     /// A snapshot's stamp on the sender's clock: `sent`, or failing that its tick in seconds.
+    /// One that the receiver [made up](field@Header::stamps_made_up) is no stamp.
     pub fn stamp_of(&self, snapshot: &Snapshot) -> Option<f64> {
+        if self.header.stamps_made_up {
+            return None;
+        }
         snapshot.sent.or_else(|| Some(snapshot.tick? as f64 / self.header.tick_rate?))
     }
 

@@ -34,6 +34,8 @@ impl Redactor {
             ..Header::new()
                 .settings(header.settings.clone())
                 .round_trip(header.round_trip)
+                .changes_only(header.changes_only)
+                .stamps_made_up(header.stamps_made_up)
                 .simulated(header.simulated.clone())
         };
         redactor
@@ -41,11 +43,22 @@ impl Redactor {
 
     pub(super) fn redact(&mut self, event: Event) -> Option<Event> {
         Some(match event {
-            Event::Snapshot(Snapshot { at, sent, seq, tick, stream, polled, bytes, .. }) => {
+            Event::Snapshot(Snapshot {
+                at,
+                sent,
+                seq,
+                tick,
+                stream,
+                polled,
+                bytes,
+                discarded,
+                ..
+            }) => {
                 let next = self.stream_numbers.len() as u64;
                 let stream =
                     stream.map(|id| Id::from(*self.stream_numbers.entry(id).or_insert(next)));
-                Snapshot { sent, seq, tick, stream, polled, bytes, ..Snapshot::new(at) }.into()
+                Snapshot { sent, seq, tick, stream, polled, bytes, discarded, ..Snapshot::new(at) }
+                    .into()
             }
             Event::Frame(Frame { at, dt, clock, rate, buffered, delay, entities, .. }) => {
                 let clock = clock.or_else(|| entities.iter().find_map(|drawn| drawn.clock));

@@ -104,9 +104,10 @@ fn stamps(timeline: &Timeline, run: &Run) -> Option<Check> {
     let draws = !timeline.capture().frames().is_empty();
     (draws && !run.has_stamps && !run.snapshots.is_empty()).then(|| Check {
         name: "no-stamps",
-        message: "Snapshots have no `sent`, so a slow network cannot be told from a slow sender. \
-                  Record the sender's time, or `tick` and `tick_rate`."
-            .into(),
+        message:
+            "Snapshots have no `sent` from the sender, so a slow network cannot be told from a \
+                  slow sender. Record the sender's time, or `tick` and `tick_rate`."
+                .into(),
         is_fatal: false,
     })
 }

@@ -1,6 +1,9 @@
 //! Says what was judged, by kind of entity, and what was not.
 
-use std::{collections::BTreeMap, ops::Range};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use super::{
     Finding, KindSummary, NotJudged,
@@ -39,6 +42,7 @@ pub(super) fn kinds(
 ) -> Vec<KindSummary> {
     let kind_of = |subject: Subject| timeline.entity(subject).and_then(Entity::kind);
     let mut kinds = BTreeMap::<_, KindSummary>::new();
+    let mut counted = BTreeSet::new();
     for result in results.iter().filter(|result| result.moving_s > 0.0) {
         let kind = kind_of(result.subject);
         let blank = || KindSummary {
@@ -49,7 +53,8 @@ pub(super) fn kinds(
             causes: Vec::new(),
         };
         let summary = kinds.entry(kind).or_insert_with(blank);
-        summary.entities += 1;
+        summary.entities +=
+            usize::from(counted.insert((kind, timeline.first_life_of(result.subject))));
         summary.judged_s += result.moving_s;
     }
     let mut damages_s = BTreeMap::<_, f64>::new();

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::Value;
+use super::{Id, Value};
 
 record! {
     /// What holds for a whole capture.
@@ -33,6 +33,9 @@ record! {
         lead_in: f64,
         /// In a clip, `at - sent` of the run's first snapshot, on which some engines anchor for good.
         first_offset: f64,
+        /// Differs each time that the game starts recording, so that a viewer can tell a reconnect
+        /// from a restarted game. The recorder makes one up for its viewers if none is given.
+        run_id: Id => into,
     }
     defaulted {
         /// The settings that the game starts with.
@@ -41,7 +44,7 @@ record! {
         round_trip: bool,
         /// Whether an entity that a snapshot leaves out is unchanged, and not just unsent.
         changes_only: bool,
-        /// Whether `sent` was made up by the receiver, and so says nothing of the link.
+        /// Whether the receiver made up `sent` and `tick`. The capture is then judged as one without stamps.
         stamps_made_up: bool,
         /// What was made up and not measured, such as `"poses"` or `"link"`.
         simulated: Vec<String>,

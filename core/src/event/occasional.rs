@@ -28,7 +28,7 @@ record! {
 }
 
 record! {
-    /// An entity is gone. A later snapshot with its id starts a new one.
+    /// An entity is gone. A later snapshot with its id starts a new one, unless it only left the view.
     Despawn
     required {
         /// When.
@@ -37,7 +37,10 @@ record! {
         id: Id => into,
     }
     optional {}
-    defaulted {}
+    defaulted {
+        /// It still exists, but is no longer sent. When its id comes back, its [`Spawn`] still holds.
+        out_of_view: bool,
+    }
 }
 
 record! {

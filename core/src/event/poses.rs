@@ -68,8 +68,41 @@ record! {
     defaulted {
         /// It jumped here, and must not be drawn on the way.
         teleport: bool,
-        /// `pos` is relative to [`parent`](field@Self::parent), and not to the world.
+        /// Its pose is relative to [`parent`](field@Self::parent), and not to the world. Say it with
+        /// each such `pos`: a state without one stays in the space that it was in.
         local: bool,
+    }
+}
+
+#[cfg(feature = "write")]
+impl EntityState {
+    /// Whether two states with one id are of one entity. A new generation is another.
+    pub(crate) fn is_same_generation(&self, other: &Self) -> bool {
+        self.generation.zip(other.generation).is_none_or(|(own, other)| own == other)
+    }
+
+    /// Takes the components that it lacks from an earlier state, and says whether it lacked any.
+    pub(crate) fn fill_from(&mut self, earlier: Self) -> bool {
+        fn fill<T>(component: &mut Option<T>, earlier: Option<T>) -> bool {
+            let is_missing = component.is_none() && earlier.is_some();
+            if is_missing {
+                *component = earlier;
+            }
+            is_missing
+        }
+        if !self.is_same_generation(&earlier) {
+            return false;
+        }
+        if self.pos.is_none() {
+            self.local |= earlier.local;
+        }
+        fill(&mut self.pos, earlier.pos)
+            | fill(&mut self.rot, earlier.rot)
+            | fill(&mut self.scale, earlier.scale)
+            | fill(&mut self.vel, earlier.vel)
+            | fill(&mut self.spin, earlier.spin)
+            | fill(&mut self.parent, earlier.parent)
+            | fill(&mut self.generation, earlier.generation)
     }
 }
 

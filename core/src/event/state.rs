@@ -15,6 +15,7 @@ const DEFAULT_MAX_ENTITIES: usize = 1 << 16;
 /// [`absorb`](Self::absorb)s those, and writes what is still true of them in their place.
 ///
 /// - Only settings outlast a run.
+/// - Of an entity that is out of view, only the `Spawn` is kept.
 /// - At the limit on entities, the half that has gone unmentioned the longest is forgotten.
 /// - At the limit on settings, further keys are ignored.
 #[derive(Clone, Debug)]
@@ -80,7 +81,7 @@ impl StateSoFar {
             Event::Tunable(tunable) => self.declare(tunable),
             Event::Setting(setting) => self.set(setting),
             Event::Spawn(spawn) => self.mention(&spawn.id).spawn = Some(Box::new(spawn.clone())),
-            Event::Despawn(despawn) => drop(self.entities.remove(&despawn.id)),
+            Event::Despawn(despawn) => self.despawn(despawn),
             Event::Hold(hold) => self.mention(&hold.id).is_held = !hold.released,
             Event::Focus(focus) => self.is_focused = focus.focused,
             Event::Restart(_) => self.end_run(),
@@ -178,6 +179,13 @@ impl StateSoFar {
         }
     }
 
+    fn despawn(&mut self, despawn: &Despawn) {
+        let spawn = self.entities.remove(&despawn.id).and_then(|entity| entity.spawn);
+        if despawn.out_of_view && spawn.is_some() {
+            self.mention(&despawn.id).spawn = spawn;
+        }
+    }
+
     fn mention(&mut self, id: &Id) -> &mut LiveEntity {
         // Forgetting many at once keeps the cost of each new entity constant.
         if self.entities.len() >= self.max_entities.max(1) && !self.entities.contains_key(id) {
@@ -211,25 +219,7 @@ impl StateSoFar {
 impl LiveEntity {
     /// Fills in what `sample` lacks, and says whether it lacked anything.
     fn hand_components_to(&mut self, sample: &mut EntityState) -> bool {
-        fn fill<T>(component: &mut Option<T>, earlier: Option<T>) -> bool {
-            let is_missing = component.is_none() && earlier.is_some();
-            if is_missing {
-                *component = earlier;
-            }
-            is_missing
-        }
-        let Some(earlier) = self.components.take() else { return false };
-        // A new generation is another entity that was given the same id.
-        if earlier.generation.zip(sample.generation).is_some_and(|(old, new)| old != new) {
-            return false;
-        }
-        fill(&mut sample.pos, earlier.pos)
-            | fill(&mut sample.rot, earlier.rot)
-            | fill(&mut sample.scale, earlier.scale)
-            | fill(&mut sample.vel, earlier.vel)
-            | fill(&mut sample.spin, earlier.spin)
-            | fill(&mut sample.parent, earlier.parent)
-            | fill(&mut sample.generation, earlier.generation)
+        self.components.take().is_some_and(|earlier| sample.fill_from(*earlier))
     }
 }
 
@@ -286,6 +276,34 @@ mod tests {
             Restart::new(0.0).into(),
         ]);
         assert_eq!(restated(&state), [setting]);
+    }
+
+    #[test]
+    fn only_its_spawn_outlasts_an_entitys_leaving_the_view() {
+        let spawn = Event::from(Spawn::new(0.0, 1).kind("car"));
+        let mut state = after([
+            spawn.clone(),
+            snapshot(EntityState::new(1).pos([1.0; 3])).into(),
+            Hold::new(0.0, 1).into(),
+            Despawn::new(0.0, 1).out_of_view(true).into(),
+        ]);
+        assert_eq!(restated(&state), [spawn]);
+        assert!(!state.complete(&mut snapshot(EntityState::new(1))));
+        state.absorb(&Despawn::new(0.0, 1).into());
+        assert_eq!(restated(&state), []);
+    }
+
+    #[test]
+    fn a_position_is_handed_over_with_its_space() {
+        let riding = EntityState::new(1).pos([1.0; 3]).parent(2).local(true);
+        let before = after([snapshot(riding.clone()).into()]);
+        let completed = |sample: EntityState| {
+            let mut next = snapshot(sample);
+            before.clone().complete(&mut next);
+            next.entities.remove(0)
+        };
+        assert_eq!(completed(EntityState::new(1)), riding);
+        assert!(!completed(EntityState::new(1).pos([9.0; 3])).local);
     }
 
     #[test]

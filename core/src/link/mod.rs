@@ -46,7 +46,16 @@ pub struct Packet {
     pub jitter_s: f64,
     /// Its place among the others.
     pub order: Order,
+    /// The usual time from one packet to the next in its stream.
+    pub(crate) interval_s: Option<f64>,
     bytes: Option<u32>,
+}
+
+impl Packet {
+    /// When it would have arrived as the fastest, in session time.
+    fn due_time(&self) -> f64 {
+        self.time - self.transit_s.unwrap_or(0.0)
+    }
 }
 
 /// A packet's place among the others of its stream.
@@ -162,6 +171,13 @@ impl Link {
         link.figures.least_round_trip_ms =
             floor.filter(|_| capture.header().round_trip).map(|floor| floor.at(0.0) * 1e3);
         link
+    }
+
+    /// Whether any packet that was due between two snapshots is known to be lost.
+    pub(crate) fn has_loss_between(&self, earlier: usize, later: usize) -> bool {
+        let since = self.packets[earlier].due_time();
+        let next = self.gaps.get(self.gaps.partition_point(|gap| gap.times.start <= since));
+        next.is_some_and(|gap| gap.times.start < self.packets[later].due_time())
     }
 
     /// The summary of a span of session time.

@@ -115,6 +115,7 @@ impl<'a> Stream<'a> {
                 transit_s: stamp.map(above_floor).filter(|transit_s| transit_s.is_finite()),
                 jitter_s: 0.0,
                 order,
+                interval_s: self.interval_s,
                 bytes: snapshot.bytes,
             };
         }
@@ -138,7 +139,7 @@ impl<'a> Stream<'a> {
         seq_range: Option<(u64, u64)>,
     ) {
         let Link { packets, gaps, .. } = link;
-        let due_time = |index: usize| packets[index].time - packets[index].transit_s.unwrap_or(0.0);
+        let due_time = |index: usize| packets[index].due_time();
         let mut note = |before: usize, after: usize, missing: i128| {
             let count = drops.unexplained(missing.clamp(0, u64::MAX.into()) as u64, before, after);
             if count > 0 {

@@ -127,7 +127,7 @@ impl<'a> Motion<'a> {
 
     /// Whether it is drawn so far from where it was sent that nothing can be said of it.
     pub fn is_in_other_space(&self) -> bool {
-        let rides = self.entity.is_some_and(|entity| entity.samples.has_parents());
+        let rides = self.entity.is_some_and(|entity| self.run.timeline().has_known_parent(entity));
         let fed = self.some_frames().filter(|frame| frame.starved_on.is_none());
         let closest_s = quantiles_of(fed.map(|frame| frame.off_path_s.length()), [0.1]);
         !rides

@@ -79,7 +79,7 @@ impl<'a> RunContext<'a> {
             run,
             frame_s: run.usual_frame_s.unwrap_or(1.0),
             is_polled: false,
-            has_stamps: run.has_stamps && !header.stamps_made_up,
+            has_stamps: run.has_stamps,
             skew: run.floor.skew().unwrap_or(0.0),
             send_interval_s: header.send_rate.map(f64::recip),
             tick_s: header.tick_rate.map(f64::recip),

@@ -119,6 +119,9 @@ fn compare(replay: &Playback, subject: Subject, frames: Range<usize>) -> Differe
         return differences;
     }
     let drawn = entity.map(|entity| &entity.drawn).filter(|drawn| !drawn.is_empty());
+    // A replay leaves a rider in its parent's space, and knows nothing of made-up stamps.
+    let is_in_same_space = !timeline.path(subject).is_some_and(|path| path.is_relative());
+    let is_on_same_clock = !timeline.capture().header().stamps_made_up;
     for (frame, moment) in replay.moments(subject, frames) {
         let mut recorded_clock = timeline.capture().frames()[frame].clock;
         if let Some(drawn) = drawn {
@@ -130,12 +133,12 @@ fn compare(replay: &Playback, subject: Subject, frames: Range<usize>) -> Differe
                 Some(raw) if moment.mode != Some(Mode::Predicted) => raw,
                 _ => drawn.pos(row),
             };
-            if let Some(pos) = replay.pos(subject, frame) {
+            if let Some(pos) = replay.pos(subject, frame).filter(|_| is_in_same_space) {
                 differences.position.add(recorded_pos.distance(pos));
             }
         }
         if let Some(recorded_clock) = recorded_clock
-            && let Some(clock) = moment.clock()
+            && let Some(clock) = moment.clock().filter(|_| is_on_same_clock)
         {
             differences.clock_ms.add((recorded_clock - clock).abs() * 1e3);
         }

@@ -138,6 +138,10 @@ impl PosedRunner {
             let newest_sent = &mut self.newest_sents[index];
             if newest_sent.is_none() && entity.ended_at.is_none_or(|at| at > delivery.arrival.at) {
                 self.entity_of.insert(entity.id.clone(), index);
+                // No `Spawn` need say so again when it comes back into view.
+                if entity.is_owned() && entity.first_life.is_some() {
+                    self.engine.own(&entity.id);
+                }
             }
             *newest_sent = Some(newest_sent.map_or(sent, |newest| newest.max(sent)));
         }

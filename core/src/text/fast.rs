@@ -47,6 +47,7 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
         let mut snapshot = Snapshot::new(0.0);
         let mut at = None;
         let mut entities = None;
+        let mut discarded = None;
         self.fields(|input, key| match key {
             b"at" => once(&mut at, input.float()),
             b"sent" => once(&mut snapshot.sent, input.float()),
@@ -56,8 +57,10 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
             b"polled" => once(&mut snapshot.polled, input.float()),
             b"bytes" => once(&mut snapshot.bytes, input.integer()?.try_into().ok()),
             b"entities" => once(&mut entities, input.list(Self::state)),
+            b"discarded" => once(&mut discarded, input.flag()),
             _ => None,
         })?;
+        snapshot.discarded = discarded.unwrap_or_default();
         Some(Snapshot { at: at?, entities: entities.unwrap_or_default(), ..snapshot })
     }
 
@@ -84,6 +87,7 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
         let mut state = EntityState::new(0);
         let mut id = None;
         let mut teleport = None;
+        let mut local = None;
         self.fields(|input, key| match key {
             b"id" => once(&mut id, input.id()),
             b"pos" => once(&mut state.pos, input.vector()),
@@ -95,8 +99,10 @@ impl<'a, const JSON: bool> Cursor<'a, JSON> {
             b"parent" => once(&mut state.parent, input.id()),
             b"generation" => once(&mut state.generation, input.integer()),
             b"teleport" => once(&mut teleport, input.flag()),
+            b"local" => once(&mut local, input.flag()),
             _ => None,
         })?;
+        state.local = local.unwrap_or_default();
         state.id = id?;
         state.teleport = teleport.unwrap_or_default();
         Some(state)
@@ -341,6 +347,7 @@ mod tests {
     fn takes_what_recorders_write() {
         for line in [
             "Snapshot(at: 0.0731, sent: 5e2, seq: 1, entities: [(id: 7, pos: (1.0, 0, -2.25))]),",
+            "Snapshot(at: 1.0, entities: [(id: 7, parent: 8, local: true)], discarded: true),",
             r#"{"Frame":{"at":0.30000000000000004,"entities":[{"id":"a","pos":[1,2,3],"mode":"held"}]}}"#,
         ] {
             assert!(slowly(line).is_some());

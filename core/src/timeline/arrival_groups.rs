@@ -3,7 +3,7 @@
 //! Entities that came in the same snapshots have the same timing under every engine. They form an
 //! *arrival group*, and a replay runs each group once.
 
-use std::{collections::HashMap, ops::Range, sync::OnceLock};
+use std::{cmp::Ordering, collections::HashMap, ops::Range, sync::OnceLock};
 
 use super::{
     FrameTimes, Run, Subject,
@@ -122,18 +122,25 @@ impl Routing {
         let mut queue: Vec<_> =
             rows.map(|(row, index)| (row.polled.unwrap_or(row.at), row, index)).collect();
         queue.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (mut frame, mut order) = (run.frames.start, StreamOrder::default());
+        let mut frame = run.frames.start;
+        let mut stream_order = StreamOrder::default();
         for (polled, snapshot, index) in queue {
             while frame < run.frames.end && frames[frame].at < polled {
                 frame += 1;
             }
             let is_handed = frame < run.frames.end;
             let sent = capture.stamp_or_arrival(snapshot);
+            // No engine sees a discarded snapshot, so it cannot make a later one seem late.
+            let order = if snapshot.discarded {
+                Ordering::Less
+            } else {
+                stream_order.admit(&snapshot.stream, sent)
+            };
             let arrival = Arrival {
                 at: snapshot.at,
                 frame_at: if is_handed { frames[frame].at } else { polled },
                 sent,
-                order: order.admit(&snapshot.stream, sent),
+                order,
             };
             self.delivery_of[index] = self.deliveries.len() as u32;
             self.deliveries.push(Delivery {

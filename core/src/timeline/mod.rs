@@ -278,6 +278,11 @@ impl Timeline {
         self.subjects().filter(|&other| id(other) == id(subject)).collect()
     }
 
+    /// The same for each stay of an entity that leaves the view and comes back, to count it once.
+    pub(crate) fn first_life_of(&self, subject: Subject) -> Subject {
+        self.entity(subject).and_then(|entity| entity.first_life).map_or(subject, Subject::Entity)
+    }
+
     /// When a subject exists and is judged.
     #[inline]
     pub fn life(&self, subject: Subject) -> Option<&Life> {
@@ -356,9 +361,13 @@ impl Timeline {
 
     /// `at - sent` of the first snapshot that a run's engine got, even if that was before a clip.
     pub(crate) fn first_offset_s(&self, run: &Run) -> Option<f64> {
-        let first = self.deliveries()[run.snapshots.clone()].first().map(|first| first.arrival);
-        let before_clip = self.capture().header().first_offset.filter(|_| run.index == 0);
-        before_clip.or(first.map(|first| first.at - first.sent))
+        let header = self.capture().header();
+        let before_clip = header.first_offset.filter(|_| run.index == 0 && !header.stamps_made_up);
+        let is_kept = |delivery: &&Delivery| {
+            !self.capture().snapshots()[delivery.snapshot as usize].discarded
+        };
+        let first = self.deliveries()[run.snapshots.clone()].iter().find(is_kept);
+        before_clip.or(first.map(|first| first.arrival.at - first.arrival.sent))
     }
 
     /// The arrival groups that a delivery has a sample for, each with the sample's row.

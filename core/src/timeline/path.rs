@@ -2,7 +2,7 @@
 
 use std::{cell::Cell, ops::Range};
 
-use glam::DVec3;
+use glam::{DQuat, DVec3};
 
 use crate::{
     capture::Samples,
@@ -36,7 +36,14 @@ pub(super) struct PathShape {
     /// The samples that end a rest in which the entity was not sent, in order.
     pub(super) rest_ends: Vec<usize>,
     /// By row, for an entity whose samples are in its parent's space. Otherwise it is empty.
-    pub(super) world_positions: Vec<Option<DVec3>>,
+    pub(super) world_poses: Vec<Option<WorldPose>>,
+}
+
+/// A rider's sample, carried from its parent's space into the world's.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct WorldPose {
+    pub(super) pos: DVec3,
+    pub(super) rot: DQuat,
 }
 
 /// How an entity gets to a sample from the one before.
@@ -134,16 +141,21 @@ impl<'a> Path<'a> {
     #[inline]
     pub fn pos(&self, sample: usize) -> Option<DVec3> {
         match self.samples {
-            Some(_) if self.is_relative() => self.shape.world_positions[self.row(sample)],
+            Some(_) if self.is_relative() => Some(self.shape.world_poses[self.row(sample)]?.pos),
             Some(samples) => samples.pos(self.row(sample)),
             None => Some(DVec3::X * (self.sent(sample) - self.sent(0))),
         }
     }
 
+    /// A sample's rotation in the world, if it was sent in its parent's space.
+    pub(crate) fn carried_rot(&self, sample: usize) -> Option<DQuat> {
+        Some((*self.shape.world_poses.get(self.row(sample))?)?.rot)
+    }
+
     /// Whether the entity was sent in its parent's space. The path is in the world's all the same.
     #[inline]
     pub(crate) fn is_relative(&self) -> bool {
-        !self.shape.world_positions.is_empty()
+        !self.shape.world_poses.is_empty()
     }
 
     /// Whether the entity jumped to a sample, by the game's own word.

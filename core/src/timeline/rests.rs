@@ -56,12 +56,20 @@ pub(super) fn unsent(timeline: &Timeline, entity: &Entity, path: &Path<'_>) -> V
         gap.step.length() < UNCHANGED_STEPS * gap.pace() * interval_s || is_unseen(gap)
     };
     let passed_over = gaps.iter().filter(|gap| gap.is_passed_over);
-    let sends_changes_only =
-        header.changes_only || share(passed_over.map(is_one_step)) >= UNCHANGED_SHARE;
+    let sends_changes_only = share(passed_over.map(is_one_step)) >= UNCHANGED_SHARE;
+    // A lost packet may have had a change in it.
+    let is_said_unchanged = |gap: &SampleGap| {
+        header.changes_only
+            && gap.length_s > GAP_INTERVALS * path.interval_s()
+            && !timeline.link().has_loss_between(path.snapshot(gap.end - 1), path.snapshot(gap.end))
+    };
 
     let is_rest = |gap: &&SampleGap| {
         if gap.is_passed_over {
-            return sends_changes_only || is_unseen(gap) || gap.is_clearly_a_rest(path);
+            return is_said_unchanged(gap)
+                || sends_changes_only
+                || is_unseen(gap)
+                || gap.is_clearly_a_rest(path);
         }
         // Borrowed motion is sampled at every packet of a trace, so its gaps are all the link's.
         header.simulated.is_empty()

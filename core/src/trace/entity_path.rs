@@ -23,29 +23,33 @@ pub(super) struct EntityPath {
     has_scale: bool,
     /// It exists only from its first sample to its last. Otherwise it rests before and after them.
     despawns: bool,
+    /// After its last sample it is out of view, and not destroyed.
+    pub(super) leaves_view: bool,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 struct TimedPose {
     time: f64,
     pose: Pose,
+    /// The parent that `pose` is relative to.
+    space: Option<Id>,
     /// How many teleports there have been, up to and including this sample.
     teleports: usize,
 }
 
 impl EntityPath {
-    /// Each row is a time, a pose, and whether the entity teleported there.
-    fn new(spawn: Spawn, mut rows: Vec<(f64, Pose, bool)>) -> Self {
+    /// Each row is a time, a pose, its space, and whether the entity teleported there.
+    fn new(spawn: Spawn, mut rows: Vec<(f64, Pose, Option<Id>, bool)>) -> Self {
         rows.sort_by(|a, b| a.0.total_cmp(&b.0));
         rows.dedup_by_key(|&mut (time, ..)| time);
         let mut samples = Vec::with_capacity(rows.len());
         let mut teleports = 0;
-        for (time, pose, is_teleport) in rows {
+        for (time, pose, space, is_teleport) in rows {
             teleports += usize::from(is_teleport);
-            samples.push(TimedPose { time, pose, teleports });
+            samples.push(TimedPose { time, pose, space, teleports });
         }
         let has_scale = samples.iter().any(|sample| sample.pose.scale != DVec3::ONE);
-        Self { spawn, samples, has_scale, has_rotation: false, despawns: false }
+        Self { spawn, samples, has_scale, has_rotation: false, despawns: false, leaves_view: false }
     }
 
     pub(super) fn from_positions(id: Id, mut path: Vec<(f64, DVec3)>) -> Self {
@@ -54,7 +58,8 @@ impl EntityPath {
         let mut steps: Vec<f64> = (0..path.len()).map(step_to).collect();
         steps.sort_by(f64::total_cmp);
         let longest_step = JUMP_METRES.max(JUMP_STEPS * steps[steps.len() / 2]);
-        let sample = |(index, &(time, pos))| (time, Pose::at(pos), step_to(index) > longest_step);
+        let sample =
+            |(index, &(time, pos))| (time, Pose::at(pos), None, step_to(index) > longest_step);
         let spawn = Spawn::new(0.0, &id).name(id.to_string());
         Self::new(spawn, path.iter().enumerate().map(sample).collect())
     }
@@ -63,12 +68,14 @@ impl EntityPath {
         let samples = &entity.samples;
         let sample = |(row, &snapshot): (usize, &u32)| {
             let stamp = stamp_or_arrival(capture, &capture.snapshots()[snapshot as usize]);
-            samples.pos(row).map(|_| (stamp, samples.pose(row), samples.is_teleport(row)))
+            let space = samples.parent(row).filter(|_| samples.is_local(row));
+            samples.pos(row).map(|_| (stamp, samples.pose(row), space, samples.is_teleport(row)))
         };
         let spawn = entity.spawn.clone().unwrap_or_else(|| Spawn::new(0.0, &entity.id));
         Self {
             has_rotation: samples.has_rotations(),
             despawns,
+            leaves_view: entity.is_out_of_view,
             ..Self::new(spawn, samples.snapshots().iter().enumerate().filter_map(sample).collect())
         }
     }
@@ -97,7 +104,8 @@ impl EntityPath {
 
     pub(super) fn state_at(&self, time: f64) -> EntityState {
         let (from, to) = self.around(time);
-        let pose = if from.time < to.time && from.teleports == to.teleports {
+        let is_smooth = from.teleports == to.teleports && from.space == to.space;
+        let pose = if from.time < to.time && is_smooth {
             from.pose.blend(&to.pose, (time - from.time) / (to.time - from.time))
         } else {
             from.pose
@@ -108,6 +116,8 @@ impl EntityPath {
             scale: self.has_scale.then_some(pose.scale),
             vel: pose.vel,
             spin: pose.spin,
+            parent: from.space.clone(),
+            local: from.space.is_some(),
             ..EntityState::new(&self.spawn.id)
         }
     }

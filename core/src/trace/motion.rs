@@ -209,7 +209,7 @@ impl<'a> MotionSender<'a> {
         for (path, is_alive) in self.motion.paths.iter().zip(&mut self.is_alive) {
             if *is_alive && !path.is_present(time) {
                 *is_alive = false;
-                builder.push(Despawn::new(at, &path.spawn.id));
+                builder.push(Despawn::new(at, &path.spawn.id).out_of_view(path.leaves_view));
             }
         }
         for (path, is_alive) in self.motion.paths.iter().zip(&mut self.is_alive) {

@@ -136,13 +136,6 @@ impl Unsent {
 
 /// Takes the components that `state` lacks from an older state of the same entity.
 fn fill_in(state: &mut EntityState, older: EntityState) {
-    if state.generation.zip(older.generation).is_none_or(|(own, other)| own == other) {
-        state.pos = state.pos.or(older.pos);
-        state.rot = state.rot.or(older.rot);
-        state.scale = state.scale.or(older.scale);
-        state.vel = state.vel.or(older.vel);
-        state.spin = state.spin.or(older.spin);
-        state.parent = state.parent.take().or(older.parent);
-        state.teleport |= older.teleport;
-    }
+    state.teleport |= older.teleport && state.is_same_generation(&older);
+    state.fill_from(older);
 }

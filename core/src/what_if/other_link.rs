@@ -28,6 +28,7 @@ pub(super) fn game_on_link(
         lead_in: link_header.lead_in,
         first_offset: link_header.first_offset,
         round_trip: link_header.round_trip,
+        stamps_made_up: link_header.stamps_made_up,
         ..game_header.clone()
     };
     // The game's changes of settings cannot be placed in the link's time, so its last ones apply.
@@ -44,6 +45,8 @@ pub(super) fn game_on_link(
                 sent: link.stamp_of(&snapshot),
                 tick: None,
                 entities: Vec::new(),
+                // That was the other game's doing, and not its link's.
+                discarded: false,
                 ..snapshot
             }
             .into(),

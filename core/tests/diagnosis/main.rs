@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod checks;
+mod declared;
 mod field;
 mod game;
 mod healthy;

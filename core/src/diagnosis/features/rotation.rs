@@ -40,8 +40,8 @@ pub(super) fn wrong_turns(motion: &Motion<'_>) -> Vec<Episode> {
             || entity.drawn.rot(entity.drawn.row_of(frame.frame)?).is_some();
         Some(motion.run.playback.pose(motion.subject, frame.frame)?.rot).filter(|_| is_given)
     };
-    let arcs: Vec<_> =
-        (1..path.sample_count()).map(|to| angle(sent(to - 1).rot, sent(to).rot)).collect();
+    let rot = |sample: usize| path.carried_rot(sample).unwrap_or_else(|| sent(sample).rot);
+    let arcs: Vec<_> = (1..path.sample_count()).map(|to| angle(rot(to - 1), rot(to))).collect();
 
     // Each run of frames that turn too far, with the excess so far.
     let mut turns = Vec::<(Range<usize>, f64)>::new();

@@ -47,7 +47,7 @@ pub(in crate::diagnosis) struct Wait {
     /// Across several intervals, the entity made just one step like the one before.
     pub has_world_stopped: bool,
     interval_s: f64,
-    /// The next sample did arrive, and the game says that it threw it away.
+    /// The next sample was not late, and the game says that it threw it away.
     pub is_discarded: bool,
 
     /// The time from the one arrival to the next.
@@ -169,9 +169,10 @@ impl Wait {
             .map(|to| motion.path.segment(to).map_or(glam::DVec3::NAN, |way| way.step()));
         wait.has_world_stopped =
             wait.skipped > 1 && step_across.distance(step_before) < step_before.length() / 4.0;
-        wait.is_discarded = snapshot.discarded;
         wait.silence_s = relieved_at - held.at;
         wait.late_s = next.transit_s - held.recent_fastest_s;
+        wait.is_discarded =
+            snapshot.discarded && (next.at <= onset_at || !stream.is_late(wait.late_s));
         wait.late_before_s = held.jitter_s();
         wait.unread_s = if next.at <= onset_at { onset_at - next.at } else { 0.0 };
 

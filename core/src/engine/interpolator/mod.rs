@@ -105,11 +105,12 @@ impl Interpolator {
     }
 
     /// Takes a snapshot, which the next [`advance`](Self::advance) uses. An unknown id, or a new
-    /// generation of a known one, starts a new entity. Whatever is not finite is ignored.
+    /// generation of a known one, starts a new entity. Whatever is not finite is ignored, as
+    /// is a snapshot that is flagged as discarded.
     pub fn receive(&mut self, snapshot: &Snapshot) {
         let from_tick = || Some(snapshot.tick? as f64 / self.settings.tick_rate?);
         let sent = snapshot.sent.or_else(from_tick).unwrap_or(snapshot.at);
-        if !(sent - snapshot.at).is_finite() {
+        if snapshot.discarded || !(sent - snapshot.at).is_finite() {
             return;
         }
         let order = self.stream_order.admit(&snapshot.stream, sent);

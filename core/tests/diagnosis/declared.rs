@@ -1,0 +1,355 @@
+//! What a game declares of its own habits changes the report, and survives in captures made from its own.
+
+use std::ops::Range;
+
+use snapscope_core::{
+    DQuat, DVec3,
+    capture::Capture,
+    clip::Clip,
+    diagnosis::Diagnosis,
+    engine::Settings,
+    event::*,
+    playback::Playback,
+    replay::{Fidelity, Replay},
+    timeline::{Subject, Timeline},
+    what_if::WhatIf,
+};
+
+const TRANSIT_S: f64 = 0.031;
+const DELAY_S: f64 = 0.1;
+const NONE: [&str; 0] = [];
+
+/// Twenty seconds at 20 snapshots and 60 frames a second. Both closures get the sender's time.
+fn game(
+    sent: impl Fn(f64) -> Vec<EntityState>,
+    drawn: impl Fn(f64) -> Vec<DrawnEntity>,
+) -> Vec<Event> {
+    let snapshots = (0..400).map(|seq| {
+        let time = f64::from(seq) / 20.0;
+        Snapshot::new(time + TRANSIT_S).sent(time).seq(seq as u64).entities(sent(time)).into()
+    });
+    let frames = (12..1200).map(|index| {
+        let at = f64::from(index) / 60.0;
+        let clock = at - TRANSIT_S - DELAY_S;
+        Frame::new(at).clock(clock).entities(drawn(clock)).into()
+    });
+    snapshots.chain(frames).collect()
+}
+
+fn timeline(header: Header, mut events: Vec<Event>) -> Timeline {
+    events.sort_by(|a, b| a.at().total_cmp(&b.at()));
+    Timeline::new(Capture::from_events(header, events)).unwrap()
+}
+
+fn snapshots(events: &mut [Event]) -> impl Iterator<Item = &mut Snapshot> {
+    events.iter_mut().filter_map(|event| match event {
+        Event::Snapshot(snapshot) => Some(snapshot),
+        _ => None,
+    })
+}
+
+fn diagnose(timeline: &Timeline) -> Diagnosis {
+    Diagnosis::of(&Playback::recorded(timeline).unwrap())
+}
+
+fn causes(timeline: &Timeline) -> Vec<&'static str> {
+    diagnose(timeline).findings.iter().map(|finding| finding.cause.name).collect()
+}
+
+fn replay(timeline: &Timeline, engine: &str) -> Replay {
+    Replay::new(timeline, &Settings::new(engine).unwrap())
+}
+
+fn remade(capture: Capture) -> Timeline {
+    Timeline::new(capture).unwrap()
+}
+
+/// What each sort of what-if makes of a capture.
+fn what_ifs(timeline: &Timeline) -> [Timeline; 3] {
+    let capture = timeline.capture();
+    [
+        WhatIf::new().with("jitter", 0.002).unwrap(),
+        WhatIf::new().with("send_rate", 10).unwrap(),
+        WhatIf::new().on_link(capture.clone(), "itself"),
+    ]
+    .map(|what_if| remade(what_if.apply(capture).unwrap()))
+}
+
+fn orbit(time: f64) -> DVec3 {
+    DQuat::from_rotation_y(time / 2.0) * DVec3::X * 10.0
+}
+
+/// Entity 2 takes `steps` over and over, one each tick, and is sent only when it has moved.
+fn stepper(steps: &[f64]) -> Vec<Event> {
+    let step = |tick: usize| steps[tick % steps.len()];
+    let pos = |time: f64| {
+        let ticks = time * 20.0 + 1e-9;
+        let whole: f64 = (1..=ticks as usize).map(step).sum();
+        DVec3::X * (whole + step(ticks as usize + 1) * ticks.fract())
+    };
+    game(
+        |time| {
+            let has_moved = step((time * 20.0).round() as usize) != 0.0;
+            let moved = has_moved.then(|| EntityState::new(2).pos(pos(time)));
+            [EntityState::new(1).pos(orbit(time))].into_iter().chain(moved).collect()
+        },
+        |time| vec![DrawnEntity::new(1, orbit(time)), DrawnEntity::new(2, pos(time))],
+    )
+}
+
+#[test]
+fn changes_only_makes_rests_of_what_looks_like_a_low_priority() {
+    let dashes = [0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, 0.0, 0.0, 0.6];
+    let hops = [0.5, 0.0, 0.0, 0.0, 0.0];
+    for steps in [&dashes[..], &hops] {
+        assert_eq!(causes(&timeline(Header::new(), stepper(steps))), ["slow-entity"]);
+        let declared = timeline(Header::new().changes_only(true), stepper(steps));
+        assert_eq!(causes(&declared), NONE);
+        assert_eq!(causes(&remade(Clip::new().within(14.0..19.0).capture(&declared))), NONE);
+    }
+}
+
+#[test]
+fn changes_only_makes_no_rest_of_a_lost_change_nor_of_a_slower_stream() {
+    let packet = |tick: u32, id: u32| {
+        let time = f64::from(tick) / 20.0;
+        Snapshot::new(time + TRANSIT_S).sent(time).entities([EntityState::new(id).pos(orbit(time))])
+    };
+    // Entity 2 is in every fourth tick, on a stream of its own, which loses one packet.
+    let fast = (0..200).map(|tick| packet(tick, 1).stream(1).seq(tick.into()));
+    let slow =
+        (0..50).filter(|&seq| seq != 30).map(|seq| packet(4 * seq, 2).stream(2).seq(seq.into()));
+    let declared =
+        timeline(Header::new().changes_only(true), fast.chain(slow).map(Event::from).collect());
+    let path = declared.path(Subject::Entity(1)).unwrap();
+    for stamps in [2.0..2.2, 5.8..6.2] {
+        let halfway = orbit(stamps.start).midpoint(orbit(stamps.end));
+        assert!(path.at(stamps.start.midpoint(stamps.end)).unwrap().distance(halfway) < 1e-9);
+    }
+}
+
+fn orbiter(drawn_time: impl Fn(f64) -> f64) -> Vec<Event> {
+    game(
+        |time| vec![EntityState::new(1).pos(orbit(time))],
+        |time| vec![DrawnEntity::new(1, orbit(drawn_time(time)))],
+    )
+}
+
+#[test]
+fn made_up_stamps_give_the_report_of_a_capture_without_any() {
+    // The client counts packets at a rate that it has wrong, and runs its clock by that count.
+    let mut counted = orbiter(|time| time);
+    let mut unstamped = counted.clone();
+    for event in &mut counted {
+        match event {
+            Event::Snapshot(snapshot) => snapshot.sent = snapshot.sent.map(|sent| sent * 1.02),
+            Event::Frame(frame) => frame.clock = frame.clock.map(|clock| clock * 1.02),
+            _ => {}
+        }
+    }
+    snapshots(&mut unstamped).for_each(|snapshot| snapshot.sent = None);
+    let header = Header::new().engine("fixed");
+    assert!(timeline(header.clone(), counted.clone()).link().figures.skew_ppm.is_some());
+
+    let unstamped = timeline(header.clone(), unstamped);
+    // As a recorder writes it into a clip, which knows no better than to use the stamps.
+    let declared = timeline(header.stamps_made_up(true).first_offset(500.0), counted);
+    let figures = &declared.link().figures;
+    assert_eq!((figures.transit_ms, figures.skew_ppm), (None, None));
+    assert_eq!(*figures, unstamped.link().figures);
+    assert_eq!(diagnose(&declared).verdict, diagnose(&unstamped).verdict);
+    let measures = |timeline: &Timeline| {
+        [
+            Playback::recorded(timeline).unwrap().measures(),
+            replay(timeline, "fixed").playback().measures(),
+        ]
+    };
+    assert_eq!(measures(&declared), measures(&unstamped));
+    assert!(Fidelity::of_recorded_settings(&declared, 0..1188).unwrap().matches);
+
+    let timing_only = remade(Clip::new().timing_only().capture(&declared));
+    for copy in what_ifs(&declared).iter().chain([&timing_only]) {
+        assert_eq!(copy.link().figures.transit_ms, None);
+    }
+    let true_link = timeline(Header::new(), orbiter(|time| time)).capture().clone();
+    let moved = WhatIf::new().on_link(true_link, "another").apply(declared.capture()).unwrap();
+    assert!(remade(moved).link().figures.transit_ms.is_some());
+}
+
+/// The game throws away the snapshots stamped in `stamps`, which come `late_s` late, and stands meanwhile.
+fn discarding(stamps: Range<f64>, late_s: f64) -> Vec<Event> {
+    let standing = stamps.start - 0.05..stamps.end - DELAY_S;
+    let mut events = orbiter(|time| if standing.contains(&time) { standing.start } else { time });
+    for snapshot in
+        snapshots(&mut events).filter(|snapshot| stamps.contains(&snapshot.sent.unwrap()))
+    {
+        snapshot.discarded = true;
+        snapshot.at += late_s;
+    }
+    events
+}
+
+#[test]
+fn discarded_snapshots_count_for_the_link_and_are_samples_ignored() {
+    let mut events = discarding(8.0..9.0, 0.0);
+    let declared = timeline(Header::new(), events.clone());
+    assert_eq!(causes(&declared), ["samples-ignored"]);
+    assert_eq!((declared.link().figures.received, declared.link().figures.lost), (400, Some(0)));
+
+    events.retain(|event| !matches!(event, Event::Snapshot(snapshot) if snapshot.discarded));
+    let unrecorded = timeline(Header::new(), events);
+    assert_eq!(causes(&unrecorded), ["outage"]);
+
+    // An engine on timing alone, and one on poses.
+    for engine in ["fixed", "lance-extrapolate"] {
+        let [with, without] = [&declared, &unrecorded].map(|timeline| {
+            let replay = replay(timeline, engine);
+            Vec::from_iter((0..1188).map(|frame| replay.playback().pos(Subject::Entity(0), frame)))
+        });
+        assert!(with == without, "{engine}");
+    }
+
+    let timing_only = remade(Clip::new().timing_only().capture(&declared));
+    assert_eq!(causes(&timing_only), ["samples-ignored"]);
+    let discarded =
+        |copy: Timeline| copy.capture().snapshots().iter().filter(|row| row.discarded).count();
+    assert_eq!(what_ifs(&declared).map(discarded), [20, 10, 0]);
+}
+
+#[test]
+fn what_is_discarded_for_being_late_is_the_networks_fault() {
+    assert_eq!(causes(&timeline(Header::new(), discarding(8.0..8.3, 0.5))), ["bunching"]);
+}
+
+/// Entity 3 walks on 2, which is twice its size and rides on 1. All of them turn.
+fn riders(is_drawn_in_world: bool) -> Vec<Event> {
+    let turn = |time: f64| DQuat::from_rotation_y(1.5 * time);
+    let seat = DVec3::new(4.0, 1.0, 0.0);
+    let walk = |time: f64| orbit(2.0 * time) / 2.0;
+    game(
+        |time| {
+            vec![
+                EntityState::new(1).pos(orbit(time) * 3.0).rot(turn(time)),
+                EntityState::new(2).pos(seat).scale([2.0; 3]).parent(1).local(true),
+                EntityState::new(3).pos(walk(time)).rot(DQuat::IDENTITY).parent(2).local(true),
+            ]
+        },
+        |time| {
+            let carrier = orbit(time) * 3.0;
+            let walker = match is_drawn_in_world {
+                true => DrawnEntity::new(3, carrier + turn(time) * (seat + 2.0 * walk(time)))
+                    .rot(turn(time)),
+                false => DrawnEntity::new(3, walk(time)).rot(DQuat::IDENTITY),
+            };
+            vec![DrawnEntity::new(1, carrier).rot(turn(time)), walker]
+        },
+    )
+}
+
+#[test]
+fn a_local_pose_is_judged_in_the_space_that_it_was_drawn_in() {
+    let header = Header::new().engine("fixed").setting("delay", DELAY_S);
+    let error = |timeline: &Timeline| {
+        Playback::recorded(timeline).unwrap().error(Subject::Entity(2), 600).unwrap()
+    };
+    for is_drawn_in_world in [true, false] {
+        let declared = timeline(header.clone(), riders(is_drawn_in_world));
+        assert_eq!(causes(&declared), NONE);
+        assert!(error(&declared) < 0.1);
+        assert!(Fidelity::of_recorded_settings(&declared, 0..1188).unwrap().matches);
+    }
+    let mut events = riders(true);
+    snapshots(&mut events)
+        .flat_map(|snapshot| &mut snapshot.entities)
+        .for_each(|state| state.local = false);
+    // Without the flag, the space can be guessed only for a rider whose parent is in the world.
+    assert!(error(&timeline(header, events)) > 10.0);
+}
+
+#[test]
+fn a_local_position_stays_local_until_the_next_and_in_every_copy() {
+    let mut events = riders(true);
+    // Later snapshots name no parent, and half of them have no position for the seat.
+    for snapshot in snapshots(&mut events).skip(2) {
+        snapshot.entities[2].parent = None;
+        if snapshot.seq.unwrap() % 2 == 0 {
+            snapshot.entities[1] = EntityState::new(2);
+        }
+    }
+    let place = |timeline: &Timeline| {
+        let walker = timeline.subjects().find(|&subject| timeline.label(subject) == "Entity 3");
+        timeline.path(walker.unwrap()).unwrap().at(15.0).unwrap()
+    };
+    let expected = place(&timeline(Header::new(), riders(true)));
+    let sparse = timeline(Header::new(), events);
+    let clip = remade(Clip::new().within(14.98..19.0).capture(&sparse));
+    for (index, copy) in what_ifs(&sparse).iter().chain([&sparse, &clip]).enumerate() {
+        assert!(place(copy).distance(expected) < 1e-6, "copy {index}");
+    }
+}
+
+#[test]
+fn a_rider_on_a_parent_that_is_never_sent_is_not_judged() {
+    let mut events = riders(true);
+    snapshots(&mut events).for_each(|snapshot| drop(snapshot.entities.remove(1)));
+    let diagnosis = diagnose(&timeline(Header::new(), events));
+    assert_eq!((diagnosis.checks[0].name, diagnosis.incidents), ("wrong-space", vec![]));
+}
+
+/// A car that is not sent from 4 s to 16 s. The game goes on listing it where it last was.
+fn car_that_leaves(farewells: &[Despawn]) -> Timeline {
+    let away = 4.0..16.0;
+    let car = |time: f64| 2.0 * orbit(time);
+    let mut events = game(
+        |time| {
+            let seen = (!away.contains(&time)).then(|| EntityState::new(2).pos(car(time)));
+            [EntityState::new(1).pos(orbit(time))].into_iter().chain(seen).collect()
+        },
+        |time| {
+            let shown = if away.contains(&(time + 0.05)) { away.start - 0.05 } else { time };
+            vec![DrawnEntity::new(1, orbit(time)), DrawnEntity::new(2, car(shown))]
+        },
+    );
+    events.push(Spawn::new(0.0, 2).name("red car").kind("car").into());
+    events.extend(farewells.iter().cloned().map(Event::from));
+    timeline(Header::new(), events)
+}
+
+fn last_label(timeline: &Timeline) -> String {
+    let mut lives = timeline.capture().entities().iter().rev();
+    lives.find(|entity| entity.id == 2.into() && !entity.samples.is_empty()).unwrap().label()
+}
+
+#[test]
+fn an_entity_that_left_the_view_comes_back_as_itself_and_is_not_judged_meanwhile() {
+    assert_eq!(causes(&car_that_leaves(&[])), ["slow-entity"]);
+
+    let declared = car_that_leaves(&[Despawn::new(4.04, 2).out_of_view(true)]);
+    let diagnosis = diagnose(&declared);
+    assert_eq!(diagnosis.incidents, []);
+    let cars = diagnosis.kinds.iter().find(|kind| kind.kind.as_deref() == Some("car")).unwrap();
+    assert_eq!(cars.entities, 1);
+    assert!((4.0..6.0).contains(&cars.judged_s), "{}", cars.judged_s);
+    assert_eq!(Diagnosis::of_replay(&replay(&declared, "fixed")).incidents, []);
+
+    let clip = remade(Clip::new().within(17.0..19.0).capture(&declared));
+    for copy in what_ifs(&declared).iter().chain([&declared, &clip]) {
+        assert_eq!(last_label(copy), "red car");
+    }
+}
+
+#[test]
+fn an_id_goes_to_a_new_entity_if_the_one_out_of_view_was_destroyed() {
+    let left = Despawn::new(4.04, 2).out_of_view(true);
+    let destroyed = Despawn::new(5.0, 2);
+    assert_eq!(last_label(&car_that_leaves(&[left.clone(), destroyed])), "Entity 2");
+
+    let seen = |at: f64, generation| {
+        Snapshot::new(at).entities([EntityState::new(2).generation(generation)]).into()
+    };
+    for (generation, label) in [(1, "red car"), (2, "Entity 2")] {
+        let spawn = Spawn::new(0.0, 2).name("red car").into();
+        let events = vec![spawn, seen(1.0, 1), left.clone().into(), seen(9.0, generation)];
+        assert_eq!(last_label(&timeline(Header::new(), events)), label);
+    }
+}
