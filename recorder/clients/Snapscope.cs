@@ -34,6 +34,12 @@ namespace Snapscope
         public double? TickRate;
         /// <summary>How many units of position make a metre.</summary>
         public double? UnitsPerMetre;
+        /// <summary>An entity that a snapshot leaves out is unchanged.</summary>
+        public bool ChangesOnly;
+        /// <summary>A snapshot's stamp and tick do not come from the sender.</summary>
+        public bool StampsMadeUp;
+        /// <summary>Tells a reconnect from a restarted game. Without it, viewers get a random one.</summary>
+        public Id? RunId;
     }
 
     /// <summary>Names an entity or a stream. Integers and strings convert to it.</summary>
@@ -145,23 +151,26 @@ namespace Snapscope
         }
 
         /// <summary>A packet of state arrived. Follow with <see cref="State"/> and <see cref="End()"/>.</summary>
+        /// <remarks>Discarded means that the game threw it away.</remarks>
         public void BeginSnapshot(double at, double? sent = null, ulong? seq = null, ulong? tick = null,
-            Id? stream = null, double? polled = null, int? bytes = null)
+            Id? stream = null, double? polled = null, int? bytes = null, bool discarded = false)
         {
             Begin(Kind.Snapshot, at).Field("sent", sent).Field("seq", seq).Field("tick", tick)
-                .Field("stream", stream).Field("polled", polled).Field("bytes", Count(bytes));
-            entry.Offset = at - sent;
+                .Field("stream", stream).Field("polled", polled).Field("bytes", Count(bytes))
+                .Flag("discarded", discarded);
+            if (!discarded) entry.Offset = at - sent;
         }
 
         /// <summary>One entity of the open snapshot, as it was received.</summary>
+        /// <remarks>Local means that the pose is relative to the parent.</remarks>
         public void State(Id id, Vec? pos = null, Quat? rot = null, Vec? scale = null, Vec? vel = null,
             Vec? spin = null, bool teleport = false, double? origin = null, Id? parent = null,
-            ulong? generation = null)
+            ulong? generation = null, bool local = false)
         {
             if (!open || entry.Kind != Kind.Snapshot) return;
             Entity(id).Field("pos", pos).Field("rot", rot).Field("scale", scale).Field("vel", vel)
                 .Field("spin", spin).Flag("teleport", teleport).Field("origin", origin)
-                .Field("parent", parent).Field("generation", generation);
+                .Field("parent", parent).Field("generation", generation).Flag("local", local);
         }
 
         /// <summary>The game drew a frame. Follow with <see cref="Drawn"/> and <see cref="End()"/>.</summary>
@@ -210,6 +219,14 @@ namespace Snapscope
 
         /// <summary>An entity is gone.</summary>
         public void Despawn(double at, Id id) => End(Begin(Kind.Despawn, at, "id", id));
+
+        /// <summary>An entity is no longer sent, but not destroyed: its spawn still holds when it comes back.</summary>
+        public void OutOfView(double at, Id id)
+        {
+            Begin(Kind.Despawn, at, "id", id).Flag("out_of_view", true);
+            entry.IsOutOfView = true;
+            End();
+        }
 
         /// <summary>The game took an entity out of interpolation, or gave it back.</summary>
         public void Hold(double at, Id id, bool held = true) =>
@@ -362,7 +379,7 @@ namespace Snapscope
     struct Entry
     {
         public Kind Kind;
-        public bool IsSnapshot;
+        public bool IsSnapshot, IsOutOfView;
         public double At;
         public double? Offset; // at - sent
         public long Serial, SnapshotsBefore, Position;
@@ -373,7 +390,7 @@ namespace Snapscope
     sealed class Cursor
     {
         public long Serial, Snapshots;
-        public bool HasHeader, InRing;
+        public bool HasHeader, InRing, IsViewer;
     }
 
     // The latest events. The lock is held only to copy a batch, never during input or output.
@@ -389,6 +406,8 @@ namespace Snapscope
         static readonly string[] Names = Enum.GetNames(typeof(Kind));
 
         readonly Text header = new Text(1024);
+        // Only viewers need one made up. Without it, a seeded game writes the same file each time.
+        readonly string madeUpRunId;
         readonly byte[] bytes;
         readonly Entry[] entries;
         readonly int maxEventBytes;
@@ -407,10 +426,13 @@ namespace Snapscope
             kept = new Entry[Math.Max(16, entries.Length / 16)];
             keptText = new byte[memoryBytes / 32];
 
+            if (!about.RunId.HasValue) madeUpRunId = Guid.NewGuid().ToString("N");
             const string start = "#![enable(implicit_some)]\nCapture(version: 1, header: (";
             header.Put(start).Quoted("game", about.Game).Quoted("engine", about.Engine).Quoted("up", about.Up)
                 .Quoted("arrival_time", about.ArrivalTime).Field("send_rate", about.SendRate)
-                .Field("tick_rate", about.TickRate).Field("units_per_metre", about.UnitsPerMetre);
+                .Field("tick_rate", about.TickRate).Field("units_per_metre", about.UnitsPerMetre)
+                .Flag("changes_only", about.ChangesOnly).Flag("stamps_made_up", about.StampsMadeUp)
+                .Field("run_id", about.RunId);
             if (header.Overflowed)
                 header.Clear().Put(start).Put("notes: [\"The game's header was too long to record.\"]");
         }
@@ -474,6 +496,7 @@ namespace Snapscope
         bool Supersedes(Entry entry, Entry old)
         {
             if (entry.Kind == Kind.Restart && IsAboutEntity(old)) return true;
+            if (entry.IsOutOfView && old.Kind == Kind.Spawn) return false;
             if (entry.Kind == Kind.Despawn ? !IsAboutEntity(old) : entry.Kind != old.Kind) return false;
             if (entry.KeySize != old.KeySize) return false;
             for (int i = entry.KeySize - 1; i >= 0; i--)
@@ -510,6 +533,7 @@ namespace Snapscope
         void PutHeader(Cursor cursor, Text outbox)
         {
             outbox.Put(header.Bytes, 0, header.Size);
+            if (cursor.IsViewer) outbox.Quoted("run_id", madeUpRunId);
             if (oldest > 0)
             {
                 double leadInS = Math.Min(LeadInS, (At(next - 1).At - At(oldest).At) / 2);
@@ -598,9 +622,8 @@ namespace Snapscope
         }
 
         // Streams until the recorder is disposed, or until `carryOn` says no.
-        protected void Feed(Stream stream, Func<bool> carryOn)
+        protected void Feed(Stream stream, Cursor cursor, Func<bool> carryOn)
         {
-            var cursor = new Cursor();
             for (bool last = false; carryOn(); last = StopsWithin(PollMs))
             {
                 Ring.CopyTo(stream, cursor, Outbox);
@@ -623,7 +646,7 @@ namespace Snapscope
             for (int number = 2; File.Exists(free); number++)
                 free = Path.ChangeExtension(path, null) + "-" + number + Path.GetExtension(path);
             using (var file = new FileStream(free, FileMode.CreateNew, FileAccess.Write, FileShare.Read))
-                Feed(file, () => true);
+                Feed(file, new Cursor(), () => true);
         }
     }
 
@@ -660,7 +683,7 @@ namespace Snapscope
                     stream.Write(greeting, 0, greeting.Length);
                 }
                 // A refusal can be waiting behind the failed write that it caused.
-                try { Feed(stream, () => Receive(client.Client)); }
+                try { Feed(stream, new Cursor { IsViewer = true }, () => Receive(client.Client)); }
                 catch (IOException) { Receive(client.Client); }
             }
         }

@@ -57,6 +57,13 @@ typedef enum snapscope_mode {
  * zeros, does nothing. */
 bool snapscope_init(snapscope *r, void *memory, size_t size, const snapscope_header *header);
 
+/* These add to the header. Call each at most once, right after `snapscope_init`. They return false
+ * if the header has no room left. */
+bool snapscope_changes_only(snapscope *r);   /* An entity that a snapshot leaves out is unchanged. */
+bool snapscope_stamps_made_up(snapscope *r); /* `sent` and `tick` do not come from the sender. */
+/* A number that differs each time, by which a viewer tells a reconnect from a restarted game. */
+bool snapscope_run_id(snapscope *r, uint64_t run_id);
+
 /* A snapshot or a frame is: begin, its own fields, each entity followed by its fields, end.
  * Give a field at most once. All are optional, except a drawn entity's position. */
 void snapscope_begin_snapshot(snapscope *r, double at);
@@ -66,6 +73,7 @@ void snapscope_tick(snapscope *r, uint64_t tick);
 void snapscope_stream(snapscope *r, int64_t stream);
 void snapscope_polled(snapscope *r, double polled);
 void snapscope_bytes(snapscope *r, uint32_t bytes);
+void snapscope_discarded(snapscope *r); /* It arrived, but the game threw it away. */
 
 void snapscope_begin_frame(snapscope *r, double at);
 void snapscope_dt(snapscope *r, double dt_s);
@@ -84,6 +92,7 @@ void snapscope_vel(snapscope *r, double x, double y, double z);
 void snapscope_spin(snapscope *r, double x, double y, double z);
 void snapscope_origin(snapscope *r, double origin);
 void snapscope_parent(snapscope *r, int64_t id);
+void snapscope_local(snapscope *r); /* This pose is relative to the parent. */
 void snapscope_generation(snapscope *r, uint64_t generation);
 void snapscope_teleport(snapscope *r);
 /* Only in a frame: */
@@ -100,6 +109,8 @@ void snapscope_setting_text(snapscope *r, double at, const char *key, const char
 void snapscope_spawn(snapscope *r, double at, int64_t id, const char *name, const char *kind,
                      bool owned);
 void snapscope_despawn(snapscope *r, double at, int64_t id);
+/* It is no longer sent, but not destroyed: its spawn still holds when it comes back. */
+void snapscope_out_of_view(snapscope *r, double at, int64_t id);
 void snapscope_hold(snapscope *r, double at, int64_t id, bool held);
 void snapscope_input(snapscope *r, double at, uint64_t seq, const char *name);
 void snapscope_correction(snapscope *r, double at, int64_t id, uint32_t depth, double error);
@@ -157,7 +168,7 @@ typedef struct snapscope__event {
     double at, offset; /* The offset is `at - sent`. */
     uint32_t size, key_size; /* The text starts with the id or key that it is about, if any. */
     uint8_t kind;
-    bool has_offset;
+    bool has_offset, is_discarded, is_out_of_view;
 } snapscope__event;
 
 /* How far a reader of the ring has come. */
@@ -401,6 +412,7 @@ static bool snapscope__supersedes(const snapscope *r, const snapscope__event *ev
     bool about_entity = old->kind == SNAPSCOPE__SPAWN || old->kind == SNAPSCOPE__HOLD;
     uint32_t i;
     if (event->kind == SNAPSCOPE__RESTART && about_entity) return true;
+    if (event->is_out_of_view && old->kind == SNAPSCOPE__SPAWN) return false;
     if (event->kind == SNAPSCOPE__DESPAWN ? !about_entity : event->kind != old->kind) return false;
     if (event->key_size != old->key_size) return false;
     for (i = event->key_size; i > 0; i--) {
@@ -439,7 +451,7 @@ static void snapscope__evict(snapscope *r) {
     snapscope__event event = snapscope__event_at(r, r->head);
     if (event.kind <= SNAPSCOPE__DESPAWN) snapscope__keep(r, &event);
     if (event.kind == SNAPSCOPE__RESTART) r->has_first_offset = false;
-    if (event.has_offset && !r->has_first_offset) {
+    if (event.has_offset && !event.is_discarded && !r->has_first_offset) {
         r->first_offset = event.offset;
         r->has_first_offset = true;
     }
@@ -483,10 +495,32 @@ bool snapscope_init(snapscope *r, void *memory, size_t size, const snapscope_hea
         }
         if (text->overflowed) {
             text->size = bare;
+            text->overflowed = false;
             snapscope__put(text, "notes: [\"The game's header was too long to record.\"]");
         }
     }
     return true;
+}
+
+/* Takes the header back to `size` if the field that was put after that did not fit. */
+static bool snapscope__header_fits(snapscope *r, size_t size) {
+    if (r->header.overflowed) r->header.size = size;
+    return !r->header.overflowed;
+}
+
+static bool snapscope__header_flag(snapscope *r, const char *name) {
+    size_t size = r->header.size;
+    snapscope__flag(&r->header, name, true);
+    return snapscope__header_fits(r, size);
+}
+
+bool snapscope_changes_only(snapscope *r) { return snapscope__header_flag(r, "changes_only"); }
+bool snapscope_stamps_made_up(snapscope *r) { return snapscope__header_flag(r, "stamps_made_up"); }
+
+bool snapscope_run_id(snapscope *r, uint64_t run_id) {
+    size_t size = r->header.size;
+    snapscope__count(&r->header, "run_id", run_id);
+    return snapscope__header_fits(r, size);
 }
 
 static void snapscope__begin(snapscope *r, int kind, double at) {
@@ -556,6 +590,12 @@ void snapscope_rate(snapscope *r, double rate) { snapscope__number(&r->line, "ra
 void snapscope_delay(snapscope *r, double delay_s) { snapscope__number(&r->line, "delay", delay_s); }
 void snapscope_origin(snapscope *r, double origin) { snapscope__number(&r->line, "origin", origin); }
 void snapscope_teleport(snapscope *r) { snapscope__flag(&r->line, "teleport", true); }
+void snapscope_local(snapscope *r) { snapscope__flag(&r->line, "local", true); }
+
+void snapscope_discarded(snapscope *r) {
+    snapscope__flag(&r->line, "discarded", true);
+    r->event.is_discarded = true;
+}
 
 void snapscope_stream(snapscope *r, int64_t stream) {
     snapscope__put_id(snapscope__field(&r->line, "stream"), stream);
@@ -645,6 +685,13 @@ void snapscope_spawn(snapscope *r, double at, int64_t id, const char *name, cons
 
 void snapscope_despawn(snapscope *r, double at, int64_t id) {
     snapscope__begin_about(r, SNAPSCOPE__DESPAWN, at, id);
+    snapscope_end(r);
+}
+
+void snapscope_out_of_view(snapscope *r, double at, int64_t id) {
+    snapscope__begin_about(r, SNAPSCOPE__DESPAWN, at, id);
+    snapscope__flag(&r->line, "out_of_view", true);
+    r->event.is_out_of_view = true;
     snapscope_end(r);
 }
 

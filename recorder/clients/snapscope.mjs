@@ -22,6 +22,9 @@
  * @property {"x" | "y" | "z"} [up]
  * @property {number} [units_per_metre]
  * @property {"socket" | "poll"} [arrival_time] "poll" if `at` is when your loop read the packet.
+ * @property {boolean} [changes_only] An entity that a snapshot leaves out is unchanged.
+ * @property {boolean} [stamps_made_up] `sent` and `tick` do not come from the sender.
+ * @property {Id} [run_id] Tells a reconnect from a restarted game. Without it, viewers get a random one.
  */
 
 /**
@@ -33,11 +36,12 @@
 /**
  * @typedef {{id: Id, pos?: Vector, rot?: Rotation, scale?: Vector}} Pose
  * @typedef {Pose & {vel?: Vector, spin?: Vector, teleport?: boolean, origin?: number, parent?: Id,
- *   generation?: number}} State An entity as it was received.
+ *   generation?: number, local?: boolean}} State An entity as it was received. A `local` pose is
+ *   relative to the parent.
  * @typedef {Pose & {pos: Vector, raw?: Vector, clock?: number,
  *   mode?: "interpolated" | "extrapolated" | "held" | "predicted"}} Drawn An entity as finally drawn.
  * @typedef {{at?: number, sent?: number, seq?: number | bigint, tick?: number | bigint, stream?: Id,
- *   polled?: number, bytes?: number, entities?: State[]}} Snapshot
+ *   polled?: number, bytes?: number, entities?: State[], discarded?: boolean}} Snapshot
  * @typedef {{at?: number, dt?: number, clock?: number, rate?: number, buffered?: number,
  *   delay?: number, camera?: {pos?: Vector, rot?: Rotation}, entities?: Drawn[]}} Frame
  * @typedef {{at?: number, min?: number, max?: number, integer?: boolean, choices?: string[],
@@ -48,7 +52,7 @@
  * @typedef {object} Events The fields of the events that come now and then.
  * @property {{id: Id, name?: string, kind?: string, owned?: boolean, input?: number,
  *   shadow_of?: Id}} Spawn
- * @property {{id: Id}} Despawn
+ * @property {{id: Id, out_of_view?: boolean}} Despawn
  * @property {{id: Id, released?: boolean}} Hold
  * @property {{id?: Id, seq?: number, tick?: number, name?: string}} Input
  * @property {{id?: Id, depth?: number, error?: number}} Correction
@@ -277,7 +281,8 @@ function stringify(value) {
  * @property {number} at
  * @property {string} text What follows `at`, so that `at` can change.
  * @property {string} key The id or key that it is about, if any.
- * @property {number} offset `at - sent`, or NaN.
+ * @property {number} offset `at - sent` of a snapshot that the game used, or NaN.
+ * @property {boolean} isOutOfView
  * @property {number} serial
  * @property {number} snapshotsBefore
  * @property {number} snapshotsAfter
@@ -289,6 +294,10 @@ class Cursor {
   snapshots = 0;
   hasHeader = false;
   inRing = false;
+
+  constructor({ isViewer = false } = {}) {
+    this.isViewer = isViewer;
+  }
 }
 
 /** The latest events. */
@@ -296,6 +305,8 @@ class Ring {
   dropped = 0;
 
   #header;
+  /** Only viewers need one. The time is in it because a game may have seeded `Math.random`. */
+  #madeUpRunId = `${Date.now().toString(36)}-${Math.random().toString(36).slice(2)}`;
   #capacityBytes;
   /** @type {Map<number, Entry>} By serial number. */
   #entries = new Map();
@@ -326,7 +337,8 @@ class Ring {
       at,
       text: json === "{}" ? "}" : `,${json.slice(1)}`,
       key: stringify(fields.id ?? fields.key ?? ""),
-      offset: at - fields.sent,
+      offset: fields.discarded ? NaN : at - fields.sent,
+      isOutOfView: Boolean(fields.out_of_view),
       serial: this.#next++,
       snapshotsBefore: this.#snapshots,
       snapshotsAfter: (this.#snapshots += Number(isSnapshot)),
@@ -375,6 +387,7 @@ class Ring {
     const spanS = cursor.inRing ? 0 : this.#newestAt - this.#at(this.#oldest).at;
     const header = {
       ...this.#header,
+      run_id: this.#header.run_id ?? (cursor.isViewer ? this.#madeUpRunId : undefined),
       lead_in: spanS > 0 ? Math.min(LEAD_IN_S, spanS / 2) : undefined,
       first_offset: Number.isFinite(this.#firstOffset) ? this.#firstOffset : undefined,
     };
@@ -405,7 +418,7 @@ class Ring {
     if (Number.isNaN(this.#firstOffset)) this.#firstOffset = entry.offset;
 
     if (entry.kind === "Despawn") {
-      this.#forget(`Spawn${entry.key}`);
+      if (!entry.isOutOfView) this.#forget(`Spawn${entry.key}`);
       this.#forget(`Hold${entry.key}`);
     } else if (entry.kind === "Restart") {
       this.#firstOffset = NaN;
@@ -496,7 +509,7 @@ class Connection {
     socket.addEventListener("open", () =>
       guard(() => {
         if (token !== undefined) socket.send(`token ${token}\n`);
-        this.#cursor = new Cursor();
+        this.#cursor = new Cursor({ isViewer: true });
         this.flush();
       }),
     );

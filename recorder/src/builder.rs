@@ -1,6 +1,7 @@
 //! Chooses where a recorder writes, and starts it.
 
 use std::{
+    hash::{BuildHasher, RandomState},
     io::Write,
     net::Ipv4Addr,
     path::{Path, PathBuf},
@@ -8,7 +9,10 @@ use std::{
     thread,
 };
 
-use snapscope_core::{event::Header, text::Syntax};
+use snapscope_core::{
+    event::{Header, Id},
+    text::Syntax,
+};
 
 use crate::{
     DEFAULT_PORT, Error, FlightRecorder, Recorder,
@@ -144,8 +148,11 @@ impl Builder {
         let (commands, received_commands) = crossbeam_channel::unbounded();
         let report = Errors(report);
 
+        // Only viewers need a run id. Without one, a seeded game writes the same file each time.
+        let run_id = self.header.run_id.clone().unwrap_or_else(random_id);
         // The port comes first, so that finding it in use leaves no file behind.
-        let history = History::new(self.header.clone(), FlightRecorder::new(self.history_s));
+        let history =
+            History::new(self.header.clone().run_id(run_id), FlightRecorder::new(self.history_s));
         let tunables = Tunables::new(to_game, report.clone());
         let viewers = Viewers::start(self.endpoints, history, tunables, report.clone())?;
         let address = viewers.as_ref().and_then(Viewers::address);
@@ -170,4 +177,9 @@ impl Builder {
         let running = Running { shared, commands, requests, errors, address, lossless };
         Ok(Recorder(Some(Arc::new(running))))
     }
+}
+
+/// The standard library seeds each hasher at random, which saves the game a dependency.
+fn random_id() -> Id {
+    format!("{:016x}", RandomState::new().hash_one(())).into()
 }

@@ -110,7 +110,7 @@ struct Entry {
     time: f64,
     at: f64,
     line: Box<str>,
-    /// A snapshot's `at - sent`.
+    /// The `at - sent` of a snapshot that the game used.
     offset: Option<f64>,
     /// The event itself, if the state will need it when the entry is forgotten.
     change: Option<Box<Event>>,
@@ -133,7 +133,9 @@ impl History {
     pub(crate) fn push(&mut self, event: &Event, line: &str) {
         self.advance_time(event);
         let offset = match event {
-            Event::Snapshot(snapshot) => snapshot.sent.map(|sent| snapshot.at - sent),
+            Event::Snapshot(snapshot) if !snapshot.discarded => {
+                snapshot.sent.map(|sent| snapshot.at - sent)
+            }
             _ => None,
         };
         let entry = Entry {

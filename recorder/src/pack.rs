@@ -94,7 +94,7 @@ impl Pack for Id {
 }
 
 macro_rules! pack_records {
-    ($($type:ident($($required:ident),*) [$($optional:ident),*] $($flag:ident)?;)*) => {$(
+    ($($type:ident($($required:ident),*) [$($optional:ident),*] $($flag:ident),*;)*) => {$(
         impl Pack for $type {
             #[inline(always)]
             #[allow(unused_assignments)]
@@ -110,7 +110,10 @@ macro_rules! pack_records {
                     }
                     bit <<= 1;
                 )*
-                $(flags |= bit * u64::from(self.$flag);)?
+                $(
+                    flags |= bit * u64::from(self.$flag);
+                    bit <<= 1;
+                )*
                 out.fill(flags_place, flags);
             }
 
@@ -119,7 +122,7 @@ macro_rules! pack_records {
                 let mut bits = (0..u64::BITS).map(|bit| flags >> bit & 1 == 1);
                 let mut record = Self::new($(unpack_required!($required, words)),*);
                 $(record.$optional = (bits.next() == Some(true)).then(|| Pack::unpack(words));)*
-                $(record.$flag = bits.next() == Some(true);)?
+                $(record.$flag = bits.next() == Some(true);)*
                 record
             }
         }
@@ -140,8 +143,8 @@ macro_rules! unpack_required {
 }
 
 pack_records! {
-    Snapshot(at) [sent, seq, tick, stream, polled, bytes];
-    EntityState(id) [pos, rot, scale, vel, spin, origin, parent, generation] teleport;
+    Snapshot(at) [sent, seq, tick, stream, polled, bytes] discarded;
+    EntityState(id) [pos, rot, scale, vel, spin, origin, parent, generation] teleport, local;
     Frame(at) [dt, clock, rate, buffered, delay, camera];
     DrawnEntity(id, pos) [rot, scale, raw, clock, mode];
     Camera() [pos, rot];

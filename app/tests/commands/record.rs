@@ -48,7 +48,7 @@ fn events() -> Vec<Event> {
 }
 
 fn play(set_up: impl FnOnce(Builder) -> Builder) -> Recorder {
-    let game = set_up(Recorder::builder(Header::new().game("test"))).start().unwrap();
+    let game = set_up(Recorder::builder(Header::new().game("test").run_id(1))).start().unwrap();
     events().into_iter().for_each(|event| game.event(event));
     game
 }
@@ -66,7 +66,9 @@ fn it_stops_after_the_seconds_asked_for_and_writes_the_format_named() {
     let path = folder.path("a.jsonl.zst");
     assert_eq!(Recording::start(&path, &[&address, "--seconds", "1"]).exit_code(), Some(0));
     let text = zstd::decode_all(fs::File::open(path).unwrap()).unwrap();
-    assert!(text.starts_with(b"{\"version\":1,\"header\":{\"game\":\"test\"}}\n{\"Snapshot\""));
+    assert!(text.starts_with(
+        b"{\"version\":1,\"header\":{\"game\":\"test\",\"run_id\":1}}\n{\"Snapshot\""
+    ));
     assert!(Reader::read(&text).unwrap().events().eq(events()));
 }
 

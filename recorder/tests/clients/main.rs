@@ -1,5 +1,6 @@
 //! The single-file recorders in `clients/`. Each language has a driver that plays the same scripts.
 
+mod declared;
 mod docs;
 mod live;
 mod scenario;
@@ -23,6 +24,12 @@ macro_rules! for_each_language {
                 writes_numbers_exactly(&driver);
                 clip_inherits_what_still_holds(&driver);
                 live::outlasts_a_stalled_viewer(&driver);
+            }
+
+            #[test]
+            #[ignore = $needs]
+            fn declares_habits() {
+                declared::conforms(Language::$language);
             }
 
             #[test]

@@ -11,7 +11,7 @@ use snapscope_recorder::{Builder, Error, Recorder, event::*};
 use crate::support::*;
 
 fn serving() -> Builder {
-    Recorder::builder(header()).serve_on("127.0.0.1:0").lossless()
+    Recorder::builder(header().run_id(1)).serve_on("127.0.0.1:0").lossless()
 }
 
 struct Viewer {
@@ -70,7 +70,7 @@ fn two_viewers_get_the_same_capture_though_one_has_half_closed() {
     recorder.finish().unwrap();
     for viewer in viewers {
         let capture = parse(&viewer.read_all());
-        assert_eq!((capture.header, capture.events), (header(), game(0..100, 3)));
+        assert_eq!((capture.header, capture.events), (header().run_id(1), game(0..100, 3)));
     }
 }
 
@@ -86,7 +86,10 @@ fn a_late_joiner_gets_the_state_and_the_recent_history() {
     recorder.finish().unwrap();
 
     let capture = parse(&viewer.read_all());
-    assert_eq!(capture.header, header().setting("delay", 0.3).lead_in(3.0).first_offset(-100.0));
+    assert_eq!(
+        capture.header,
+        header().run_id(1).setting("delay", 0.3).lead_in(3.0).first_offset(-100.0)
+    );
     assert_eq!(capture.events, [vec![Spawn::new(6.0, 1).into()], game(192..330, 1)].concat());
 }
 

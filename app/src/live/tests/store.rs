@@ -37,7 +37,8 @@ fn the_spool_opens_at_any_moment_and_is_offered_back_once_the_viewer_is_gone() {
 fn a_long_session_keeps_its_newer_part_and_the_state_from_before() {
     const MAX_BYTES: u64 = 100_000;
     let folder = tempfile::tempdir().unwrap();
-    let game = recorder().serve_on(ANY_PORT).start().unwrap();
+    let header = header().run_id(1);
+    let game = Recorder::builder(header.clone()).lossless().serve_on(ANY_PORT).start().unwrap();
     let source = Source::attach(game.address().unwrap());
     let live = Live::start_bounded(source, Some(folder.path().into()), MAX_BYTES, || {}).unwrap();
     game.event(Spawn::new(0.0, 1).name("ball"));
@@ -53,7 +54,7 @@ fn a_long_session_keeps_its_newer_part_and_the_state_from_before() {
         assert!(capture.event_count() < 700);
     }
 
-    assert_eq!(*capture.header(), header().setting("delay", 0.2).lead_in(3.0).first_offset(-100.0));
+    assert_eq!(*capture.header(), header.setting("delay", 0.2).lead_in(3.0).first_offset(-100.0));
     let events: Vec<_> = capture.events().collect();
     assert!(matches!(&events[0], Event::Spawn(spawn) if spawn.name.as_deref() == Some("ball")));
     assert!(events.len() > 200 && play(0, 0..4000).ends_with(&events[1..]));

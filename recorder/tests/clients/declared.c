@@ -1,0 +1,48 @@
+/* Plays the scripts of declared.rs with the C recorder. It is compiled as C and as C++. */
+#define SNAPSCOPE_IMPLEMENTATION
+#include "snapscope.h"
+
+#include <stdlib.h>
+
+static char memory[64 << 10];
+static snapscope recorder, *const r = &recorder;
+
+static void record(int later_snapshots) {
+    int i;
+    snapscope_init(r, memory, sizeof memory, NULL);
+    if (!snapscope_changes_only(r) || !snapscope_stamps_made_up(r) || !snapscope_run_id(r, 42)) abort();
+    snapscope_spawn(r, 0, 7, NULL, "car", false);
+    snapscope_spawn(r, 0, 8, NULL, NULL, false);
+    snapscope_hold(r, 0, 7, true);
+
+    snapscope_begin_snapshot(r, 1);
+    snapscope_discarded(r);
+    snapscope_sent(r, 0.5);
+    snapscope_begin_snapshot(r, 2);
+    snapscope_sent(r, 1.75);
+    snapscope_entity(r, 7);
+    snapscope_parent(r, 8);
+    snapscope_local(r);
+
+    snapscope_out_of_view(r, 3, 7);
+    snapscope_out_of_view(r, 3, 8);
+    snapscope_despawn(r, 4, 8);
+    for (i = 0; i < later_snapshots; i++) snapscope_begin_snapshot(r, 5);
+}
+
+/* Whatever room a game's name leaves, a field is written whole or refused. */
+static void fill_header(size_t name_size) {
+    static char name[2048];
+    static snapscope_header header;
+    memset(name, 'x', name_size);
+    header.game = name;
+    snapscope_init(r, memory, sizeof memory, &header);
+    snapscope_mark(r, 0, snapscope_changes_only(r) ? "written" : "refused");
+}
+
+int main(int argc, char **argv) {
+    if (snapscope_changes_only(r) || snapscope_run_id(r, 1)) abort(); /* It is still switched off. */
+    if (argc == 3) fill_header((size_t)atoi(argv[2]));
+    else record(strcmp(argv[1], "clip") == 0 ? 5000 : 0);
+    return snapscope_save(r, snapscope_write_file, stdout) ? 0 : 1;
+}

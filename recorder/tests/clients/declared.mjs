@@ -1,0 +1,50 @@
+// Plays the scripts of declared.rs with the JavaScript recorder.
+
+import { setTimeout as sleep } from "node:timers/promises";
+
+import { Recorder } from "../../clients/snapscope.mjs";
+
+/** @param {number} laterSnapshots */
+function record(laterSnapshots) {
+  const r = new Recorder({
+    changes_only: true,
+    stamps_made_up: true,
+    run_id: 42,
+    memoryBytes: 64 << 10,
+  });
+  r.event("Spawn", { at: 0, id: 7, kind: "car" });
+  r.event("Spawn", { at: 0, id: 8 });
+  r.event("Hold", { at: 0, id: 7 });
+  r.snapshot({ at: 1, sent: 0.5, discarded: true });
+  r.snapshot({ at: 2, sent: 1.75, entities: [{ id: 7, parent: 8, local: true }] });
+  r.event("Despawn", { at: 3, id: 7, out_of_view: true });
+  r.event("Despawn", { at: 3, id: 8, out_of_view: true });
+  r.event("Despawn", { at: 4, id: 8 });
+  for (let i = 0; i < laterSnapshots; i++) r.snapshot({ at: 5 });
+  process.stdout.write(r.clip());
+}
+
+/** A WebSocket that prints what it is sent. */
+class Printer extends EventTarget {
+  bufferedAmount = 0;
+  send = console.log;
+
+  constructor() {
+    super();
+    queueMicrotask(() => this.dispatchEvent(new Event("open")));
+  }
+
+  close() {}
+}
+
+async function dial() {
+  const first = new Recorder();
+  for (const r of [first, first, new Recorder(), new Recorder({ run_id: 42 })]) {
+    r.connect("", { WebSocket: Printer });
+    await sleep(1);
+    r.close();
+  }
+}
+
+if (process.argv[2] === "dial") await dial();
+else record(process.argv[2] === "clip" ? 5000 : 0);

@@ -1,0 +1,98 @@
+//! The fields by which a game declares its habits. The frozen drivers predate them, so they have their own.
+
+use std::{
+    io::{BufRead, BufReader},
+    net::TcpStream,
+};
+
+use snapscope_core::event::*;
+use snapscope_recorder::{FlightRecorder, Recorder};
+
+use crate::toolchain::{Language, Program, in_crate, parse, run};
+
+fn header() -> Header {
+    Header::new().changes_only(true).stamps_made_up(true).run_id(42)
+}
+
+/// What every driver's `scenario` script must read back as. Its `clip` script goes on until these
+/// have left the ring.
+fn events() -> Vec<Event> {
+    vec![
+        Spawn::new(0.0, 7).kind("car").into(),
+        Spawn::new(0.0, 8).into(),
+        Hold::new(0.0, 7).into(),
+        Snapshot::new(1.0).sent(0.5).discarded(true).into(),
+        Snapshot::new(2.0).sent(1.75).entities([EntityState::new(7).parent(8).local(true)]).into(),
+        Despawn::new(3.0, 7).out_of_view(true).into(),
+        Despawn::new(3.0, 8).out_of_view(true).into(),
+        Despawn::new(4.0, 8).into(),
+    ]
+}
+
+/// The car is only out of view, and engines anchor on the first snapshot that was not discarded.
+fn assert_inherits(clip: &str) {
+    let (mut inherited, mut events) = parse(clip);
+    inherited.lead_in = None;
+    assert_eq!(inherited, header().first_offset(0.25));
+    events.retain(|event| *event != Snapshot::new(5.0).into());
+    assert_eq!(events, [Spawn::new(5.0, 7).kind("car").into()]);
+}
+
+/// The captures are of one recorder twice, of another, and of one that was given an id.
+fn assert_run_ids<'a>(captures: impl Iterator<Item = &'a str>) {
+    let ids =
+        Vec::from_iter(captures.map(|capture| parse(&format!("{capture}\n")).0.run_id.unwrap()));
+    let [first, again, other, given] = &ids[..] else { panic!("{ids:?}") };
+    assert_eq!(first, again);
+    assert_ne!(first, other);
+    assert_eq!(*given, 42.into());
+}
+
+pub fn conforms(language: Language) {
+    let name = match language {
+        Language::C | Language::Cpp => "declared.c",
+        Language::CSharp => "Declared.cs",
+        Language::JavaScript => "declared.mjs",
+    };
+    let driver = Program::build(language, &[in_crate("tests/clients").join(name)]);
+    let play = |arguments: &[&str]| run(driver.command().args(arguments), "");
+    assert_eq!(parse(&play(&["scenario"])), (header(), events()));
+    assert_inherits(&play(&["clip"]));
+    if matches!(language, Language::CSharp | Language::JavaScript) {
+        return assert_run_ids(play(&["dial"]).split_terminator("\n\n"));
+    }
+    for (name_size, outcome) in [("900", "written"), ("950", "refused"), ("2000", "written")] {
+        let (header, events) = parse(&play(&["full", name_size]));
+        assert_eq!(header.changes_only, outcome == "written");
+        assert_eq!(events, [Mark::new(0.0).text(outcome).into()]);
+    }
+}
+
+#[test]
+fn rust_writes_them_and_its_clips_inherit() {
+    let folder = tempfile::tempdir().unwrap();
+    for name in ["session.ron", "session.jsonl"] {
+        let path = folder.path().join(name);
+        let flight = FlightRecorder::new(30.0).max_bytes(16 << 10);
+        let recorder =
+            Recorder::builder(header()).file(&path).flight_recorder(flight).start().unwrap();
+        let recorded = [events(), vec![Snapshot::new(5.0).into(); 1000]].concat();
+        recorded.iter().for_each(|event| recorder.event(event.clone()));
+        recorder.finish().unwrap();
+        assert_eq!(parse(&std::fs::read_to_string(path).unwrap()), (header(), recorded));
+        assert_inherits(&recorder.clip().unwrap());
+    }
+}
+
+#[test]
+fn rust_makes_up_a_run_id_for_viewers() {
+    let serve = |header| Recorder::builder(header).serve_on("127.0.0.1:0").start().unwrap();
+    let first = serve(Header::new());
+    let captures =
+        [&first, &first, &serve(Header::new()), &serve(Header::new().run_id(42))].map(|game| {
+            let lines =
+                BufReader::new(TcpStream::connect(game.address().unwrap()).unwrap()).lines();
+            lines.take(2).map(Result::unwrap).collect::<String>() + "])"
+        });
+    assert_run_ids(captures.iter().map(String::as_str));
+}
