@@ -43,12 +43,15 @@ impl Line {
         matches!(self.name(), "Snapshot" | "Frame")
     }
 
-    /// A snapshot's `at - sent`.
+    /// The `at - sent` of a snapshot that the game used.
     pub(super) fn offset(&self) -> Option<f64> {
         if self.name() != "Snapshot" {
             return None;
         }
-        Some(self.at? - number(&self.text, "sent")?)
+        let offset = self.at? - number(&self.text, "sent")?;
+        let is_discarded =
+            matches!(self.event(), Some(Event::Snapshot(snapshot)) if snapshot.discarded);
+        (!is_discarded).then_some(offset)
     }
 
     pub(super) fn event(&self) -> Option<Event> {

@@ -1,11 +1,12 @@
 //! Joins the streams of successive connections into one capture.
 //!
-//! Every connection starts with a header and some history, and does not say whether its game has
-//! been connected before. Its lines are buffered until that is clear:
+//! Every connection starts with a header and some history. Its lines are buffered until it is clear
+//! how they follow on:
 //!
+//! - It has another `run_id`: a new run, after a `Restart` event.
 //! - It repeats the last snapshot or frame received: the same run, which carries on from there.
-//! - It starts later and has the run's `first_offset`: the same run, after a `Dropped` event.
-//! - Otherwise it is a new run, after a `Restart` event.
+//! - It starts later and has the run's `run_id` or `first_offset`: the same run, after a `Dropped` event.
+//! - Otherwise it is a new run.
 
 use std::{
     collections::{HashSet, VecDeque},
@@ -13,7 +14,7 @@ use std::{
 };
 
 use snapscope_core::{
-    event::{Dropped, Event, Header, Restart, StateSoFar},
+    event::{Dropped, Event, Header, Id, Restart, StateSoFar},
     text::Syntax,
 };
 
@@ -38,6 +39,8 @@ pub struct Stitcher {
     /// That of the first connection, unless one was asked for.
     syntax: Option<Syntax>,
     header: Option<Header>,
+    /// That of the latest run.
+    run_id: Option<Id>,
     state: StateSoFar,
     text: String,
     /// What was last left out of the text.
@@ -90,6 +93,7 @@ impl Stitcher {
         Self {
             syntax,
             header: None,
+            run_id: None,
             state: StateSoFar::new(&Header::new()),
             text: String::new(),
             warning: None,
@@ -133,6 +137,7 @@ impl Stitcher {
         if mem::take(&mut self.has_ended) {
             // Nothing can carry on from a capture that was finished.
             self.seen.clear();
+            self.run_id = None;
             self.state.first_offset = None;
         }
         if self.header.is_some() {
@@ -149,6 +154,7 @@ impl Stitcher {
         } else {
             self.syntax().write_header(&mut self.text, &header);
         }
+        self.run_id.clone_from(&header.run_id);
         self.state = StateSoFar::new(&header);
         self.header = Some(header);
     }
@@ -186,7 +192,7 @@ impl Stitcher {
             self.has_ended
         } else {
             let seen: HashSet<_> = self.seen.iter().collect();
-            !self.has_offset_of(&stream)
+            !self.is_same_run(&stream.header)
                 && stream.lines.iter().any(|line| !seen.contains(&line.hash))
         };
         if is_new_run {
@@ -194,13 +200,23 @@ impl Stitcher {
         }
     }
 
-    fn has_offset_of(&self, stream: &UndecidedStream) -> bool {
-        let offset = stream.header.first_offset;
-        offset.is_some() && offset == self.state.first_offset
+    /// Whether a new connection has the run id so far. `None` unless both have one.
+    fn is_same_id(&self, header: &Header) -> Option<bool> {
+        Some(header.run_id.as_ref()? == self.run_id.as_ref()?)
+    }
+
+    /// Whether a new connection's header says that it is of the run so far. The offset has the last
+    /// word, since a game keeps its id through a `Restart` event that we may have missed.
+    fn is_same_run(&self, header: &Header) -> bool {
+        match header.first_offset.zip(self.state.first_offset) {
+            Some((offset, known)) => offset == known,
+            None => self.is_same_id(header) == Some(true),
+        }
     }
 
     fn continuity(&self, stream: &mut UndecidedStream, line: &Line, wall_s: f64) -> Continuity {
-        if stream.bytes > MAX_BUFFERED_BYTES || self.seen.is_empty() {
+        let is_same_id = self.is_same_id(&stream.header);
+        if is_same_id == Some(false) || stream.bytes > MAX_BUFFERED_BYTES || self.seen.is_empty() {
             return Continuity::NewRun;
         }
         let resume_hash = self.resume_point.as_ref().map(|point| &point.hash).or(self.seen.back());
@@ -210,14 +226,16 @@ impl Stitcher {
         let is_repeat = || self.seen.contains(&line.hash);
         // A history that goes back to the start restates nothing, so its first line can tell.
         let is_whole = stream.header.lead_in.is_none() && stream.header.first_offset.is_none();
-        if is_whole && stream.lines.is_empty() && !is_repeat() {
+        if is_same_id.is_none() && is_whole && stream.lines.is_empty() && !is_repeat() {
             return Continuity::NewRun;
         }
         let Some(at) = line.at else { return Continuity::Undecided };
         if !line.is_snapshot_or_frame() {
             return Continuity::Undecided;
         }
-        let Some(resume_point) = &self.resume_point else { return Continuity::NewRun };
+        let Some(resume_point) = &self.resume_point else {
+            return if is_same_id == Some(true) { Continuity::Gap } else { Continuity::NewRun };
+        };
 
         if let Some(since) = stream.repeating_since {
             // It began like the run so far, and has gone past the resume point without repeating it.
@@ -228,11 +246,12 @@ impl Stitcher {
             if elapsed_s < SPEED_WINDOW_S {
                 return Continuity::Undecided;
             }
-            if SPEED_OF_PLAY.contains(&((at - since.at) / elapsed_s)) {
+            let is_history = is_same_id == Some(true) && is_repeat();
+            if !is_history && SPEED_OF_PLAY.contains(&((at - since.at) / elapsed_s)) {
                 return Continuity::NewRun;
             }
         } else if !is_repeat() {
-            if !self.has_offset_of(stream) {
+            if !self.is_same_run(&stream.header) {
                 return Continuity::NewRun;
             }
             if at > resume_point.at - DISORDER_S {
@@ -271,6 +290,7 @@ impl Stitcher {
         self.insert(Restart::new(at).reason(reason).into());
         self.seen.clear();
         self.resume_point = None;
+        self.run_id.clone_from(&stream.header.run_id);
 
         // The old run's settings would otherwise hold until the new one changed them.
         let goal = StateSoFar::new(&stream.header);

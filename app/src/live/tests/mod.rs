@@ -2,6 +2,7 @@
 
 mod attach;
 mod listen;
+mod run_id;
 mod store;
 
 use std::{
