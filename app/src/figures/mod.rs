@@ -108,7 +108,7 @@ pub fn count(count: usize, one: &str, many: &str) -> String {
 
 /// The facts that head a capture, such as `20 Hz`, `60 fps` and `7 entities`.
 pub fn facts(timeline: &Timeline) -> Vec<String> {
-    let entities = timeline.capture().entities().len();
+    let entities = timeline.capture().entity_count();
     let runs = timeline.runs().len();
     let rate =
         |rate: f64| format!("{:.*} Hz", usize::from((rate - rate.round()).abs() >= 0.05), rate);

@@ -143,6 +143,11 @@ impl Capture {
         &self.entities
     }
 
+    /// How many entities there are. One that left the view and came back counts once.
+    pub fn entity_count(&self) -> usize {
+        self.entities.iter().filter(|entity| entity.first_life.is_none()).count()
+    }
+
     /// How many events it holds.
     pub fn event_count(&self) -> usize {
         self.order.len()

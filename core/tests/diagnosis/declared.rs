@@ -328,7 +328,7 @@ fn an_entity_that_left_the_view_comes_back_as_itself_and_is_not_judged_meanwhile
     let diagnosis = diagnose(&declared);
     assert_eq!(diagnosis.incidents, []);
     let cars = diagnosis.kinds.iter().find(|kind| kind.kind.as_deref() == Some("car")).unwrap();
-    assert_eq!(cars.entities, 1);
+    assert_eq!((cars.entities, declared.capture().entity_count()), (1, 2));
     assert!((4.0..6.0).contains(&cars.judged_s), "{}", cars.judged_s);
     assert_eq!(Diagnosis::of_replay(&replay(&declared, "fixed")).incidents, []);
 
