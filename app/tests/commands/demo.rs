@@ -73,6 +73,12 @@ fn the_healthy_game_has_no_cause() {
 }
 
 #[test]
+fn on_a_clean_link_a_lance_engine_has_only_its_own_flaw() {
+    assert_eq!(causes(&["--engine", "lance-interpolate"]), ["no-interpolation"]);
+    assert_eq!(causes(&["--engine", "lance-extrapolate"]), ["overshoot"]);
+}
+
+#[test]
 fn each_fault_is_the_first_cause_in_its_report() {
     let faults = Fault::value_variants().iter().filter_map(Fault::to_possible_value);
     let missed = faults.filter_map(|fault| {

@@ -63,3 +63,15 @@ fn a_long_freeze_of_the_link_leads_whatever_moves_over_it() {
     assert_eq!(causes(&report)[0], "outage");
     assert_eq!(report["incidents"][0]["symptom"], "freeze");
 }
+
+#[test]
+fn frames_that_were_made_up_for_a_long_pause_are_never_blamed() {
+    let row = |seq: u32| {
+        let pause_s = if seq < 600 { 0.0 } else { 300.0 };
+        format!("{seq},{},30\n", f64::from(seq) / 20.0 + pause_s)
+    };
+    let folder = Folder::new();
+    let rows = String::from_iter((0..1200).map(row));
+    let report = json(["report", &folder.write("pause.csv", format!("seq,time_s,rtt_ms\n{rows}"))]);
+    assert_eq!(causes(&report), ["server-stall"]);
+}

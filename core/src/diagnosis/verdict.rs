@@ -10,7 +10,7 @@ use crate::{engine::Settings, measure::Measures, playback::Basis, timeline::Time
 /// A cause with less of the damage is not worth a place in the verdict.
 const NOTABLE_SHARE: f64 = 0.2;
 /// A file of slower packets, such as a plain ping log, says little of how a game would fare.
-const SLOWEST_GAME_HZ: f64 = 6.0;
+const LONGEST_GAME_INTERVAL_S: f64 = 0.17;
 /// Less stutter than this needs no explaining.
 const NOTABLE_STUTTER_MS_PER_S: f64 = 3.0;
 /// The stutter figure misleads if this share of it is in steps that nobody could see.
@@ -124,12 +124,13 @@ fn replay_notes(timeline: &Timeline, settings: Option<&Settings>) -> Vec<String>
     let engine =
         settings.map_or(String::new(), |settings| format!(" with `{}`", settings.engine().name));
     let mut notes = vec![format!("This is a replay{engine}, not what a game drew.")];
-    let is_slow = |rate: &f64| *rate < SLOWEST_GAME_HZ && timeline.simulated_fps().is_some();
-    notes.extend(timeline.send_rate().filter(is_slow).map(|rate| {
-        format!(
-            "Packets are {} apart; to judge a link, probe it as often as the game sends.",
-            time(rate.recip())
-        )
-    }));
+    let is_slow = |&interval_s: &f64| {
+        interval_s > LONGEST_GAME_INTERVAL_S && timeline.simulated_fps().is_some()
+    };
+    let advice = "to judge a link, probe it as often as the game sends";
+    let interval_s = timeline.link().interval_s.filter(is_slow);
+    notes.extend(
+        interval_s.map(|interval_s| format!("Packets are {} apart; {advice}.", time(interval_s))),
+    );
     notes
 }

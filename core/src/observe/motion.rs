@@ -237,9 +237,13 @@ impl<'a> Motion<'a> {
         self.path.interval_s() + self.stream().usual_jitter_s
     }
 
-    /// The clock that the game recorded, even if the poses contradict it.
+    /// The clock that the game recorded, even if the poses contradict it. A simulation's is no render clock.
     pub fn recorded_clock(&self, frame: &DrawnFrame) -> Option<f64> {
-        self.run.playback.moment(self.subject, frame.frame)?.clock()
+        self.run
+            .playback
+            .moment(self.subject, frame.frame)?
+            .clock()
+            .filter(|_| !self.run.is_simulating)
     }
 
     /// The interpolator's own output, if the game recorded it.

@@ -31,6 +31,8 @@ pub(crate) struct RunContext<'a> {
     pub frame_s: f64,
     /// Whether arrival times are those of the frames that read them.
     pub is_polled: bool,
+    /// Whether the game says that its engine simulates entities, and does not interpolate them.
+    pub is_simulating: bool,
     /// Whether the stamps come from the sender.
     pub has_stamps: bool,
     /// The seconds a second that the receiver's clock gains on the stamps.
@@ -79,6 +81,8 @@ impl<'a> RunContext<'a> {
             run,
             frame_s: run.usual_frame_s.unwrap_or(1.0),
             is_polled: false,
+            is_simulating: playback.basis() != Basis::Replayed
+                && timeline.recorded_engine().is_some_and(|engine| engine.simulates()),
             has_stamps: run.has_stamps,
             skew: run.floor.skew().unwrap_or(0.0),
             send_interval_s: header.send_rate.map(f64::recip),

@@ -17,6 +17,8 @@ const CALM_SHARE: f64 = 0.3;
 const LAG_MEMORY_S: f64 = 0.3;
 /// An entity whose velocity changes by less than this share in a frame is running on.
 const SAME_VELOCITY_SHARE: f64 = 0.02;
+/// Where the pose has made no leap, the moment closes on its place at this many times real time, or that much slower.
+const CATCH_UP_RATE: f64 = 1.5;
 /// A pose that is this far from its path, in seconds of usual movement, is not on it at all.
 const LOST_S: f64 = 0.5;
 /// An entity that has never moved is taken to be stuck once its samples have moved on for this long.
@@ -169,17 +171,21 @@ impl Follower {
         {
             return found(moment);
         }
-        // A pose that cuts a corner passes no point of the path, so the way that it made must tell.
-        if is_frozen(best.shown - before, step_s)
-            && best.distance > same_place
-            && steady <= newest_sent
+        // A pose that cuts a corner is nearest to one leg and then to the other, so its own step must tell.
+        let speed = best.speed().max(path.velocity_at(before).length());
+        let moved_s = heading.length() / speed;
+        let shown_step_s = best.shown - before;
+        let leaps = shown_step_s.abs() > CATCH_UP_RATE * moved_s.max(step_s);
+        if leaps && steady <= newest_sent && distance_at(steady)? < COASTING_S * path.usual_speed()
         {
+            return found(before + step_s * CATCH_UP_RATE.powf(shown_step_s.signum()));
+        }
+        if is_frozen(shown_step_s, step_s) && best.distance > same_place && steady <= newest_sent {
             if best.distance <= path.curve_slack_at(best.shown) {
                 return found(steady);
             }
             if best.distance > AT_REST_S * path.usual_speed() {
-                let speed = best.speed().max(path.velocity_at(before).length());
-                return found(before + (heading.length() / speed).min(step_s));
+                return found(before + moved_s.min(step_s));
             }
         }
         Some((best.shown, best.distance))

@@ -44,20 +44,30 @@ pub fn clips() -> Vec<Labelled> {
 
 /// The whole captures that they were cut from, and a hundred more.
 pub fn whole_captures() -> Vec<Labelled> {
-    read_folder(&PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../shared/field"))
+    read_folder(&shared().join("field"))
+}
+
+fn shared() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../shared")
+}
+
+fn read_capture(path: &Path) -> Capture {
+    let text = zstd::decode_all(fs::File::open(path).unwrap()).unwrap();
+    Reader::read(&text[..]).unwrap()
 }
 
 fn read_folder(folder: &Path) -> Vec<Labelled> {
     let labels = fs::read_to_string(folder.join("labels.json")).unwrap();
     let labels: BTreeMap<String, Label> = serde_json::from_str(&labels).unwrap();
-    let read = |(name, label): (String, Label)| {
-        let text = zstd::decode_all(fs::File::open(folder.join(&name)).unwrap()).unwrap();
-        Labelled { name, capture: Reader::read(&text[..]).unwrap(), label }
+    let read = |(name, label): (String, Label)| Labelled {
+        capture: read_capture(&folder.join(&name)),
+        name,
+        label,
     };
     labels.into_par_iter().map(read).collect()
 }
 
-fn report(capture: &Capture) -> (Diagnosis, Measures) {
+pub fn report(capture: &Capture) -> (Diagnosis, Measures) {
     let playback = Playback::recorded(&Timeline::new(capture.clone()).unwrap()).unwrap();
     (Diagnosis::of(&playback), playback.measures())
 }
@@ -218,4 +228,14 @@ fn a_kind_that_is_left_out_is_neither_judged_nor_listed() {
         !kinds.contains(&"missile".into()) && verdict.contains("left out (missile)"),
         "{verdict}"
     );
+}
+
+#[test]
+#[ignore = "needs the Mirror samples in ../shared"]
+fn mirrors_samples_are_judged_by_what_they_drew() {
+    let report_on = |name: &str| {
+        report(&read_capture(&shared().join(format!("faults/files/mirror-{name}.ron.zst"))))
+    };
+    assert!(report_on("sample").1.stutter_ms_per_s.unwrap() < 0.1);
+    assert_eq!(report_on("lossy-unfocused").1, report_on("lossy").1);
 }

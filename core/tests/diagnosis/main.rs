@@ -2,6 +2,7 @@
 
 mod accuracy;
 mod checks;
+mod coherence;
 mod declared;
 mod field;
 mod game;

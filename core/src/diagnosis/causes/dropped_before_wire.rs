@@ -14,6 +14,8 @@ pub(super) static CAUSE: Cause = Cause {
 
 /// A sender that discards snapshots goes on to its beat, and one that stopped hardly ever does.
 const PAUSES_ON_BEAT: Limit = Limit(0.6, 0.85);
+/// No throttle holds everything back for this long.
+const LONGEST_GAP_S: Limit = Limit(1.5, 3.0);
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
     let wait = features
@@ -27,7 +29,11 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let keeps_beat =
         above(features.stream.pauses_on_beat, PAUSES_ON_BEAT) * given(!wait.has_world_stopped);
     support!(
-        strength * wait.felt() * above(wait.gap_part, DECISIVE) * keeps_beat,
+        strength
+            * wait.felt()
+            * above(wait.gap_part, DECISIVE)
+            * keeps_beat
+            * below(wait.gap_s, LONGEST_GAP_S),
         "The stamps skip {}, a gap of {}, but `seq` runs on.",
         count(wait.skipped, "snapshot"),
         time(wait.gap_s)

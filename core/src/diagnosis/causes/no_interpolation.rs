@@ -36,12 +36,16 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         "It stands on its newest sample in {} of frames.",
         percent(habits.on_newest.get().unwrap_or(0.0))
     );
-    let Some((correlation, closing_s)) = habits.easing().filter(|_| by_snapping.is_none()) else {
-        return by_snapping;
+    let (eases, closing_s) = match habits.easing() {
+        Some((correlation, closing_s)) => (above(correlation, EASING), closing_s),
+        None => (0.0, habits.smoothing_s.unwrap_or(0.0)),
     };
-    support!(
-        CERTAIN * given(shows) * above(correlation, EASING) * below(habits.ahead, MOST),
-        "Its speed peaks at each arrival and then decays: it eases towards the newest sample, over {}.",
+    by_snapping.or(support!(
+        CERTAIN
+            * given(shows)
+            * eases.max(LIKELY * given(habits.filters_newest()))
+            * below(habits.ahead, MOST),
+        "Each frame takes it part of the way to the newest sample, which it would reach in {}.",
         time(closing_s)
-    )
+    ))
 }

@@ -34,10 +34,11 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let is_among_bursts =
         other_runs >= MANY_RUNS && stream.lost - wait.skipped as f64 >= 2.0 * other_runs;
     let is_long = above(wait.gap_s, if is_among_bursts { AMONG_BURSTS_S } else { SILENCE_S });
-    let lost = count(wait.lost.unwrap_or(wait.skipped), "packet");
+    let lost = wait.lost.map(|lost| format!(", and {} never did", count(lost, "packet")));
     support!(
         CERTAIN * above(wait.gap_part, DECISIVE) * above(wait.lost_share(), LOST_SHARE) * is_long,
-        "Nothing came for {} while frames ran, and {lost} never did.",
-        time(wait.silence_s)
+        "Nothing came for {} while frames ran{}.",
+        time(wait.silence_s),
+        lost.unwrap_or_default()
     )
 }

@@ -8,6 +8,7 @@ use super::{
 };
 use crate::{
     diagnosis::thresholds::{MOST, NEARLY_ALL, SOME},
+    event::Mode,
     observe::{DrawnFrame, INSTANT_S, Motion, OFF_PATH_S, RunContext},
     stats::{Mean, median_of, quantiles_of},
 };
@@ -121,7 +122,13 @@ impl Habits {
 
     /// Whether it is drawn from a buffer, and not on or towards its newest sample.
     pub fn has_buffer(&self) -> bool {
-        self.has_clock || !(self.eases() || self.on_newest.get() > Some(NEARLY_ALL.1))
+        let snaps = self.on_newest.get() > Some(NEARLY_ALL.1);
+        self.has_clock || !(snaps || self.eases() || self.filters_newest())
+    }
+
+    /// Whether a filter is fed the newest sample, and no interpolated pose.
+    pub fn filters_newest(&self) -> bool {
+        self.response.filters_newest.get() > Some(MOST.0)
     }
 
     /// Whether it has a delay that could be raised.
@@ -174,7 +181,14 @@ impl Habits {
             .some_frames()
             .for_each(|frame| self.disorder_chance.add(motion.disordered_before(frame) > 0));
         self.response.add(motion);
-        self.smoothing_s = smoothing::lag_s(motion).or(self.smoothing_s);
+        let smoothing_s = smoothing::lag_s(motion);
+        self.smoothing_s = smoothing_s.or(self.smoothing_s);
+        if let Some((lag_s, smoothing_s)) = motion.usual_lag_s.zip(smoothing_s) {
+            let has_clock = motion.frames[0].clock.is_some();
+            self.response
+                .filters_newest
+                .add(!has_clock && lag_s - smoothing_s < motion.path.interval_s());
+        }
     }
 
     fn add_frame(&mut self, motion: &Motion<'_>, before: &DrawnFrame, frame: &DrawnFrame) {
@@ -191,7 +205,9 @@ impl Habits {
         self.error_rate.add((frame.error_s / frame.step_s).min(super::response::FASTEST_SHARE));
         self.starved.add(is_starved);
         self.on_newest.add(motion.is_on_sample(frame, frame.newest));
-        self.ahead.add(is_past && (is_starved || frame.known_clock().is_none()));
+        let is_simulated_on =
+            frame.clock.is_none() && motion.mode(frame) == Some(Mode::Extrapolated);
+        self.ahead.add(is_simulated_on || is_past && (is_starved || frame.known_clock().is_none()));
         self.standing.add(
             frame.stands()
                 && frame.error_s > 0.0

@@ -5,7 +5,7 @@ use glam::DVec3;
 use crate::{
     event::Mode,
     observe::{DrawnFrame, INSTANT_S, Motion},
-    stats::Fit,
+    stats::{Fit, Mean},
 };
 
 /// A fit needs this many pairs behind it.
@@ -28,6 +28,8 @@ pub(in crate::diagnosis) struct Response {
     /// the packet: once its sample is shown, and at once as it arrives.
     when_shown: [Fit; 2],
     on_arrival: [Fit; 2],
+    /// Of the entities that are smoothed, the share whose filter's input is too recent to be from between two samples.
+    pub(super) filters_newest: Mean<1>,
     frame_s: f64,
 }
 
