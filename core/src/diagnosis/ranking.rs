@@ -4,7 +4,7 @@ use super::{
     Finding, Incident, Owner, Severity, Symptom,
     events::{self, Event},
     rule::Nature,
-    thresholds::{CLEAR_DAMAGE_S, HABIT_S, LEAST_DAMAGE_S, SEVERE_DAMAGE_S},
+    thresholds::{CLEAR_DAMAGE_S, HABIT_S, LEAST_DAMAGE_S, SAME_EVENT_S, SEVERE_DAMAGE_S},
     words::{count, time},
 };
 use crate::{
@@ -60,10 +60,14 @@ pub(super) fn findings(events: &mut Vec<Event>, judged_s: f64) -> Vec<Finding> {
         by_cause.filter_map(|events| Some((weigh(events, judged_s)?, events))).collect();
     let total_s: f64 = weighed.iter().map(|((_, weight_s), _)| weight_s).sum();
     weighed.retain(|((finding, weight_s), events)| {
+        let is_brief = |event: &Event| event.ats.end - event.ats.start < SAME_EVENT_S;
+        let is_rare = occurrences(events) <= 2 && events.iter().all(is_brief);
         let (least_s, least_share) = match finding.owner {
             _ if events.iter().any(is_counted) => (0.0, LEAST_COUNTED_SHARE),
             // To say "unknown" helps nobody, unless it is about something that they saw.
             Owner::Unknown => (CLEAR_DAMAGE_S, LEAST_SHARE),
+            // Something slight that happened once or twice is too little to prove a habit.
+            _ if finding.constant && is_rare => (OWN_WEIGHT_S, LEAST_SHARE),
             _ => (LEAST_WEIGHT_S, LEAST_SHARE),
         };
         *weight_s >= least_s.max(OWN_WEIGHT_S.min(least_share * total_s))
@@ -103,6 +107,10 @@ fn is_counted(event: &Event) -> bool {
     event.freezes > 0 || event.worst.symptom == Symptom::LongFrame
 }
 
+fn occurrences(events: &[Event]) -> usize {
+    events.iter().map(|event| event.hardest_hit().occurrences).sum()
+}
+
 /// The share of a habit's damage over some time that counts towards its weight.
 fn habit_share(length_s: f64) -> f64 {
     (HABIT_S / length_s).min(1.0)
@@ -114,9 +122,8 @@ fn weigh(events: &[Event], judged_s: f64) -> Option<(Finding, f64)> {
     let length_s = |event: &Event| event.ats.end - event.ats.start;
     let worst = events.iter().max_by(|a, b| damage_s(a).total_cmp(&damage_s(b)))?;
     let attribution = &worst.worst.attribution;
-    let occurrences: usize = events.iter().map(|event| event.hardest_hit().occurrences).sum();
     let spread_s = events.last()?.ats.end - events[0].ats.start;
-    let keeps_coming = (occurrences >= RECURRING || length_s(worst) > LASTING_S)
+    let keeps_coming = (occurrences(events) >= RECURRING || length_s(worst) > LASTING_S)
         && spread_s.abs() > RECURRING_SHARE * judged_s;
     let constant = attribution.cause.rule.nature == Nature::Habit
         || (attribution.cause.rule.nature == Nature::Either && keeps_coming);

@@ -23,6 +23,8 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         Some(slip_s) => (slip_s, VERY_LIKELY),
         None => (steps.worst_slip_s, PLAUSIBLE * given(steps.off_path_s < OFF_PATH_S)),
     };
+    // A clock that is upset by a missing sample is that sample's doing.
+    let strength = if features.wait().is_some() { FAINT.min(strength) } else { strength };
     let lasts = above(steps.net_slip_s / jump_s, LASTING_SHARE);
     let way = if jump_s > 0.0 { "forwards" } else { "back" };
     support!(

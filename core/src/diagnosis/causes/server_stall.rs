@@ -39,7 +39,11 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         ""
     };
     support!(
-        strength * wait.felt() * is_a_stop * given(wait.passed_over == 0) * not(is_lasting),
+        strength
+            * wait.felt()
+            * is_a_stop
+            * given(4 * wait.passed_over as u64 <= wait.skipped)
+            * not(is_lasting),
         "The sender let {} pass between two snapshots, where {} is usual.{world}",
         time(wait.gap_s),
         time(stream.interval_s)

@@ -16,12 +16,15 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let habits = features.habits;
     let stamp_rate = 1.0 - features.run.skew;
     let differ = |one: f64, other: f64| (one - other).abs() > INEXACT_SHARE.0;
+    // An entity that is extrapolated tells the time only while it catches up.
+    let clock_rate =
+        habits.clock_rate.filter(|_| habits.has_clock || habits.ahead.get() < Some(MOST.0));
     // A game that plays at the stamps' own rate is right, whatever that rate is.
-    let follows_stamps = habits.clock_rate.is_some_and(|rate| !differ(rate, stamp_rate));
+    let follows_stamps = clock_rate.is_some_and(|rate| !differ(rate, stamp_rate));
     let rates = [
         ("The stamps advance", Some(stamp_rate).filter(|_| !follows_stamps)),
         ("`dt` adds up to", habits.dt_rate),
-        ("The render clock advances", habits.clock_rate.filter(|_| !follows_stamps)),
+        ("The render clock advances", clock_rate.filter(|_| !follows_stamps)),
     ];
     let mut known = rates.into_iter().filter_map(|(what, rate)| Some((what, rate?)));
     let (what, rate) = known.find(|&(_, rate)| differ(rate, 1.0))?;

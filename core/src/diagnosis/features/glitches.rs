@@ -213,7 +213,14 @@ fn trigger(motion: &Motion<'_>, index: usize, last_long: Option<LongFrame>) -> O
         && !motion.expects_no_sample(frame);
     let is_running_out =
         frame.clock.is_none() && path.sent(frame.newest) - frame.shown < path.interval_s();
-    let awaited = starved_on.or((is_overdue && is_running_out).then_some(frame.newest));
+    let crossed = [before, frame].map(|drawn| {
+        path.count_up_to(drawn.clock.unwrap_or(drawn.shown) + INSTANT_S).saturating_sub(1)
+    });
+    // One that lets each sample age before it is used stops its clock for a sample that it already has.
+    let has_stopped_clock = frame.clock.is_some() && frame.clock == before.clock;
+    let awaited = starved_on
+        .or((is_overdue && is_running_out).then_some(frame.newest))
+        .or((has_stopped_clock && motion.is_on_sample(frame, crossed[1])).then_some(crossed[1]));
     // What stops the game may well hold up its packets too, for about as long.
     let outlasts_long_frame = |&sample: &usize| {
         let waited_s =
@@ -222,8 +229,6 @@ fn trigger(motion: &Motion<'_>, index: usize, last_long: Option<LongFrame>) -> O
     };
     let stalled_on =
         awaited.filter(|&sample| wait::stands_out(motion, sample)).filter(outlasts_long_frame);
-    let crossed = [before, frame]
-        .map(|drawn| path.count_up_to(drawn.clock.unwrap_or(drawn.shown)).saturating_sub(1));
     stalled_on
         .map(Trigger::Underrun)
         .or(last_long.map(|long| Trigger::LongFrame(long.frame)))

@@ -185,9 +185,10 @@ impl Habits {
         self.smoothing_s = smoothing_s.or(self.smoothing_s);
         if let Some((lag_s, smoothing_s)) = motion.usual_lag_s.zip(smoothing_s) {
             let has_clock = motion.frames[0].clock.is_some();
-            self.response
-                .filters_newest
-                .add(!has_clock && lag_s - smoothing_s < motion.path.interval_s());
+            self.response.filters_newest.add(
+                !has_clock
+                    && lag_s - smoothing_s < motion.needed_lag_s() + motion.run.frame_s / 2.0,
+            );
         }
     }
 

@@ -98,9 +98,11 @@ impl Wait {
                     / (lost as f64 + self.passed_over as f64)
                         .max(self.gap_s / self.interval_s - 1.5)
             }
-            None if self.passed_over > 0 || self.has_world_stopped => 0.0,
-            None if self.is_on_beat => 1.0,
-            None => 0.5,
+            None if self.has_world_stopped => 0.0,
+            None => {
+                let silent_share = 1.0 - self.passed_over as f64 / self.skipped.max(1) as f64;
+                silent_share.max(0.0) * if self.is_on_beat { 1.0 } else { 0.5 }
+            }
         }
     }
 
