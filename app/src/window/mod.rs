@@ -1,4 +1,5 @@
-//! The window. Each layer imports only from those listed above it, and `tests/layers.rs` checks that.
+//! The window. Each layer imports only from those listed above it, and `native` from no panel or dialog.
+//! `tests/layers.rs` checks that.
 //!
 //! | Layer | Job |
 //! |---|---|

@@ -2,6 +2,7 @@ use std::{fs, net::TcpListener};
 
 use clap::ValueEnum;
 use snapscope::demo::Fault;
+use snapscope_core::diagnosis::Cause;
 
 use crate::support::*;
 
@@ -79,12 +80,12 @@ fn on_a_clean_link_a_lance_engine_has_only_its_own_flaw() {
 }
 
 #[test]
-fn each_fault_is_the_first_cause_in_its_report() {
-    let faults = Fault::value_variants().iter().filter_map(Fault::to_possible_value);
-    let missed = faults.filter_map(|fault| {
-        let found = causes(&["--fault", fault.get_name()]);
-        let is_first = found.first().is_some_and(|first| first == fault.get_name());
-        (!is_first).then(|| format!("{} gave {found:?}", fault.get_name()))
+fn each_cause_has_a_fault_that_puts_it_first_in_the_report() {
+    assert_eq!(Fault::value_variants().len(), Cause::all().count());
+    let missed = Cause::all().filter_map(|cause| {
+        let found = causes(&["--fault", cause.name]);
+        let is_first = found.first().is_some_and(|first| first == cause.name);
+        (!is_first).then(|| format!("{} gave {found:?}", cause.name))
     });
     assert_eq!(Vec::from_iter(missed), [""; 0]);
 }
