@@ -3,27 +3,17 @@
 use super::{
     Check,
     entity::EntityResult,
-    features::OTHER_UNITS_RATE,
     words::{count, number, time},
 };
 use crate::{
     capture::Entity,
     event::Event,
-    stats::median_of,
-    timeline::{Run, Timeline},
+    timeline::{CLOCK_DELAY_S, OtherUnits, Timeline},
 };
 
-/// No frame or send interval is this many seconds long, but many are this many milliseconds.
-const IMPLAUSIBLE_S: f64 = 2.0;
-
-/// A render clock that is not this far behind the stamps is on another timeline.
-const CLOCK_DELAY_S: std::ops::Range<f64> = -1.0..10.0;
-
-/// The checks of the clocks, on the longest run.
+/// The checks of the clocks.
 pub(super) fn of_times(timeline: &Timeline) -> Vec<Check> {
-    let longest = timeline.runs().iter().max_by_key(|run| run.snapshots.len());
-    let checks = [units, stamps, clock, drops];
-    longest.into_iter().flat_map(|run| checks.map(|check| check(timeline, run))).flatten().collect()
+    [units, stamps, clock, drops].into_iter().filter_map(|check| check(timeline)).collect()
 }
 
 /// The checks that need the entities to have been looked at.
@@ -64,43 +54,23 @@ pub(super) fn of_entities(timeline: &Timeline, results: &[EntityResult]) -> Vec<
     [ids(timeline), other_space, lead, polled].into_iter().flatten().collect()
 }
 
-/// How fast `value` runs against the `at` that it comes with.
-fn pace(values: impl Iterator<Item = (f64, Option<f64>)>) -> Option<f64> {
-    let known: Vec<_> = values.filter_map(|(at, value)| Some((at, value?))).collect();
-    let apart = known.iter().zip(&known[known.len() / 4..]);
-    median_of(apart.map(|(a, b)| (b.1 - a.1) / (b.0 - a.0)).filter(|pace| pace.is_normal()))
-}
-
-fn units(timeline: &Timeline, run: &Run) -> Option<Check> {
-    let capture = timeline.capture();
-    let snapshots = || capture.snapshots().range(run.snapshots.clone());
-    let frames = || capture.frames().range(run.frames.clone());
-    let usual_gap = |ats: Vec<f64>| median_of(ats.windows(2).map(|pair| pair[1] - pair[0]));
-    let frame_gap = usual_gap(frames().map(|frame| frame.at).collect());
-    let snapshot_gap =
-        usual_gap(snapshots().map(|snapshot| snapshot.at).collect()).filter(|&gap| gap > 0.0);
-    let sent_pace = pace(snapshots().map(|snapshot| (snapshot.at, snapshot.sent)));
-    let dt_pace = median_of(frames().filter_map(|frame| Some(frame.dt? / frame_gap?)));
-    let clock_pace = pace(frames().map(|frame| (frame.at, frame.clock)));
-    // A ping every five seconds is slow, but in seconds. Without frames only a long gap is certain.
-    let is_slow = frame_gap.map_or(snapshot_gap > Some(15.0), |gap| gap > IMPLAUSIBLE_S)
-        || frame_gap.is_some() && snapshot_gap > Some(4.0 * IMPLAUSIBLE_S);
-    let runs_fast = [("sent", sent_pace), ("clock", clock_pace), ("dt", dt_pace)];
-    let (field, symptom) = if is_slow || sent_pace.is_some_and(|pace| pace.abs() < 0.01) {
-        let gap = frame_gap.into_iter().chain(snapshot_gap).fold(0.0, f64::max);
-        ("at", format!("moves on by {} from one event to the next", number(gap)))
-    } else {
-        let (field, pace) =
-            runs_fast.into_iter().find(|&(_, pace)| pace > Some(OTHER_UNITS_RATE))?;
-        (field, format!("runs {} times as fast as `at`", number(pace?)))
+fn units(timeline: &Timeline) -> Option<Check> {
+    let units = timeline.other_units()?;
+    let symptom = match units {
+        OtherUnits::At { step } => {
+            format!("`at` moves on by {} from one event to the next", number(step))
+        }
+        OtherUnits::Field { name, pace } => {
+            format!("`{name}` runs {} times as fast as `at`", number(pace))
+        }
     };
-    let message = format!(
-        "`{field}` {symptom}, so it is in milliseconds or ticks. Record every time in seconds."
-    );
-    Some(Check { name: "milliseconds", message, is_fatal: field != "dt" })
+    let message =
+        format!("{symptom}, so it is in milliseconds or ticks. Record every time in seconds.");
+    Some(Check { name: "milliseconds", message, is_fatal: units.is_fatal() })
 }
 
-fn stamps(timeline: &Timeline, run: &Run) -> Option<Check> {
+fn stamps(timeline: &Timeline) -> Option<Check> {
+    let run = timeline.longest_run();
     let draws = !timeline.capture().frames().is_empty();
     (draws && !run.has_stamps && !run.snapshots.is_empty()).then(|| Check {
         name: "no-stamps",
@@ -112,22 +82,20 @@ fn stamps(timeline: &Timeline, run: &Run) -> Option<Check> {
     })
 }
 
-fn clock(timeline: &Timeline, run: &Run) -> Option<Check> {
-    let frames = timeline.capture().frames().range(run.frames.clone()).filter(|_| run.has_stamps);
-    let delays_s = frames.filter_map(|frame| Some(run.floor.delay_s(frame.at, frame.clock?)));
-    // A clock that is merely fast or slow begins in the right place.
-    let delay_s =
-        median_of(delays_s.take(60)).filter(|delay_s| !CLOCK_DELAY_S.contains(delay_s))?;
+fn clock(timeline: &Timeline) -> Option<Check> {
+    let delay_s = timeline.stray_clock_s(timeline.longest_run())?;
     let side = if delay_s < 0.0 { "ahead of" } else { "behind" };
     let message = format!(
         "`clock` is {} {side} the stamps, so it is on another timeline. Record it on the sender's \
          clock, as `sent` is.",
         time(delay_s.abs())
     );
-    Some(Check { name: "clock-timeline", message, is_fatal: false })
+    // Drawn poses can stand in for the clock.
+    let is_fatal = timeline.capture().entities().iter().all(|entity| entity.drawn.is_empty());
+    Some(Check { name: "clock-timeline", message, is_fatal })
 }
 
-fn drops(timeline: &Timeline, _: &Run) -> Option<Check> {
+fn drops(timeline: &Timeline) -> Option<Check> {
     let others = timeline.capture().others().iter();
     let times = others.filter(|logged| matches!(logged.event, Event::Dropped(_))).count();
     let message = format!(

@@ -11,14 +11,15 @@ use super::{
     stutter_s,
 };
 use crate::{
-    playback::{FrameSeries, Playback},
-    timeline::Timeline,
+    playback::{Basis, FrameSeries, Playback},
+    timeline::{OtherUnits, Timeline},
 };
 
 /// No game draws further behind its packets than this, or further ahead of them.
 const POSSIBLE_DELAY_S: Range<f64> = -2.0..60.0;
 const IMPOSSIBLE_DELAY: &str =
     "The render clock is nowhere near the stamps, so it is on another timeline.";
+const NOT_SECONDS: &str = "The times are not in seconds.";
 const OFF_THE_PATH: &str =
     "No clock was recorded, and the drawn positions do not tell the moment that they show.";
 
@@ -41,6 +42,12 @@ pub(super) fn measure(
     spans: &[SubjectSpans],
     measures: &mut Measures,
 ) -> Vec<Freeze> {
+    let timeline = playback.timeline();
+    let is_recorded = playback.basis() != Basis::Replayed;
+    if is_recorded && timeline.other_units().is_some_and(OtherUnits::is_fatal) {
+        measures.withheld = Some(NOT_SECONDS);
+        return Vec::new();
+    }
     let mut spans_of_series = BTreeMap::<usize, Vec<Range<usize>>>::new();
     for (subject, spans) in spans {
         let Some(series) = playback.series_index_of(*subject) else { continue };
@@ -51,7 +58,7 @@ pub(super) fn measure(
         }
     }
     let tallies: Vec<_> = (spans_of_series.par_iter())
-        .map(|(&series, spans)| tally(playback.timeline(), &playback.series[series], spans))
+        .map(|(&series, spans)| tally(timeline, &playback.series[series], spans))
         .collect();
     let sum = |part: fn(&Tally) -> f64| tallies.iter().map(part).sum::<f64>();
     let scored_s = sum(|tally| tally.scored_s);
@@ -59,8 +66,10 @@ pub(super) fn measure(
         return Vec::new();
     }
     let mean = |part| sum(part) / scored_s;
-    let is_recorded = playback.basis() != crate::playback::Basis::Replayed;
-    if is_recorded && !POSSIBLE_DELAY_S.contains(&mean(|tally| tally.delay)) {
+    let rests_on_a_stray_clock = playback.basis() == Basis::Recorded
+        && timeline.stray_clock_s(timeline.longest_run()).is_some();
+    let is_possible = POSSIBLE_DELAY_S.contains(&mean(|tally| tally.delay));
+    if is_recorded && (rests_on_a_stray_clock || !is_possible) {
         measures.withheld = Some(IMPOSSIBLE_DELAY);
         return Vec::new();
     }

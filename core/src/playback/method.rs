@@ -44,6 +44,8 @@ pub(super) struct Recorded<'a> {
     frames_have_clock: bool,
     frames_list_entities: bool,
     clock_is_a_simulations: bool,
+    /// By run, whether the clock is on another timeline than the stamps.
+    stray_clocks: Vec<bool>,
 }
 
 impl<'a> Recorded<'a> {
@@ -58,6 +60,9 @@ impl<'a> Recorded<'a> {
             clock_is_a_simulations: timeline
                 .recorded_engine()
                 .is_some_and(|engine| engine.simulates()),
+            stray_clocks: (timeline.runs().iter())
+                .map(|run| timeline.stray_clock_s(run).is_some())
+                .collect(),
         }
     }
 
@@ -74,6 +79,9 @@ impl<'a> Recorded<'a> {
         let has_clock = has_stamps && (self.frames_have_clock || drawn.has_clocks());
         if !has_clock || self.clock_is_a_simulations {
             return path.map(|_| Method::Positions);
+        }
+        if self.stray_clocks[life.run] && path.is_some() {
+            return Some(Method::PositionsAgainstClock);
         }
         if path.is_some_and(|path| {
             path.usual_speed() > 0.0 && self.is_drawn_at_other_moments(subject, entity, &path)

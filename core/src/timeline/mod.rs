@@ -8,6 +8,7 @@ mod floor;
 mod frames;
 mod lives;
 mod long_frames;
+mod misrecorded;
 mod path;
 mod rests;
 mod runs;
@@ -24,6 +25,7 @@ pub(crate) use self::{
     arrival_groups::{ArrivalGroup, Delivery},
     lives::Exclusion,
     long_frames::{LONG_FRAME_EXTRA_S, LongFrame},
+    misrecorded::{CLOCK_DELAY_S, OTHER_UNITS_RATE, OtherUnits},
     path::{Approach, CURVE_SLACK_SHARE},
 };
 pub use self::{floor::Floor, frames::FrameTimes, lives::Life, path::Path, runs::Run};

@@ -87,6 +87,47 @@ fn a_clock_that_is_not_the_one_drawn_by_does_not_reach_the_figures() {
     assert!(measures.stutter_ms_per_s.unwrap() < 0.1, "{measures:?}");
 }
 
+/// A healthy game's report, with each event changed by `spoil`.
+fn spoilt_report(spoil: impl Fn(&mut Event)) -> (Diagnosis, Measures) {
+    let capture = Game::plain(20.0).capture();
+    let mut events = Vec::from_iter(capture.events());
+    events.iter_mut().for_each(spoil);
+    report(&Capture::from_events(capture.header().clone(), events))
+}
+
+#[test]
+fn a_clock_on_another_timeline_gives_way_to_the_poses_or_is_withheld() {
+    let (_, true_measures) = spoilt_report(|_| {});
+    for offset_s in [-500.0, -20.0, 500.0] {
+        let report = |keeps_poses: bool| {
+            spoilt_report(|event| {
+                if let Event::Frame(frame) = event {
+                    frame.clock = frame.clock.map(|clock| clock + offset_s);
+                    frame.entities.retain(|_| keeps_poses);
+                }
+            })
+        };
+        let (diagnosis, measures) = report(true);
+        assert_eq!(diagnosis.headline, "No visible faults");
+        assert!((measures.delay_ms.unwrap() - true_measures.delay_ms.unwrap()).abs() < 1.0);
+
+        let (diagnosis, measures) = report(false);
+        assert_eq!(diagnosis.headline, "The capture needs fixing");
+        assert!(measures.withheld.is_some() && measures.delay_ms.is_none());
+    }
+}
+
+#[test]
+fn times_in_milliseconds_give_no_figures() {
+    let (_, measures) = spoilt_report(|event| match event {
+        Event::Snapshot(snapshot) => snapshot.at *= 1e3,
+        Event::Frame(frame) => frame.at *= 1e3,
+        _ => {}
+    });
+    assert_eq!(measures.withheld, Some("The times are not in seconds."));
+    assert_eq!(measures.freezes, None);
+}
+
 #[test]
 fn entities_that_are_sent_by_priority_are_slow_and_the_link_is_not_dead() {
     let mut game = lossy();

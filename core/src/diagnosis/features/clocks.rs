@@ -13,8 +13,6 @@ const LEAST_BLOCKS: usize = 8;
 /// A clock that is off real time matters once the delay has moved by this much. One that is only
 /// steered, or set anew by each packet, never gets so far.
 const ADDS_UP_S: f64 = 0.1;
-/// A `dt` that is more than this many times real time is in other units, which the checks name.
-pub(in crate::diagnosis) const OTHER_UNITS_RATE: f64 = 8.0;
 /// A time is on a grid if it is within this much of a multiple. So many times are looked at.
 const ON_GRID_S: f64 = 5e-5;
 const TIMES: std::ops::Range<usize> = 30..2000;
@@ -62,7 +60,7 @@ pub(super) fn dt_rate(motion: &Motion<'_>) -> Option<f64> {
         usual.filter_map(|frame| Some((frame.step_s, motion.run.recorded(frame.frame)?.dt?)));
     let (real_s, game_s) =
         steps_s.fold((0.0, 0.0), |(real_s, game_s), (step_s, dt)| (real_s + step_s, game_s + dt));
-    Some(game_s / real_s).filter(|&rate| rate > 0.0 && rate < OTHER_UNITS_RATE)
+    Some(game_s / real_s).filter(|&rate| rate > 0.0 && rate < crate::timeline::OTHER_UNITS_RATE)
 }
 
 /// The grid of the stamps, the render clock or the frame times, if one is coarse.

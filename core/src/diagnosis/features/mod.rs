@@ -17,7 +17,7 @@ mod wait;
 
 use std::ops::Range;
 
-pub(super) use self::{clocks::OTHER_UNITS_RATE, habits::Habits};
+pub(super) use self::habits::Habits;
 use self::{
     glitches::BadSteps,
     lag::{Lag, Swing},
