@@ -161,8 +161,8 @@ fn incident(timeline: &Timeline, event: Event) -> Incident {
     }));
     let hardest = entities.first().map(|&index| &timeline.capture().entities()[index]);
     let who = hardest.map_or(String::new(), |entity| match entities.len() - 1 {
-        0 => format!("{}. ", entity.label()),
-        others => format!("{} and {}. ", entity.label(), count(others, "other")),
+        0 => format!("{}: ", entity.label()),
+        others => format!("{} and {}: ", entity.label(), count(others, "other")),
     });
     let hit = event.hardest_hit();
     let (symptom, size_s, occurrences) = match event.worst.symptom {

@@ -34,6 +34,7 @@ pub(super) fn summarise(diagnosis: &Diagnosis, sources: Sources<'_>) -> (String,
     let headline = match diagnosis.findings.split_first() {
         Some((first, others)) => {
             sentences.push(first.cause.summary.into());
+            sentences.extend(own_freezes(diagnosis, first, sources.measures));
             sentences.extend(sources.remedies.iter().cloned());
             sentences.extend(also(others, false, "Also"));
             sentences.extend(also(others, true, "All the time"));
@@ -76,6 +77,14 @@ fn headline(diagnosis: &Diagnosis, first: &Finding, measures: &Measures) -> Stri
         (None, number) if number == 1 || worst.occurrences > number => worst.title.clone(),
         (None, number) => format!("{number} {many}"),
     }
+}
+
+/// The headline counts every freeze, so this says if the first cause made less than half of them.
+fn own_freezes(diagnosis: &Diagnosis, first: &Finding, measures: &Measures) -> Option<String> {
+    let own = diagnosis.incidents.iter().filter(|incident| incident.cause == first.cause);
+    let freezes: u64 = own.map(|incident| incident.freezes as u64).sum();
+    let all = measures.freezes.filter(|&all| freezes > 0 && 2 * freezes < all)?;
+    Some(format!("That made {freezes} of the {all} freezes."))
 }
 
 /// Names the other causes that matter, among those that happened or among the habits.

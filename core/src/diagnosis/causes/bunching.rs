@@ -37,7 +37,7 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         LIKELY * given(is_a_bunch) * is_held_up * after_silence,
         "{} snapshots arrived within {} after {} of silence; frames were steady.",
         wait.bunch,
-        time(wait.bunch_s),
+        time(wait.bunch_s.max(TOGETHER_S)),
         time(wait.silence_s)
     );
     let is_behind_others = wait.late_before_s > STALL_S.max(wait.late_s / 2.0);

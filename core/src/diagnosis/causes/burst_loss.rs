@@ -33,7 +33,8 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         * is_no_chance;
     let support = support!(
         score,
-        "{run} packets in a row never came, a gap of {}. After a loss, {} of packets are lost too, against {} otherwise.",
+        "{run} packets in a row {}, a gap of {}. After a loss, {} of packets are lost too, against {} otherwise.",
+        if wait.lost.is_some() { "never came" } else { "seemed to go missing" },
         time(wait.gap_s),
         percent(after_a_loss.max(0.0)),
         percent(after_one_that_came)

@@ -21,8 +21,9 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         * above(wait.lost_share(), LOST_SHARE);
     let support = support!(
         score,
-        "{} never came, which left a gap of {}; {} are lost in all.",
+        "{} {}, which left a gap of {}; {} are lost in all.",
         count(wait.lost.unwrap_or(wait.skipped), "packet"),
+        if wait.lost.is_some() { "never came" } else { "seemed to go missing" },
         time(wait.gap_s),
         percent(stream.lost / (stream.lost + stream.received as f64))
     );

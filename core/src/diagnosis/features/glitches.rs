@@ -424,7 +424,8 @@ fn larger(one: f64, other: f64) -> f64 {
 /// What it looked like, and its size. Only a freeze that the measures count is called one.
 fn symptom(steps: &BadSteps, has_frozen: bool) -> (Symptom, f64) {
     if has_frozen {
-        return (Symptom::Freeze, steps.stood_s);
+        // Crawling is a freeze too, though it never stands.
+        return (Symptom::Freeze, steps.stood_s.max(steps.worst_error_s));
     }
     // Each with how much more striking it is than a jump of the same size.
     let sizes = [
