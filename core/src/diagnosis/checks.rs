@@ -18,40 +18,40 @@ pub(super) fn of_times(timeline: &Timeline) -> Vec<Check> {
 
 /// The checks that need the entities to have been looked at.
 pub(super) fn of_entities(timeline: &Timeline, results: &[EntityResult]) -> Vec<Check> {
-    let label = |result: &EntityResult| timeline.label(result.subject);
-    let other_space = results.iter().find(|result| result.is_in_other_space).map(|result| {
-        let message = format!(
-            "{} is drawn nowhere near where its snapshots put it, so it was not judged. Record both \
-             in the same space and units.",
-            label(result)
-        );
-        Check { name: "wrong-space", message, is_fatal: results.iter().all(|other| other.is_in_other_space) }
-    });
-    let is_on_timeline = |lead_s: &f64| CLOCK_DELAY_S.contains(&lead_s.abs());
-    let lead = results
-        .iter()
-        .find_map(|result| Some((result, result.clock_lead_s.filter(is_on_timeline)?)));
-    let lead = lead.map(|(result, lead_s)| {
-        let side = if lead_s > 0.0 { "ahead of" } else { "behind" };
-        let message = format!(
-            "`clock` is always {} {side} the moment at which {} is drawn. Record the time that the \
-             interpolator samples at, after the delay is taken off.",
-            time(lead_s.abs()),
-            label(result)
-        );
-        Check { name: "clock-offset", message, is_fatal: false }
-    });
-    let header = timeline.capture().header();
-    let is_undeclared = header.arrival_time.as_deref() != Some("poll");
-    let polled = (is_undeclared && results.iter().any(|result| result.is_polled)).then(|| Check {
-        name: "poll-times",
-        message:
-            "Arrivals fall on frame times, so they are poll times, and jitter under one frame \
-                  cannot be seen. Take `at` at the socket, and record the poll as `polled`."
-                .into(),
-        is_fatal: false,
-    });
-    [ids(timeline), other_space, lead, polled].into_iter().flatten().collect()
+    let checks = [ids(timeline), space(timeline, results), clock_offset(timeline, results)];
+    checks.into_iter().chain([polling(timeline, results)]).flatten().collect()
+}
+
+fn space(timeline: &Timeline, results: &[EntityResult]) -> Option<Check> {
+    let elsewhere = results.iter().find(|result| result.is_in_other_space)?;
+    let message = format!(
+        "{} is drawn nowhere near where its snapshots put it, so it was not judged. Record both in \
+         the same space and units.",
+        timeline.label(elsewhere.subject)
+    );
+    let is_fatal = results.iter().all(|result| result.is_in_other_space);
+    Some(Check { name: "wrong-space", message, is_fatal })
+}
+
+fn clock_offset(timeline: &Timeline, results: &[EntityResult]) -> Option<Check> {
+    let mut leads = results.iter().filter_map(|result| Some((result, result.clock_lead_s?)));
+    let (result, lead_s) = leads.find(|(_, lead_s)| CLOCK_DELAY_S.contains(&lead_s.abs()))?;
+    let side = if lead_s > 0.0 { "ahead of" } else { "behind" };
+    let message = format!(
+        "`clock` is always {} {side} the moment at which {} is drawn. Record the time that the \
+         interpolator samples at, after the delay is taken off.",
+        time(lead_s.abs()),
+        timeline.label(result.subject)
+    );
+    Some(Check { name: "clock-offset", message, is_fatal: false })
+}
+
+fn polling(timeline: &Timeline, results: &[EntityResult]) -> Option<Check> {
+    let is_declared = timeline.capture().header().arrival_time.as_deref() == Some("poll");
+    let message = "Arrivals fall on frame times, so they are poll times, and jitter under one frame \
+                   cannot be seen. Take `at` at the socket, and record the poll as `polled`.";
+    let check = Check { name: "poll-times", message: message.into(), is_fatal: false };
+    (!is_declared && results.iter().any(|result| result.is_polled)).then_some(check)
 }
 
 fn units(timeline: &Timeline) -> Option<Check> {
@@ -72,14 +72,10 @@ fn units(timeline: &Timeline) -> Option<Check> {
 fn stamps(timeline: &Timeline) -> Option<Check> {
     let run = timeline.longest_run();
     let draws = !timeline.capture().frames().is_empty();
-    (draws && !run.has_stamps && !run.snapshots.is_empty()).then(|| Check {
-        name: "no-stamps",
-        message:
-            "Snapshots have no `sent` from the sender, so a slow network cannot be told from a \
-                  slow sender. Record the sender's time, or `tick` and `tick_rate`."
-                .into(),
-        is_fatal: false,
-    })
+    let message = "Snapshots have no `sent` from the sender, so a slow network cannot be told from a \
+                   slow sender. Record the sender's time, or `tick` and `tick_rate`.";
+    let check = Check { name: "no-stamps", message: message.into(), is_fatal: false };
+    (draws && !run.has_stamps && !run.snapshots.is_empty()).then_some(check)
 }
 
 fn clock(timeline: &Timeline) -> Option<Check> {

@@ -90,16 +90,11 @@ pub(super) fn not_judged(playback: &Playback, results: &[EntityResult]) -> Vec<N
         let spans: Vec<_> = spans.map(|(frames, _)| frames.clone()).collect();
         (!spans.is_empty()).then(|| time(covered_s(timeline, &spans)))
     };
-    let corrections = timeline
-        .capture()
-        .others()
-        .iter()
-        .filter(|logged| matches!(logged.event, Recorded::Correction(_)))
-        .count();
-    let corrected = if corrections > 0 {
-        format!(", who was corrected {}", count(corrections, "time"))
-    } else {
-        String::new()
+    let others = timeline.capture().others().iter();
+    let corrections = others.filter(|logged| matches!(logged.event, Recorded::Correction(_)));
+    let player = match corrections.count() {
+        0 => "the local player".into(),
+        times => format!("the local player, who was corrected {}", count(times, "time")),
     };
     let is_predicted = |&subject: &Subject| {
         let is_remote = timeline.entity(subject).is_some_and(|entity| !entity.is_owned());
@@ -110,35 +105,18 @@ pub(super) fn not_judged(playback: &Playback, results: &[EntityResult]) -> Vec<N
     let entities = |number: usize, text: &str| {
         (number > 0).then(|| format!("{} {text}", count(number, "entity")))
     };
+    let predicted = timeline.subjects().filter(is_predicted).count();
+    let elsewhere = results.iter().filter(|result| result.is_in_other_space).count();
+    let kinds = format!("the kinds left out ({})", timeline.left_out_kinds().join(", "));
+    let spell = |reason: Exclusion, text: &str| Some(format!("{} {text}", excluded(reason)?));
     let texts = [
-        ("owned", excluded(Exclusion::Owned).map(|_| format!("the local player{corrected}"))),
-        (
-            "predicted",
-            entities(timeline.subjects().filter(is_predicted).count(), "while predicted"),
-        ),
-        (
-            "other-space",
-            entities(
-                results.iter().filter(|result| result.is_in_other_space).count(),
-                "drawn in another space",
-            ),
-        ),
-        (
-            "left-out",
-            excluded(Exclusion::LeftOut)
-                .map(|_| format!("the kinds left out ({})", timeline.left_out_kinds().join(", "))),
-        ),
-        (
-            "held",
-            excluded(Exclusion::Held)
-                .map(|length| format!("{length} in which the game held an entity")),
-        ),
-        (
-            "dropped",
-            excluded(Exclusion::Dropped)
-                .map(|length| format!("{length} around events that the recorder lost")),
-        ),
-        ("warm-up", excluded(Exclusion::WarmUp).map(|length| format!("{length} of warm-up"))),
+        ("owned", excluded(Exclusion::Owned).map(|_| player)),
+        ("predicted", entities(predicted, "while predicted")),
+        ("other-space", entities(elsewhere, "drawn in another space")),
+        ("left-out", excluded(Exclusion::LeftOut).map(|_| kinds)),
+        ("held", spell(Exclusion::Held, "in which the game held an entity")),
+        ("dropped", spell(Exclusion::Dropped, "around events that the recorder lost")),
+        ("warm-up", spell(Exclusion::WarmUp, "of warm-up")),
     ];
     texts.into_iter().filter_map(|(reason, text)| Some(NotJudged { reason, text: text? })).collect()
 }

@@ -81,13 +81,13 @@ impl Event {
             hits: [(subject, Hit { damage_s: episode.damage_s, occurrences: 1 })].into(),
             freezes: 0,
             longest_freeze_s: 0.0,
-            has_frozen: episode.symptom == Symptom::Freeze,
+            has_frozen: episode.symptom() == Symptom::Freeze,
             underrun: underrun().filter(|_| features.habits.has_delay()),
             has_delay: features.habits.has_delay(),
             worst: Worst {
                 at: episode.ats.start,
                 damage_s: episode.damage_s,
-                symptom: episode.symptom,
+                symptom: episode.symptom(),
                 size_s: episode.size_s,
                 attribution,
             },
@@ -100,11 +100,8 @@ impl Event {
 
     /// What it did to whatever it hit hardest. More entities in the same stall make it no worse.
     pub fn hardest_hit(&self) -> Hit {
-        self.hits
-            .values()
-            .copied()
-            .max_by(|a, b| a.damage_s.total_cmp(&b.damage_s))
-            .unwrap_or_default()
+        let hits = self.hits.values().copied();
+        hits.max_by(|a, b| a.damage_s.total_cmp(&b.damage_s)).unwrap_or_default()
     }
 
     /// Whether `later` has the same cause, and begins no more than `gap_s` after it.

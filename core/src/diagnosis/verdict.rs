@@ -102,31 +102,22 @@ fn also(others: &[Finding], constant: bool, opening: &str) -> Option<String> {
 fn unseen_stutter(sources: &Sources<'_>) -> Option<String> {
     let all_s: f64 = sources.results.iter().map(|result| result.stutter_s.0).sum();
     let unseen_s: f64 = sources.results.iter().map(|result| result.stutter_s.1).sum();
-    (sources.measures.stutter_ms_per_s? > NOTABLE_STUTTER_MS_PER_S
-        && unseen_s > UNSEEN_STUTTER_SHARE * all_s)
-        .then(|| {
-            "The stutter figure comes from small trims of the clock, which nobody sees.".into()
-        })
+    let is_notable = sources.measures.stutter_ms_per_s? > NOTABLE_STUTTER_MS_PER_S;
+    (is_notable && unseen_s > UNSEEN_STUTTER_SHARE * all_s).then(|| {
+        "The stutter figure comes from small trims of the clock, which nobody sees.".into()
+    })
 }
 
-fn coverage(diagnosis: &Diagnosis, timeline: &Timeline) -> Option<String> {
+fn coverage(diagnosis: &Diagnosis, timeline: &Timeline) -> impl Iterator<Item = String> {
     let entities: usize = diagnosis.kinds.iter().map(|kind| kind.entities).sum();
-    let what = if timeline.capture().entities().is_empty() {
-        "the stream".into()
-    } else {
-        count(entities, "remote entity")
-    };
-    let left_out = Vec::from_iter(diagnosis.not_judged.iter().map(|part| part.text.clone()));
-    match (diagnosis.judged_s > 0.0, left_out.is_empty()) {
-        (true, true) => Some(format!("Judged: {} of {what}.", time(diagnosis.judged_s))),
-        (true, false) => Some(format!(
-            "Judged: {} of {what}. Not judged: {}.",
-            time(diagnosis.judged_s),
-            left_out.join("; ")
-        )),
-        (false, false) => Some(format!("Not judged: {}.", left_out.join("; "))),
-        (false, true) => None,
-    }
+    let has_entities = !timeline.capture().entities().is_empty();
+    let what = if has_entities { count(entities, "remote entity") } else { "the stream".into() };
+    let judged_s = Some(diagnosis.judged_s).filter(|&judged_s| judged_s > 0.0);
+    let judged = judged_s.map(|judged_s| format!("Judged: {} of {what}.", time(judged_s)));
+    let left_out = Vec::from_iter(diagnosis.not_judged.iter().map(|part| part.text.as_str()));
+    let not_judged =
+        (!left_out.is_empty()).then(|| format!("Not judged: {}.", left_out.join("; ")));
+    judged.into_iter().chain(not_judged)
 }
 
 fn replay_notes(timeline: &Timeline, settings: Option<&Settings>) -> Vec<String> {

@@ -13,7 +13,7 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
-    let Detail::Judder { share } = features.episode.detail else { return None };
+    let Detail::Judder(share) = features.episode.detail else { return None };
     support!(
         LIKELY,
         "It moves evenly through the world, but jerks against the camera in {} of frames.",

@@ -23,7 +23,7 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         Detail::RoughSamples(rough) => {
             grid.is_of_stamps && rough.repeated_share == 0.0 && rough.error_s < 2.0 * grid_s
         }
-        Detail::BadSteps(steps) => {
+        Detail::BadSteps(steps, _) => {
             !steps.is_disturbed() && steps.worst_error_s.max(steps.stood_s / 2.0) < 2.0 * grid_s
         }
         _ => false,

@@ -14,12 +14,12 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
-    if let Detail::RestsAmiss { distance, rest_s } = features.episode.detail {
+    if let Detail::RestsAmiss(rest) = &features.episode.detail {
         return support!(
             LIKELY,
             "It stood {} from its last sample, for {} in which it was not sent.",
-            number(distance),
-            time(rest_s)
+            number(rest.distance),
+            time(rest.length_s)
         );
     }
     let steps = features.steps().filter(|steps| !steps.is_disturbed())?;

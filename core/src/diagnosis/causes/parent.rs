@@ -15,7 +15,7 @@ pub(super) static CAUSE: Cause = Cause {
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
     let changes_parent = match &features.episode.detail {
-        Detail::Flight { changes_parent, .. } => *changes_parent,
+        Detail::Flight(flight) => flight.changes_parent,
         _ => features.steps_with_samples().is_some_and(|steps| steps.changes_parent),
     };
     let on_changing = support!(

@@ -18,11 +18,12 @@ const PERIODIC: f64 = 0.8;
 const SAME_TICK_SHARE: f64 = 0.03;
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
-    if let Detail::Dither { flips, distance } = features.episode.detail {
+    if let Detail::Dither(dither) = &features.episode.detail {
         return support!(
             LIKELY,
-            "At rest, its position flipped {flips} times between two values {} apart.",
-            number(distance)
+            "At rest, its position flipped {} times between two values {} apart.",
+            dither.flips,
+            number(dither.distance)
         );
     }
     let rough = features.rough_samples()?;

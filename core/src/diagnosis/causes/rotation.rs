@@ -13,12 +13,15 @@ pub(super) static CAUSE: Cause = Cause {
 };
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
-    let Detail::WrongTurn { excess_radians } = features.episode.detail else { return None };
-    let Some(degrees) = excess_radians.map(f64::to_degrees) else {
-        return support!(
-            LIKELY,
-            "It spins over 180° between samples, and is drawn along the shortest arc."
-        );
+    let evidence = match features.episode.detail {
+        Detail::ExcessTurn(radians) => {
+            let degrees = radians.to_degrees();
+            format!("It turned {degrees:.0}° more than the shortest arc between its samples.")
+        }
+        Detail::LostSpin => {
+            "It spins over 180° between samples, and is drawn along the shortest arc.".into()
+        }
+        _ => return None,
     };
-    support!(LIKELY, "It turned {degrees:.0}° more than the shortest arc between its samples.")
+    support!(LIKELY, "{evidence}")
 }

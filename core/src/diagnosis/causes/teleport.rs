@@ -16,13 +16,14 @@ pub(super) static CAUSE: Cause = Cause {
 const TIMES_LONGEST_DRAWN: Limit = Limit(1.02, 1.1);
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
-    if let Detail::Flight { distance, frames, is_taken_back, .. } = features.episode.detail {
-        let back = if is_taken_back { "shown on arrival, taken back, and then " } else { "" };
+    if let Detail::Flight(flight) = &features.episode.detail {
+        let back =
+            if flight.is_taken_back { "shown on arrival, taken back, and then " } else { "" };
         return support!(
             LIKELY,
             "A teleport of {} was {back}drawn over {}.",
-            number(distance),
-            count(frames, "frame")
+            number(flight.distance),
+            count(flight.frames, "frame")
         );
     }
     let (length, longest) = features.steps_with_samples()?.snapped?;

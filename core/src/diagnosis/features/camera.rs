@@ -4,7 +4,7 @@ use glam::DVec3;
 
 use super::{Detail, Episode};
 use crate::{
-    diagnosis::{Symptom, thresholds::STEP_DAMAGE},
+    diagnosis::thresholds::STEP_DAMAGE,
     observe::{DrawnFrame, Motion},
     stats::share,
 };
@@ -48,14 +48,7 @@ pub(super) fn judder(motion: &Motion<'_>) -> Vec<Episode> {
             .map(|jerk| (jerk - SEEN_JERK / 2.0).clamp(0.0, 1.0) * motion.run.frame_s)
             .sum();
         let frames = index * stretch_len..index * stretch_len + stretch.len();
-        Episode::new(
-            motion,
-            frames,
-            Symptom::Judder,
-            0.0,
-            STEP_DAMAGE * error_s,
-            Detail::Judder { share },
-        )
+        Episode::new(motion, frames, 0.0, STEP_DAMAGE * error_s, Detail::Judder(share))
     };
     motion.frames.chunks(stretch_len).enumerate().filter_map(episode).collect()
 }
@@ -69,8 +62,6 @@ fn jerk(frames: &[DrawnFrame], pos: impl Fn(&DrawnFrame) -> Option<DVec3>) -> Op
         [velocity(1)?, velocity(2)?, velocity(3)?, velocity(4)?, velocity(5)?];
     let from_between = middle.distance(before) + middle.distance(after) - before.distance(after);
     let on_curve = (4.0 * (before + after) - first - last) / 6.0;
-    Some((
-        (from_between / 2.0).min(middle.distance(on_curve)),
-        (before + middle + after).length() / 3.0,
-    ))
+    let speed = (before + middle + after).length() / 3.0;
+    Some(((from_between / 2.0).min(middle.distance(on_curve)), speed))
 }

@@ -126,14 +126,8 @@ pub(super) fn all(motion: &Motion<'_>, habits: &Habits, swings: &[Episode]) -> V
             .map(|frame| frame.error_s - usual_rate * frame.step_s);
         let damage_s = STEP_DAMAGE * errors_s.sum::<f64>().max(0.0);
         let (symptom, size_s) = symptom(&glitch.steps, has_frozen);
-        Episode::new(
-            motion,
-            frames,
-            symptom,
-            size_s,
-            damage_s,
-            Detail::BadSteps(Box::new(glitch.steps)),
-        )
+        let detail = Detail::BadSteps(Box::new(glitch.steps), symptom);
+        Episode::new(motion, frames, size_s, damage_s, detail)
     };
     group(motion).into_iter().filter_map(episode).collect()
 }
@@ -146,14 +140,7 @@ pub(super) fn tremor(motion: &Motion<'_>) -> Option<Episode> {
     let slipped_s: f64 =
         calm.map(|(before, frame)| frame.slip_s(before).abs().min(frame.step_s)).sum();
     (slipped_s > TREMOR_SHARE * motion.moving_s).then_some(())?;
-    Episode::new(
-        motion,
-        0..motion.frames.len(),
-        Symptom::UnevenSpeed,
-        0.0,
-        STEP_DAMAGE * slipped_s,
-        Detail::Tremor,
-    )
+    Episode::new(motion, 0..motion.frames.len(), 0.0, STEP_DAMAGE * slipped_s, Detail::Tremor)
 }
 
 fn group(motion: &Motion<'_>) -> Vec<Glitch> {
@@ -180,23 +167,18 @@ fn group(motion: &Motion<'_>) -> Vec<Glitch> {
             }
         }
         piece_at = frame.at;
-        let steps = match trigger {
-            Some(Trigger::LongFrame(_)) => {
-                BadSteps { long_frame: last_long, ..BadSteps::default() }
-            }
+        let mut steps = BadSteps::default();
+        match trigger {
+            Some(Trigger::LongFrame(_)) => steps.long_frame = last_long,
             Some(Trigger::Underrun(sample) | Trigger::Gap(sample)) => {
-                let onset =
-                    frames[..index].iter().rposition(|earlier| earlier.starved_on != Some(sample));
-                let wait = Wait::after(
-                    motion,
-                    sample,
-                    onset.map_or(0, |onset| onset + 1),
-                    trigger == Some(Trigger::Underrun(sample)),
-                );
-                BadSteps { wait: Some(wait), ..BadSteps::default() }
+                let fed =
+                    frames[..index].iter().rposition(|frame| frame.starved_on != Some(sample));
+                let onset = fed.map_or(0, |fed| fed + 1);
+                let has_starved = trigger == Some(Trigger::Underrun(sample));
+                steps.wait = Some(Wait::after(motion, sample, onset, has_starved));
             }
-            None => BadSteps::default(),
-        };
+            None => {}
+        }
         glitches.push(Glitch { frames: index..index + 1, trigger, steps });
     }
     join_aftermaths(motion, glitches)
@@ -241,29 +223,21 @@ fn join_aftermaths(motion: &Motion<'_>, glitches: Vec<Glitch>) -> Vec<Glitch> {
     let mut disturbed_until = f64::NEG_INFINITY;
     for glitch in glitches {
         let since_s = motion.frames[glitch.frames.start - 1].at - disturbed_until;
-        let mut slips_s =
-            bad_steps(motion, glitch.frames.clone()).map(|(before, frame)| frame.slip_s(before));
+        let bad_steps = motion.steps(glitch.frames.clone()).filter(|(_, frame)| frame.is_bad());
+        let mut slips_s = bad_steps.map(|(before, frame)| frame.slip_s(before));
         let is_one_way =
             slips_s.clone().all(|slip_s| slip_s > 0.0) || slips_s.all(|slip_s| slip_s < 0.0);
-        let stands = motion.frames[glitch.frames.clone()]
-            .iter()
-            .filter(|frame| frame.stands())
-            .map(|frame| frame.step_s)
-            .sum::<f64>()
-            > PIECE_S;
+        let standing = motion.frames[glitch.frames.clone()].iter().filter(|frame| frame.stands());
+        let stands = standing.map(|frame| frame.step_s).sum::<f64>() > PIECE_S;
         // A clock that a stall left where it was has nothing to make up with a jump.
         let has_more_than_a_jump = glitch.frames.len() > 2
             || since_s < PIECE_S
             || joined.last().is_some_and(|stall| is_set_back(motion, stall));
-        let is_recovery = since_s < RECOVERY_S
-            && is_one_way
-            && !glitch.steps.has_starved()
-            && has_more_than_a_jump;
+        let is_prompt = since_s < RECOVERY_S && !glitch.steps.has_starved();
+        let is_recovery = is_prompt && is_one_way && has_more_than_a_jump;
         let end_at = motion.frames[glitch.frames.end - 1].at;
-        match joined
-            .last_mut()
-            .filter(|last| last.steps.is_disturbed() && !glitch.steps.is_disturbed())
-        {
+        let is_disturbed = glitch.steps.is_disturbed();
+        match joined.last_mut().filter(|last| last.steps.is_disturbed() && !is_disturbed) {
             Some(stall) if (since_s < AFTERMATH_S || is_recovery) && !stands => {
                 stall.frames.end = glitch.frames.end;
                 if is_recovery && end_at - motion.frames[glitch.frames.start].at > TOGETHER_S {
@@ -271,8 +245,7 @@ fn join_aftermaths(motion: &Motion<'_>, glitches: Vec<Glitch>) -> Vec<Glitch> {
                 }
             }
             _ => {
-                disturbed_until =
-                    if glitch.steps.is_disturbed() { end_at } else { disturbed_until };
+                disturbed_until = if is_disturbed { end_at } else { disturbed_until };
                 joined.push(glitch);
             }
         }
@@ -285,13 +258,6 @@ fn is_set_back(motion: &Motion<'_>, stall: &Glitch) -> bool {
         < -motion.run.frame_s
 }
 
-fn bad_steps<'a>(
-    motion: &'a Motion<'_>,
-    frames: Range<usize>,
-) -> impl Iterator<Item = (&'a DrawnFrame, &'a DrawnFrame)> + Clone {
-    motion.steps(frames).filter(|(_, frame)| frame.is_bad())
-}
-
 /// A game may play by a better clock than the stamps, or round off corners. Then it leaves the path's
 /// pace without any jerk, and nobody can tell.
 fn is_smooth(motion: &Motion<'_>, frames: Range<usize>) -> bool {
@@ -299,11 +265,8 @@ fn is_smooth(motion: &Motion<'_>, frames: Range<usize>) -> bool {
     let jerk = |index: usize| {
         let frame = &motion.frames[index];
         let earlier = &motion.frames[index.saturating_sub(apart).max(1)];
-        frame
-            .velocity()
-            .distance(earlier.velocity())
-            .max(frame.velocity().distance(motion.frames[index - 1].velocity()))
-            * frame.step_s
+        let change_from = |other: &DrawnFrame| frame.velocity().distance(other.velocity());
+        change_from(earlier).max(change_from(&motion.frames[index - 1])) * frame.step_s
     };
     let with_next = frames.start..motion.frames.len().min(frames.end + 1);
     let jerk_s = motion.in_seconds(with_next.map(jerk).fold(0.0, f64::max));
@@ -332,9 +295,8 @@ fn describe(motion: &Motion<'_>, glitch: &mut Glitch, longest_glide: Option<f64>
             steps.went_back_s.max(motion.in_seconds(against_the_path).min(frame.error_s));
         steps.off_path_s =
             steps.off_path_s.max(before.off_path_s.length()).max(frame.off_path_s.length());
-        steps.ran_on_s = steps
-            .ran_on_s
-            .max(before.starved_on.map_or(0.0, |sample| motion.past_sample_s(before, sample)));
+        let ran_on_s = before.starved_on.map_or(0.0, |sample| motion.past_sample_s(before, sample));
+        steps.ran_on_s = steps.ran_on_s.max(ran_on_s);
         steps.is_extrapolated |=
             [before, frame].iter().any(|drawn| motion.mode(drawn) == Some(Mode::Extrapolated));
         if !frame.stands() {
@@ -348,14 +310,10 @@ fn describe(motion: &Motion<'_>, glitch: &mut Glitch, longest_glide: Option<f64>
         }
         let landed_on =
             path.count_up_to(frame.clock.unwrap_or(frame.shown) - INSTANT_S).min(frame.newest);
-        if frame.error_s > 0.0
-            && !frame.stands()
-            && motion.is_on_sample(frame, landed_on)
-            && frame.starved_on.is_none()
-        {
-            steps.snapped = steps
-                .snapped
-                .or(path.segment(landed_on).map(|way| way.step().length()).zip(longest_glide));
+        let has_jumped = frame.error_s > 0.0 && !frame.stands() && frame.starved_on.is_none();
+        if has_jumped && steps.snapped.is_none() && motion.is_on_sample(frame, landed_on) {
+            let length = path.segment(landed_on).map(|segment| segment.step().length());
+            steps.snapped = length.zip(longest_glide);
         }
     }
 

@@ -221,14 +221,11 @@ impl Habits {
 
     fn add_bad_step(&mut self, motion: &Motion<'_>, before: &DrawnFrame, frame: &DrawnFrame) {
         let off_output_s = |drawn: &DrawnFrame| {
-            let by_clock = || {
-                Some(
-                    motion.place(motion.recorded_clock(drawn)?.min(motion.path.sent(drawn.newest))),
-                )
-            };
-            motion
-                .raw(drawn)
-                .or_else(by_clock)
+            let clock = motion.recorded_clock(drawn);
+            let by_clock =
+                clock.map(|clock| motion.place(clock.min(motion.path.sent(drawn.newest))));
+            let output = motion.raw(drawn).or(by_clock);
+            output
                 .map_or(drawn.off_path_s, |output| (drawn.pos - output) / motion.path.usual_speed())
         };
         let push_s = off_output_s(frame).distance(off_output_s(before));

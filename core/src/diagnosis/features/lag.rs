@@ -2,10 +2,7 @@
 
 use super::{Detail, Episode, Habits, wait};
 use crate::{
-    diagnosis::{
-        Symptom,
-        thresholds::{LAG_DAMAGE, STEP_DAMAGE},
-    },
+    diagnosis::thresholds::{LAG_DAMAGE, STEP_DAMAGE},
     observe::{Motion, OFF_PATH_S},
     stats::{median_of, quantiles_of, share},
 };
@@ -69,31 +66,19 @@ pub(super) fn needless(motion: &Motion<'_>, habits: &Habits) -> Option<Episode> 
     let size_s = spare_s.max(growth_s);
     let mean_s = spare_s.max(growth_s / 2.0);
     let detail = Detail::Lag(Lag { spare_s, steady_growth });
-    Episode::new(
-        motion,
-        0..motion.frames.len(),
-        Symptom::Lag,
-        size_s,
-        LAG_DAMAGE * mean_s * moving_s,
-        detail,
-    )
+    Episode::new(motion, 0..motion.frames.len(), size_s, LAG_DAMAGE * mean_s * moving_s, detail)
 }
 
 fn points(motion: &Motion<'_>) -> impl Iterator<Item = Point> {
-    motion
-        .frames
-        .iter()
-        .enumerate()
-        .filter_map(|(index, frame)| Some((index, motion.delay_s(frame)?)))
+    let frames = motion.frames.iter().enumerate();
+    frames.filter_map(|(index, frame)| Some((index, motion.delay_s(frame)?)))
 }
 
 fn steady_growth(motion: &Motion<'_>) -> Option<f64> {
     let points: Vec<_> = points(motion).collect();
     let middle = |part: &[Point]| {
-        Some((
-            motion.frames[part[part.len() / 2].0].at,
-            median_of(part.iter().map(|point| point.1))?,
-        ))
+        let (frame, _) = part[part.len() / 2];
+        Some((motion.frames[frame].at, median_of(part.iter().map(|&(_, lag_s)| lag_s))?))
     };
     let middles: Vec<_> =
         points.chunks(points.len().div_ceil(PARTS).max(1)).filter_map(middle).collect();
@@ -133,14 +118,7 @@ pub(super) fn swings(motion: &Motion<'_>) -> Vec<Episode> {
         let span_s = motion.frames[frames.end - 1].at - motion.frames[frames.start].at;
         let rate = legs.map(|leg| leg.rate).sum::<f64>() / count;
         let swing = Swing { size_s: swung_s / count, rate, period_s: 2.0 * span_s / count };
-        Episode::new(
-            motion,
-            frames,
-            Symptom::UnevenSpeed,
-            swing.size_s,
-            STEP_DAMAGE * swung_s,
-            Detail::Swing(swing),
-        )
+        Episode::new(motion, frames, swing.size_s, STEP_DAMAGE * swung_s, Detail::Swing(swing))
     };
     legs.split(Option::is_none).filter(|row| row.len() >= LEAST_LEGS).filter_map(episode).collect()
 }
@@ -190,10 +168,6 @@ fn leg(motion: &Motion<'_>, points: &[Point]) -> Option<Leg> {
             && waited_s > motion.path.interval_s() + motion.run.frame_s + size_s.abs() / 2.0
     };
     let is_calm = !(since..motion.frames[to].newest).any(is_disturbed);
-    (is_gradual && is_calm && rate > LEAST_SWING_RATE).then_some(Leg {
-        from,
-        to,
-        size_s: size_s.abs(),
-        rate,
-    })
+    let leg = Leg { from, to, size_s: size_s.abs(), rate };
+    (is_gradual && is_calm && rate > LEAST_SWING_RATE).then_some(leg)
 }

@@ -5,7 +5,7 @@ use glam::DVec3;
 
 use super::{Detail, Episode, Habits};
 use crate::{
-    diagnosis::{Symptom, thresholds::MISPLACED_DAMAGE},
+    diagnosis::thresholds::MISPLACED_DAMAGE,
     observe::{DrawnFrame, LONGEST_FLIGHT_S, Motion, OFF_PATH_S},
     stats::{Fit, median_of},
     timeline::Approach,
@@ -25,6 +25,22 @@ const LEAST_SLIDE_S: f64 = 0.006;
 const SLIDE_CORRELATION: f64 = 0.6;
 const LEAST_RIDING_FRAMES: usize = 20;
 
+/// A teleport that was drawn over several frames.
+#[derive(Debug)]
+pub(in crate::diagnosis) struct Flight {
+    pub distance: f64,
+    pub frames: usize,
+    pub is_taken_back: bool,
+    pub changes_parent: bool,
+}
+
+/// A rest at some distance from the last sample.
+#[derive(Debug)]
+pub(in crate::diagnosis) struct Rest {
+    pub distance: f64,
+    pub length_s: f64,
+}
+
 pub(super) fn all(motion: &Motion<'_>, habits: &Habits) -> Vec<Episode> {
     let path = &motion.path;
     let is_teleport =
@@ -34,24 +50,13 @@ pub(super) fn all(motion: &Motion<'_>, habits: &Habits) -> Vec<Episode> {
         path.rest_ends().iter().map(|end| end - 1).chain([path.sample_count() - 1]);
     let mut episodes: Vec<_> =
         flights.chain(last_before_rests.filter_map(|last| rest(motion, last))).collect();
-    let throughout = |symptom: Symptom, size_s: f64, detail: Detail| {
-        Episode::new(
-            motion,
-            0..motion.frames.len(),
-            symptom,
-            size_s,
-            MISPLACED_DAMAGE * size_s * motion.moving_s,
-            detail,
-        )
-    };
-    episodes.extend(
-        habits.smoothing_s.and_then(|lag_s| throughout(Symptom::Lag, lag_s, Detail::Trailing)),
-    );
-    episodes.extend(
-        habits
-            .ahead_of_parent_s
-            .and_then(|ahead_s| throughout(Symptom::OffPath, ahead_s.abs(), Detail::OffParent)),
-    );
+    let lasting =
+        [(habits.smoothing_s, Detail::Trailing), (habits.ahead_of_parent_s, Detail::OffParent)];
+    episodes.extend(lasting.into_iter().filter_map(|(off_s, detail)| {
+        let size_s = off_s?.abs();
+        let damage_s = MISPLACED_DAMAGE * size_s * motion.moving_s;
+        Episode::new(motion, 0..motion.frames.len(), size_s, damage_s, detail)
+    }));
     episodes
 }
 
@@ -72,15 +77,11 @@ fn flight(motion: &Motion<'_>, to: usize) -> Option<Episode> {
     let is_flying =
         |frame: &DrawnFrame| motion.in_seconds(frame.velocity().length()) > FLYING_TIMES_USUAL;
     let steps = motion.steps(frames.clone());
-    let sliding = steps
-        .clone()
-        .filter(|(_, frame)| {
-            is_off_path(frame.off_path_s) && is_on_the_way(frame.pos) && is_flying(frame)
-        })
-        .count();
-    let is_alone = !motion
-        .path
-        .teleports_in(teleport.to_sent..motion.path.sent(motion.frames[frames.end - 1].newest));
+    let flying = steps.clone().map(|(_, frame)| frame).filter(|frame| is_flying(frame));
+    let sliding =
+        flying.filter(|frame| is_off_path(frame.off_path_s) && is_on_the_way(frame.pos)).count();
+    let newest_sent = motion.path.sent(motion.frames[frames.end - 1].newest);
+    let is_alone = !motion.path.teleports_in(teleport.to_sent..newest_sent);
     let is_taken_back = is_alone
         && steps.clone().any(|(before, frame)| progress(frame.pos) < progress(before.pos) - 0.4);
     let size_s = motion.in_seconds(distance);
@@ -88,13 +89,9 @@ fn flight(motion: &Motion<'_>, to: usize) -> Option<Episode> {
         return None;
     }
     let parent = |sample: usize| motion.entity?.samples.parent(motion.path.row(sample));
-    let detail = Detail::Flight {
-        distance,
-        frames: sliding + 1,
-        is_taken_back,
-        changes_parent: parent(to) != parent(to - 1),
-    };
-    Episode::new(motion, frames, Symptom::OffPath, size_s, size_s.min(LONGEST_FLIGHT_S), detail)
+    let changes_parent = parent(to) != parent(to - 1);
+    let flight = Flight { distance, frames: sliding + 1, is_taken_back, changes_parent };
+    Episode::new(motion, frames, size_s, size_s.min(LONGEST_FLIGHT_S), Detail::Flight(flight))
 }
 
 /// The episode of the rest after a sample, if the entity stood somewhere else.
@@ -110,21 +107,11 @@ fn rest(motion: &Motion<'_>, last: usize) -> Option<Episode> {
         median_of(motion.some_frames().map(|frame| frame.off_path_s.length()))
             < Some(OFF_PATH_S.max(size_s / 2.0))
     };
-    if size_s < LEAST_SHORT_SHARE * motion.path.interval_s()
-        || rest_s < LEAST_REST_S
-        || !is_usually_on_path()
-    {
-        return None;
-    }
-    let detail = Detail::RestsAmiss { distance, rest_s };
-    Episode::new(
-        motion,
-        frames.end - standing.count()..frames.end,
-        Symptom::OffPath,
-        size_s,
-        size_s * rest_s.min(1.0),
-        detail,
-    )
+    let is_seen = size_s >= LEAST_SHORT_SHARE * motion.path.interval_s() && rest_s >= LEAST_REST_S;
+    (is_seen && is_usually_on_path()).then_some(())?;
+    let detail = Detail::RestsAmiss(Rest { distance, length_s: rest_s });
+    let frames = frames.end - standing.count()..frames.end;
+    Episode::new(motion, frames, size_s, size_s * rest_s.min(1.0), detail)
 }
 
 /// How far a rider is ahead of its place, in seconds of its parent's travel, if it is so throughout.
@@ -133,25 +120,18 @@ pub(super) fn ahead_of_parent_s(motion: &Motion<'_>) -> Option<f64> {
     let timeline = motion.run.timeline();
     let mut fit = Fit::default();
     let mut off_paths_s = Vec::new();
-    for frame in motion.some_frames().filter(|frame| frame.starved_on.is_none()) {
-        let Some(parent) = timeline.parent_in_row(entity, motion.path.row(frame.newest)) else {
-            continue;
-        };
-        let parent_shown =
-            motion.run.playback.moment(parent, frame.frame).and_then(|moment| moment.shown());
-        let Some(((path, shown), pos)) = timeline
-            .path(parent)
-            .zip(parent_shown)
-            .zip(motion.run.playback.pos(parent, frame.frame))
-        else {
-            continue;
-        };
+    let playback = motion.run.playback;
+    let velocity_and_offset = |frame: &DrawnFrame| {
+        let parent = timeline.parent_in_row(entity, motion.path.row(frame.newest))?;
+        let path = timeline.path(parent)?;
+        let shown = playback.moment(parent, frame.frame)?.shown()?;
         // Whatever moves the parent off its own path, such as smoothing, should move the rider too.
-        let off = frame.pos - motion.place(shown) - (pos - path.at(shown)?);
-        fit.add_vectors(
-            path.velocity_at(shown),
-            off.clamp_length_max(LONGEST_FLIGHT_S / 2.0 * path.velocity_at(shown).length()),
-        );
+        let parent_off = playback.pos(parent, frame.frame)? - path.at(shown)?;
+        Some((path.velocity_at(shown), frame.pos - motion.place(shown) - parent_off))
+    };
+    let fed = motion.some_frames().filter(|frame| frame.starved_on.is_none());
+    for (velocity, off) in fed.filter_map(velocity_and_offset) {
+        fit.add_vectors(velocity, off.clamp_length_max(LONGEST_FLIGHT_S / 2.0 * velocity.length()));
         off_paths_s.push(motion.in_seconds(off.length()));
     }
     let is_sliding =

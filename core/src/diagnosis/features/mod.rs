@@ -21,7 +21,8 @@ pub(super) use self::habits::Habits;
 use self::{
     glitches::BadSteps,
     lag::{Lag, Swing},
-    samples::RoughSamples,
+    misplaced::{Flight, Rest},
+    samples::{Dither, RoughSamples},
     wait::Wait,
 };
 use super::Symptom;
@@ -38,7 +39,6 @@ const SLIDE_SHOW_S: f64 = 0.2;
 pub(super) struct Episode {
     /// On the receiver's clock.
     pub ats: Range<f64>,
-    pub symptom: Symptom,
     /// How long it froze, or how far it was off in seconds of movement.
     pub size_s: f64,
     /// The movement that was frozen, skipped or misplaced, weighed by how much a player would notice.
@@ -53,42 +53,29 @@ pub(super) enum Detail {
     /// Every frame takes so long that the picture is a slide show.
     SlowFrames,
     /// Drawn steps that do not match the path.
-    BadSteps(Box<BadSteps>),
+    BadSteps(Box<BadSteps>, Symptom),
     /// Steps that are each too little off to count, but are so all the time.
     Tremor,
     /// The path itself is uneven.
     RoughSamples(Box<RoughSamples>),
-    /// At rest, the position flips between two values this far apart.
-    Dither {
-        flips: usize,
-        distance: f64,
-    },
+    /// At rest, the position flips between two values.
+    Dither(Dither),
     Lag(Lag),
     Swing(Swing),
     /// The pose trails the interpolator's output.
     Trailing,
     /// A teleport is drawn on its way, or more than once.
-    Flight {
-        distance: f64,
-        frames: usize,
-        is_taken_back: bool,
-        changes_parent: bool,
-    },
-    /// It rests this far from its last sample, while it is not sent.
-    RestsAmiss {
-        distance: f64,
-        rest_s: f64,
-    },
+    Flight(Flight),
+    /// It rests away from its last sample, while it is not sent.
+    RestsAmiss(Rest),
     /// A rider is off its place on its parent.
     OffParent,
     /// It is smooth in the world, and jerks on screen in this share of frames.
-    Judder {
-        share: f64,
-    },
-    /// It turns this much more than its samples do, or else too little for its recorded spin.
-    WrongTurn {
-        excess_radians: Option<f64>,
-    },
+    Judder(f64),
+    /// It turns this many radians more than its samples do.
+    ExcessTurn(f64),
+    /// It turns too little for its recorded spin.
+    LostSpin,
 }
 
 impl Episode {
@@ -96,7 +83,6 @@ impl Episode {
     fn new(
         motion: &Motion<'_>,
         frames: Range<usize>,
-        symptom: Symptom,
         size_s: f64,
         damage_s: f64,
         detail: Detail,
@@ -104,13 +90,27 @@ impl Episode {
         let mut judged = motion.frames[frames].iter().filter(|frame| frame.is_judged);
         let first = judged.next()?;
         let ats = first.at - first.step_s..judged.next_back().unwrap_or(first).at;
-        Some(Self { ats, symptom, size_s, damage_s: damage_s * motion.prominence(first), detail })
+        Some(Self { ats, size_s, damage_s: damage_s * motion.prominence(first), detail })
+    }
+
+    /// What it looks like to a player.
+    pub fn symptom(&self) -> Symptom {
+        match self.detail {
+            Detail::LongFrame(long) if !long.is_in_background => Symptom::LongFrame,
+            Detail::LongFrame(_) | Detail::SlowFrames => Symptom::Pause,
+            Detail::BadSteps(_, symptom) => symptom,
+            Detail::Tremor | Detail::RoughSamples(_) | Detail::Swing(_) => Symptom::UnevenSpeed,
+            Detail::Dither(_) | Detail::Judder(_) => Symptom::Judder,
+            Detail::Lag(_) | Detail::Trailing => Symptom::Lag,
+            Detail::Flight(_) | Detail::RestsAmiss(_) | Detail::OffParent => Symptom::OffPath,
+            Detail::ExcessTurn(_) | Detail::LostSpin => Symptom::WrongRotation,
+        }
     }
 
     /// Whether it is worth reporting only if some cause explains it. These kinds are found by
     /// statistics that honest movement can also meet.
     pub fn needs_a_cause(&self) -> bool {
-        !matches!(self.detail, Detail::BadSteps(_) | Detail::LongFrame(_))
+        !matches!(self.detail, Detail::BadSteps(..) | Detail::LongFrame(_))
     }
 }
 
@@ -129,7 +129,7 @@ impl Features<'_> {
     }
 
     pub fn steps(&self) -> Option<&BadSteps> {
-        let Detail::BadSteps(steps) = &self.episode.detail else { return None };
+        let Detail::BadSteps(steps, _) = &self.episode.detail else { return None };
         Some(steps)
     }
 
@@ -141,7 +141,7 @@ impl Features<'_> {
     /// Whether the speed was uneven while frames and packets came as they usually do.
     pub fn is_uneven_on_a_usual_link(&self) -> bool {
         match &self.episode.detail {
-            Detail::BadSteps(steps) => !steps.is_disturbed() && !steps.is_stuck(),
+            Detail::BadSteps(steps, _) => !steps.is_disturbed() && !steps.is_stuck(),
             detail => matches!(detail, Detail::Swing(_)),
         }
     }
@@ -178,22 +178,15 @@ impl Features<'_> {
 /// The episodes of the whole picture.
 pub(super) fn of_picture(run: &RunContext<'_>) -> Vec<Episode> {
     let frames = &run.timeline().frames()[..run.run.frames.end];
-    if let Some(last) = frames.last().filter(|last| {
-        last.at > run.run.scored_from_at && run.run.usual_frame_s > Some(SLIDE_SHOW_S)
-    }) {
-        let ats = run.run.scored_from_at..last.at;
-        let damage_s = ats.end - ats.start;
-        return vec![Episode {
-            ats,
-            symptom: Symptom::Pause,
-            size_s: run.frame_s,
-            damage_s,
-            detail: Detail::SlowFrames,
-        }];
+    let judged_ats = run.run.scored_from_at..frames.last().map_or(f64::MIN, |last| last.at);
+    if run.run.usual_frame_s > Some(SLIDE_SHOW_S) && !judged_ats.is_empty() {
+        let damage_s = judged_ats.end - judged_ats.start;
+        let detail = Detail::SlowFrames;
+        return vec![Episode { ats: judged_ats, size_s: run.frame_s, damage_s, detail }];
     }
     Vec::from_iter(run.long_frames().iter().filter(|long| long.is_judged).map(|&long| Episode {
         ats: frames[long.frame - 1].at..frames[long.frame].at,
-        symptom: if long.is_in_background { Symptom::Pause } else { Symptom::LongFrame },
+
         size_s: long.length_s,
         damage_s: (long.length_s - run.frame_s - LONG_FRAME_EXTRA_S).max(0.0),
         detail: Detail::LongFrame(long),

@@ -8,10 +8,7 @@ use std::{
 use glam::DQuat;
 
 use super::{Detail, Episode};
-use crate::{
-    diagnosis::Symptom,
-    observe::{DrawnFrame, Motion},
-};
+use crate::observe::{DrawnFrame, Motion};
 
 /// Turning this much more than the samples allow is seen.
 const LEAST_EXCESS_RADIANS: f64 = FRAC_PI_4;
@@ -54,10 +51,8 @@ pub(super) fn wrong_turns(motion: &Motion<'_>) -> Vec<Episode> {
         if let Some(spin) =
             sent(frame.newest).spin.filter(|spin| spin.length() * path.interval_s() > PI)
         {
-            let off = angle(
-                (to * from.inverse()).normalize(),
-                DQuat::from_scaled_axis(spin * frame.step_s),
-            );
+            let turn = (to * from.inverse()).normalize();
+            let off = angle(turn, DQuat::from_scaled_axis(spin * frame.step_s));
             if off > spin.length() * frame.step_s / 2.0 {
                 wrong_spin_s += frame.step_s;
                 wrong_spin_radians += off;
@@ -85,10 +80,9 @@ pub(super) fn wrong_turns(motion: &Motion<'_>) -> Vec<Episode> {
             continue;
         }
         let reach_s = path.interval_s().max(2.0 * frame.step_s);
-        match turns
-            .last_mut()
-            .filter(|(frames, _)| frame.at - motion.frames[frames.end - 1].at <= reach_s)
-        {
+        let is_near =
+            |frames: &Range<usize>| frame.at - motion.frames[frames.end - 1].at <= reach_s;
+        match turns.last_mut().filter(|(frames, _)| is_near(frames)) {
             Some((frames, total)) => {
                 frames.end = index + 1;
                 *total += excess;
@@ -98,23 +92,13 @@ pub(super) fn wrong_turns(motion: &Motion<'_>) -> Vec<Episode> {
         }
     }
     turns.retain(|&(_, excess)| excess > LEAST_EXCESS_RADIANS);
-    let episode = |frames: Range<usize>, radians: f64, excess_radians: Option<f64>| {
-        Episode::new(
-            motion,
-            frames,
-            Symptom::WrongRotation,
-            0.0,
-            RADIAN_S * radians,
-            Detail::WrongTurn { excess_radians },
-        )
+    let episode = |frames: Range<usize>, radians: f64, detail: Detail| {
+        Episode::new(motion, frames, 0.0, RADIAN_S * radians, detail)
     };
-    let wrong_spin = episode(0..motion.frames.len(), wrong_spin_radians, None)
-        .filter(|_| wrong_spin_s > LEAST_WRONG_SPIN_S);
-    turns
-        .into_iter()
-        .filter_map(|(frames, excess)| episode(frames, excess, Some(excess)))
-        .chain(wrong_spin)
-        .collect()
+    let lost_spin = episode(0..motion.frames.len(), wrong_spin_radians, Detail::LostSpin);
+    let excess_turn = |(frames, radians)| episode(frames, radians, Detail::ExcessTurn(radians));
+    let excess_turns = turns.into_iter().filter_map(excess_turn);
+    excess_turns.chain(lost_spin.filter(|_| wrong_spin_s > LEAST_WRONG_SPIN_S)).collect()
 }
 
 fn angle(from: DQuat, to: DQuat) -> f64 {

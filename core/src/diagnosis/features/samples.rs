@@ -9,7 +9,7 @@ use glam::DVec3;
 
 use super::{Detail, Episode};
 use crate::{
-    diagnosis::{Symptom, thresholds::STEP_DAMAGE},
+    diagnosis::thresholds::STEP_DAMAGE,
     event::Mode,
     observe::Motion,
     stats::{Fit, median, median_of, quantiles_of, share},
@@ -66,6 +66,13 @@ pub(in crate::diagnosis) struct Grid {
     pub or_tick_s: Option<f64>,
 }
 
+/// A position that flips between two values this far apart.
+#[derive(Debug)]
+pub(in crate::diagnosis) struct Dither {
+    pub flips: usize,
+    pub distance: f64,
+}
+
 /// How far one sample is from where its neighbours put it.
 #[derive(Clone, Copy)]
 struct Wobble {
@@ -73,6 +80,12 @@ struct Wobble {
     along_s: f64,
     across_s: f64,
     velocity: DVec3,
+}
+
+impl Wobble {
+    fn off_s(&self) -> f64 {
+        self.along_s.hypot(self.across_s)
+    }
 }
 
 pub(super) fn rough(motion: &Motion<'_>) -> Vec<Episode> {
@@ -91,10 +104,8 @@ pub(super) fn rough(motion: &Motion<'_>) -> Vec<Episode> {
         ((count as f64 * motion.path.interval_s() / STRETCH_S) as usize).clamp(1, count);
     let stretch =
         |index: usize| rough_in(motion, count * index / stretches..count * (index + 1) / stretches);
-    (0..stretches)
-        .filter_map(stretch)
-        .chain((0..3).flat_map(|axis| dithers(motion, axis)))
-        .collect()
+    let dithering = (0..3).flat_map(|axis| dithers(motion, axis));
+    (0..stretches).filter_map(stretch).chain(dithering).collect()
 }
 
 fn rough_in(motion: &Motion<'_>, samples: Range<usize>) -> Option<Episode> {
@@ -159,23 +170,10 @@ fn rough_in(motion: &Motion<'_>, samples: Range<usize>) -> Option<Episode> {
     })) > 0.5;
     rough.two_lengths = two_lengths(motion, &telling);
     rough.periodicity = periodicity(&samples, &telling);
-    let off_s: f64 = wobbles
-        .iter()
-        .map(|wobble| wobble.along_s.hypot(wobble.across_s).min(path.interval_s()))
-        .sum();
-    let damage_s = if rough.is_mistimed || rough.grid.is_some() {
-        (STEP_DAMAGE * off_s).max(repeated_s)
-    } else {
-        repeated_s
-    };
-    Episode::new(
-        motion,
-        frames,
-        Symptom::UnevenSpeed,
-        error_s,
-        damage_s,
-        Detail::RoughSamples(Box::new(rough)),
-    )
+    let off_s: f64 = wobbles.iter().map(|wobble| wobble.off_s().min(path.interval_s())).sum();
+    let is_wobbling = rough.is_mistimed || rough.grid.is_some();
+    let damage_s = repeated_s.max(if is_wobbling { STEP_DAMAGE * off_s } else { 0.0 });
+    Episode::new(motion, frames, error_s, damage_s, Detail::RoughSamples(Box::new(rough)))
 }
 
 fn high(values: impl Iterator<Item = f64>) -> f64 {
@@ -224,10 +222,8 @@ fn wobble(
     // Lagrange's weights, at the sample's own time.
     let mut off = DVec3::ZERO;
     for (index, other) in beside.into_iter().enumerate() {
-        let weight: f64 = (0..4)
-            .filter(|&rest| rest != index)
-            .map(|rest| times[rest] / (times[rest] - times[index]))
-            .product();
+        let others = (0..4).filter(|&rest| rest != index).map(|rest| times[rest]);
+        let weight: f64 = others.map(|time| time / (time - times[index])).product();
         off += (point(sample)? - point(other)?) * weight;
     }
     let velocity = (point(sample + 2)? - point(sample - 2)?) / (times[3] - times[0]);
@@ -303,11 +299,8 @@ fn grid(
         |&to: &usize| to > 0 && path.sent(to) - path.sent(to - 1) < 1.3 * path.interval_s();
     let steps: Vec<_> =
         samples.clone().filter(is_single).map(|to| motion.step_into(to)[axis]).collect();
-    let changes: Vec<_> = steps
-        .windows(2)
-        .map(|pair| (pair[1] - pair[0]).abs())
-        .filter(|&change| change > usual_step / 1000.0)
-        .collect();
+    let changes = steps.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+    let changes: Vec<_> = changes.filter(|&change| change > usual_step / 1000.0).collect();
     if changes.len() < LEAST_SAMPLES.max(wobbles.len() / 10) || wobbles.len() < LEAST_SAMPLES {
         return None;
     }
@@ -317,11 +310,7 @@ fn grid(
             && share(lines.map(|lines| lines > 0.9 && (lines - lines.round()).abs() < 0.02)) > 0.9
     };
     let size = quantiles_of(changes, [0.5, 0.1])?.into_iter().find(is_grid)?;
-    let off = high(
-        wobbles
-            .iter()
-            .map(|wobble| wobble.along_s.hypot(wobble.across_s) * wobble.velocity.length()),
-    );
+    let off = high(wobbles.iter().map(|wobble| wobble.off_s() * wobble.velocity.length()));
     (size / 5.0..2.0 * size).contains(&off).then_some(())?;
 
     // Rounding moves samples off the path, and holds at any speed. Ticks do neither.
@@ -351,15 +340,12 @@ fn two_lengths(motion: &Motion<'_>, wobbles: &[Wobble]) -> Option<f64> {
 fn periodicity(samples: &Range<usize>, wobbles: &[Wobble]) -> f64 {
     const LONGEST_PERIOD: usize = 32;
     let mut errors_s = vec![None; samples.len()];
-    wobbles
-        .iter()
-        .for_each(|wobble| errors_s[wobble.sample - samples.start] = Some(wobble.along_s));
+    for wobble in wobbles {
+        errors_s[wobble.sample - samples.start] = Some(wobble.along_s);
+    }
     let fit_at = |period: usize| {
-        errors_s
-            .iter()
-            .zip(errors_s.iter().skip(period))
-            .filter_map(|(one, other)| one.zip(*other))
-            .collect::<Fit>()
+        let pairs = errors_s.iter().zip(errors_s.iter().skip(period));
+        pairs.filter_map(|(one, other)| one.zip(*other)).collect::<Fit>()
     };
     let fits = (2..LONGEST_PERIOD).map(fit_at).filter(|fit| fit.count >= LEAST_SAMPLES);
     fits.map(|fit| fit.correlation()).fold(0.0, f64::max)
@@ -381,16 +367,10 @@ fn dithers(motion: &Motion<'_>, axis: usize) -> Vec<Episode> {
         } else {
             if flips >= LEAST_FLIPS {
                 let size_s = motion.in_seconds(last.abs());
-                let detail = Detail::Dither { flips, distance: last.abs() };
+                let detail = Detail::Dither(Dither { flips, distance: last.abs() });
                 let damage_s = STEP_DAMAGE * flips as f64 * size_s;
-                episodes.extend(Episode::new(
-                    motion,
-                    motion.frames_of(start..to),
-                    Symptom::Judder,
-                    size_s,
-                    damage_s,
-                    detail,
-                ));
+                let frames = motion.frames_of(start..to);
+                episodes.extend(Episode::new(motion, frames, size_s, damage_s, detail));
             }
             start = to - 1;
             flips = 0;

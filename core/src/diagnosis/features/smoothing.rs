@@ -4,6 +4,8 @@
 //! delay trails too, but only a filter cuts corners. So where the input was not recorded, a filter
 //! shows as a lag for which those inputs follow the path far better than the drawn positions do.
 
+use glam::{DMat2, DVec2, DVec3};
+
 use crate::{
     diagnosis::thresholds::MOST,
     observe::{DrawnFrame, Motion},
@@ -46,19 +48,13 @@ pub(super) fn lag_s(motion: &Motion<'_>) -> Option<f64> {
     lag_s.filter(|&lag_s| lag_s > LEAST_LAG_S)
 }
 
-fn trailing_s(
-    motion: &Motion<'_>,
-    input: impl Fn(&DrawnFrame) -> Option<glam::DVec3>,
-) -> Option<f64> {
+fn trailing_s(motion: &Motion<'_>, input: impl Fn(&DrawnFrame) -> Option<DVec3>) -> Option<f64> {
     let mut fit = Fit::default();
     for frame in motion.some_frames().filter(|frame| !frame.stands()) {
         let trailing = input(frame)? - frame.pos;
         // Scaled alike, so that no teleport outweighs the rest.
-        let scale = frame
-            .velocity()
-            .length()
-            .max(trailing.length() / LONGEST_LAG_S)
-            .max(motion.path.usual_speed());
+        let speed = frame.velocity().length().max(motion.path.usual_speed());
+        let scale = speed.max(trailing.length() / LONGEST_LAG_S);
         fit.add_vectors(frame.velocity() / scale, trailing / scale);
     }
     (fit.correlation() > RAW_CORRELATION).then(|| fit.slope())
@@ -122,26 +118,23 @@ fn misfit_s(motion: &Motion<'_>, block: &[DrawnFrame], lag_s: f64) -> f64 {
     let mut squares = 0.0;
     // Gauss-Newton: each round fits a line in time to how far along the path the inputs are off.
     for _ in 0..ROUNDS {
-        let [mut weights, mut by_time, mut by_time_squared, mut along, mut along_by_time] =
-            [0.0; 5];
+        let mut normal = DMat2::ZERO;
+        let mut along = DVec2::ZERO;
         squares = 0.0;
         for frame in frames.clone() {
             let since_s = frame.at - middle_at;
             let sent = middle_sent + rate * since_s;
             let off_s = (input(frame) - motion.place(sent)) / speed;
             let pace = motion.path.velocity_at(sent) / speed;
-            weights += pace.length_squared();
-            by_time += pace.length_squared() * since_s;
-            by_time_squared += pace.length_squared() * since_s * since_s;
-            along += off_s.dot(pace);
-            along_by_time += off_s.dot(pace) * since_s;
+            let line = DVec2::new(1.0, since_s);
+            normal += DMat2::from_cols(line, line * since_s) * pace.length_squared();
+            along += line * off_s.dot(pace);
             squares += off_s.length_squared();
         }
-        let determinant = weights * by_time_squared - by_time * by_time;
-        if determinant > 1e-9 {
-            middle_sent += (along * by_time_squared - along_by_time * by_time) / determinant;
-            rate = (rate + (along_by_time * weights - along * by_time) / determinant)
-                .clamp(1.0 - MOST_DRIFT, 1.0 + MOST_DRIFT);
+        if normal.determinant() > 1e-9 {
+            let correction = normal.inverse() * along;
+            middle_sent += correction.x;
+            rate = (rate + correction.y).clamp(1.0 - MOST_DRIFT, 1.0 + MOST_DRIFT);
         }
     }
     (squares / frames.count() as f64).sqrt()

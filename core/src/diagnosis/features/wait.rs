@@ -121,10 +121,8 @@ impl Wait {
         let run = motion.run;
         let held = motion.packet(sample);
         let onset_at = motion.frames[onset].at;
-        let earlier = motion.frames[..=onset]
-            .iter()
-            .rev()
-            .take_while(|frame| frame.at > onset_at - LAG_MEMORY_S);
+        let earlier = motion.frames[..=onset].iter().rev();
+        let earlier = earlier.take_while(|frame| frame.at > onset_at - LAG_MEMORY_S);
         let delays_s = earlier.filter_map(|frame| motion.delay_s(frame));
         let delay_s = delays_s.clone().take(2).reduce(f64::min);
         let earliest_s = delays_s.reduce(f64::max);
@@ -160,11 +158,8 @@ impl Wait {
         wait.is_on_beat = stream.is_on_beat(held, next, stream.gap_slack_s(run));
         wait.lost =
             stream.stats.is_numbered.then(|| next.lost_before.saturating_sub(held.lost_before));
-        wait.passed_over = if is_sent_alone {
-            0
-        } else {
-            next.stamps_before.saturating_sub(held.stamps_before + 1)
-        };
+        let stamps_between = next.stamps_before.saturating_sub(held.stamps_before + 1);
+        wait.passed_over = if is_sent_alone { 0 } else { stamps_between };
         wait.ticks = next.tick.zip(held.tick).map(|(after, before)| after.saturating_sub(before));
         wait.interval_s = interval_s;
         let [step_before, step_across] = [sample, sample + 1]
@@ -255,10 +250,8 @@ impl Wait {
         let Some(period_s) = median_of(spacings_s.iter().copied()) else { return };
         let tolerance_s = (EVEN_SPACING_SHARE * period_s)
             .max(EVEN_SPACING_SHARE / 3.0 * period_s + stream.stats.interval_s);
-        let even = spacings_s
-            .iter()
-            .filter(|&spacing_s| (spacing_s - period_s).abs() < tolerance_s)
-            .count();
+        let is_even = |spacing_s: &&f64| (*spacing_s - period_s).abs() < tolerance_s;
+        let even = spacings_s.iter().filter(is_even).count();
         self.even_stalls = even + 1;
         self.even_stall_share = even as f64 / spacings_s.len() as f64;
         self.stall_period_s = period_s;
@@ -267,13 +260,8 @@ impl Wait {
 
 /// Whether the wait after a sample stands out, whatever the lag.
 pub(super) fn stands_out(motion: &Motion<'_>, sample: usize) -> bool {
-    if motion.is_last(sample) {
-        return true;
-    }
-    let is_late = motion
-        .stream
-        .is_late(motion.packet(sample + 1).transit_s - motion.packet(sample).recent_fastest_s);
-    is_late || is_gap(motion, sample)
+    let late_s = || motion.packet(sample + 1).transit_s - motion.packet(sample).recent_fastest_s;
+    motion.is_last(sample) || motion.stream.is_late(late_s()) || is_gap(motion, sample)
 }
 
 /// Whether samples are missing after this one, although the entity did not rest.
