@@ -42,7 +42,11 @@ pub fn share(finding: &Finding) -> String {
 /// What else a cause could be.
 pub fn doubt(doubt: &Doubt) -> String {
     let names = Vec::from_iter(doubt.candidates.iter().map(|cause| cause.name)).join(" or ");
-    format!("It could also be {names}; record `{}` to decide.", doubt.deciding_field)
+    let field = doubt.deciding_field;
+    if names.is_empty() {
+        return format!("Record `{field}` to learn more.");
+    }
+    format!("It could also be {names}; record `{field}` to decide.")
 }
 
 /// The sentence on what was not judged, for a place that does not show the verdict.

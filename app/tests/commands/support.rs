@@ -110,7 +110,7 @@ fn text_of_page(html: &str) -> String {
     let mut text = String::new();
     for (tag, words) in body.split('<').filter_map(|piece| piece.split_once('>')) {
         match tag {
-            "/h1" | "/h2" | "/h3" | "/p" | "/div" | "/tr" => text += "\n",
+            "/h1" | "/h2" | "/h3" | "/p" | "/div" | "/tr" | "/article" => text += "\n",
             "/td" | "/th" | "/b" => text += "  ",
             _ => {}
         }

@@ -41,6 +41,8 @@ pub(super) const A_FEW: Limit = Limit(0.015, 0.04);
 pub(super) const DECISIVE: Limit = Limit(0.5, 1.0);
 /// The share of an entity's missing samples at which the network lost them, and the sender did not leave them out.
 pub(super) const LOST_SHARE: Limit = Limit(0.3, 0.6);
+/// No game's tick is this long, so a clock that leaps by more was set.
+pub(super) const LONGER_THAN_A_TICK_S: Limit = Limit(0.035, 0.045);
 /// Clocks that are merely inexact run closer together than this share.
 pub(super) const INEXACT_SHARE: Limit = Limit(0.015, 0.02);
 

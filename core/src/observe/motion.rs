@@ -190,6 +190,11 @@ impl<'a> Motion<'a> {
         distance / self.path.usual_speed()
     }
 
+    /// Whether a frame took no more than twice the usual time, so that it may count towards a habit.
+    pub fn is_usual_length(&self, frame: &DrawnFrame) -> bool {
+        frame.step_s <= 2.0 * self.run.frame_s
+    }
+
     pub fn is_on_sample(&self, frame: &DrawnFrame, sample: usize) -> bool {
         self.in_seconds(frame.pos.distance(self.point(sample))) < INSTANT_S
     }
@@ -205,6 +210,15 @@ impl<'a> Motion<'a> {
     pub fn packet(&self, sample: usize) -> &'a Packet {
         let (stream, place) = self.run.place_of(self.path.snapshot(sample));
         &stream.packets[place]
+    }
+
+    /// The last packet to say where it was before the sample after this one. In a rest, any packet does.
+    pub fn last_heard(&self, sample: usize) -> &'a Packet {
+        if self.is_last(sample) || !self.path.rests_after(self.path.sent(sample)) {
+            return self.packet(sample);
+        }
+        let (stream, next) = self.run.place_of(self.path.snapshot(sample + 1));
+        &stream.packets[next.saturating_sub(1)]
     }
 
     /// The share of its stream's stamps that it has a sample for, from its first to its last.

@@ -9,6 +9,7 @@ use super::RunContext;
 use crate::{
     link::Order,
     stats::{median_of, quantiles_of, share},
+    timeline::ARRIVALS_AVERAGED,
 };
 
 /// A packet's jitter is counted from the fastest transit in this much of the past.
@@ -20,9 +21,7 @@ const OUTLIER_EXTRA_S: f64 = 0.006;
 const ALWAYS_LATE_S: f64 = 0.1;
 /// A gap is on the beat if it is within this share of an interval of a whole number of them.
 const BEAT_SHARE: f64 = 0.12;
-/// Without stamps, the interval is taken over this many arrivals, which evens bunches out.
-const ARRIVALS_AVERAGED: usize = 8;
-/// It is then shortened by this share, so that an error in it cannot pile up as lateness.
+/// An interval that is inferred from arrivals is shortened by this share, so that an error in it cannot pile up as lateness.
 const INTERVAL_SLACK: f64 = 0.02;
 /// A stall loses or holds up at least this many intervals, and stalls this close are parts of one.
 const STALL_INTERVALS: f64 = 1.2;
@@ -220,7 +219,11 @@ impl Stream {
         let jitters_s = self.packets.iter().map(Packet::jitter_s);
         let [lower_s, usual_s, upper_s, high_s] =
             quantiles_of(jitters_s, [0.25, 0.5, 0.75, 0.95]).unwrap_or_default();
-        self.stats.outlier_s = upper_s + OUTLIER_RANGES * (upper_s - lower_s) + OUTLIER_EXTRA_S;
+        // A packet that just misses a poll waits for a whole frame.
+
+        self.stats.outlier_s = (upper_s + OUTLIER_RANGES * (upper_s - lower_s))
+            .max(run.poll_wait_s())
+            + OUTLIER_EXTRA_S;
         let usual_fastest_s =
             median_of(self.packets.iter().map(|packet| packet.recent_fastest_s)).unwrap_or(0.0);
         let first = self.packets.iter().min_by(|a, b| a.at.total_cmp(&b.at));

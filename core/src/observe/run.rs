@@ -131,6 +131,11 @@ impl<'a> RunContext<'a> {
         self.timeline().capture().header()
     }
 
+    /// The most that reading packets once a frame adds to their transit.
+    pub fn poll_wait_s(&self) -> f64 {
+        if self.is_polled { self.frame_s } else { 0.0 }
+    }
+
     pub fn is_replayed(&self) -> bool {
         self.playback.basis() == Basis::Replayed
     }

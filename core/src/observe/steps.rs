@@ -165,9 +165,12 @@ fn starved_on(motion: &Motion<'_>, before: &DrawnFrame, frame: &DrawnFrame) -> O
         && !motion.is_on_sample(frame, frame.newest);
     let waiting = if has_not_read { before } else { frame };
     let newest_sent = motion.path.sent(frame.newest);
+    // Some libraries give no pose once they run out, which leaves it short of the newest sample.
+    let stops_short =
+        frame.stands() && (wanted > newest_sent || before.starved_on == Some(frame.newest));
     let has_run_out = match frame.clock {
         Some(clock) => clock.max(frame.shown) >= newest_sent - INSTANT_S / 100.0,
-        None => frame.shown >= newest_sent - INSTANT_S,
+        None => frame.shown >= newest_sent - INSTANT_S || stops_short,
     };
     ((has_not_read || has_run_out) && !motion.expects_no_sample(waiting)).then_some(waiting.newest)
 }

@@ -169,10 +169,9 @@ impl<'a> Reader<'a> {
             let step_s = clock - before.clock;
             let due = path.at(claimed)?;
             let missed = due.distance(path.at(shown_before)?).min(due.distance(self.output(row)?));
-            Some(
-                missed > STUCK_SPEED_SHARE * path.usual_speed() * step_s
-                    && self.stands_for_long(row),
-            )
+            // Some libraries give no pose once they run out, and so stop short of the newest sample.
+            let is_held = || clock > newest_sent || self.stands_for_long(row);
+            Some(missed > STUCK_SPEED_SHARE * path.usual_speed() * step_s && is_held())
         };
         let has_met_cap = || {
             path.is_brisk(path.velocity_at(newest_sent - PAST_NEWEST_S))

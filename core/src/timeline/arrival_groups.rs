@@ -70,7 +70,15 @@ impl ArrivalGroup {
             };
             let mut path_samples: Vec<_> = snapshots.into_iter().zip(0..).map(sample).collect();
             path_samples.sort_by(|a, b| a.sent.total_cmp(&b.sent));
-            path_samples.dedup_by_key(|sample| sample.sent);
+            path_samples.dedup_by(|later, kept| {
+                let is_same_time = later.sent == kept.sent;
+                // Without stamps it is no repeat, but a newer state that was read in the same frame.
+                let snapshot = &capture.snapshots()[later.snapshot as usize];
+                if is_same_time && capture.stamp_of(snapshot).is_none() {
+                    *kept = *later;
+                }
+                is_same_time
+            });
             path_samples
         })
     }

@@ -20,6 +20,9 @@ const BRISK_SHARE: f64 = 0.3;
 /// The usual speed is taken from about this many steps, so that it costs no more for a long capture.
 const USUAL_SPEED_STEPS: usize = 2048;
 
+/// Without stamps, the interval is taken over this many arrivals, which evens bunches out.
+pub(crate) const ARRIVALS_AVERAGED: usize = 8;
+
 /// A sample's place on the path.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct PathSample {
@@ -294,9 +297,13 @@ impl<'a> Path<'a> {
         speed(to) > TELEPORT_TIMES_NEIGHBOURS * beside
     }
 
-    pub(super) fn measure_interval_s(&self) -> f64 {
-        let gaps_s = self.some_samples().map(|to| self.sent(to) - self.sent(to - 1));
-        median_of(gaps_s).unwrap_or(0.0)
+    pub(super) fn measure_interval_s(&self, has_stamps: bool) -> f64 {
+        let gaps = if has_stamps { 1 } else { ARRIVALS_AVERAGED };
+        let mean_gap_s = |to: usize| {
+            let from = to.saturating_sub(gaps);
+            (self.sent(to) - self.sent(from)) / (to - from) as f64
+        };
+        median_of(self.some_samples().map(mean_gap_s)).unwrap_or(0.0)
     }
 
     /// The median by distance and not by time, since physics keeps a resting body creeping for long.

@@ -39,6 +39,8 @@ struct SampleGap {
     velocity_after: DVec3,
     /// Other snapshots came meanwhile, without the entity.
     is_passed_over: bool,
+    /// By how much more than an interval the last of them came before the end. It may have set off then.
+    unheard_s: f64,
 }
 
 /// The samples that end a rest in which the entity was not sent.
@@ -53,7 +55,9 @@ pub(super) fn unsent(timeline: &Timeline, entity: &Entity, path: &Path<'_>) -> V
     let usual_step = path.usual_speed() * interval_s;
     let is_unseen = |gap: &SampleGap| gap.step.length() <= UNSEEN_STEP_SHARE * usual_step;
     let is_one_step = |gap: &SampleGap| {
-        gap.step.length() < UNCHANGED_STEPS * gap.pace() * interval_s || is_unseen(gap)
+        gap.step.length()
+            < UNCHANGED_STEPS * gap.pace() * interval_s + path.usual_speed() * gap.unheard_s
+            || is_unseen(gap)
     };
     let passed_over = gaps.iter().filter(|gap| gap.is_passed_over);
     let sends_changes_only = share(passed_over.map(is_one_step)) >= UNCHANGED_SHARE;
@@ -83,14 +87,19 @@ pub(super) fn unsent(timeline: &Timeline, entity: &Entity, path: &Path<'_>) -> V
 impl SampleGap {
     fn new(timeline: &Timeline, path: &Path<'_>, end: usize) -> Option<Self> {
         let velocity = |to: usize| path.segment(to).map_or(DVec3::ZERO, |way| way.velocity());
+        let capture = timeline.capture();
+        let last_heard = &capture.snapshots()[path.snapshot(end).saturating_sub(1)];
+        let silence_s = path.sent(end) - capture.stamp_or_arrival(last_heard);
+        let is_passed_over =
+            timeline.has_snapshots_between(path.snapshot(end - 1), path.snapshot(end));
         Some(Self {
             end,
             length_s: path.sent(end) - path.sent(end - 1),
             step: path.segment(end)?.step(),
             velocity_before: velocity(end - 1),
             velocity_after: velocity(end + 1),
-            is_passed_over: timeline
-                .has_snapshots_between(path.snapshot(end - 1), path.snapshot(end)),
+            is_passed_over,
+            unheard_s: if is_passed_over { (silence_s - path.interval_s()).max(0.0) } else { 0.0 },
         })
     }
 
@@ -101,7 +110,7 @@ impl SampleGap {
     fn is_clearly_a_rest(&self, path: &Path<'_>) -> bool {
         let may_be_a_turn = self.length_s < LONGEST_TURN_S;
         let pace = if may_be_a_turn { self.pace() } else { self.pace().max(path.usual_speed()) };
-        let moved_s = self.step.length() / pace;
+        let moved_s = self.step.length() / pace - self.unheard_s;
         let turns_back = self.velocity_before.dot(self.velocity_after) < 0.0;
         self.length_s > LONG_GAP_INTERVALS * path.interval_s()
             && moved_s < (RESTING_PACE_SHARE * self.length_s).min(RESTING_STEPS * path.interval_s())

@@ -8,5 +8,6 @@ mod field;
 mod game;
 mod healthy;
 mod invariance;
+mod libraries;
 mod matrix;
 mod scenarios;

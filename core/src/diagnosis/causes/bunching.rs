@@ -24,7 +24,7 @@ const STALL_S: f64 = 0.1;
 fn weigh(features: &Features<'_>) -> Option<Support> {
     let wait = features.underrun()?;
     let interval_s = features.stream.interval_s;
-    let polled_s = if features.run.is_polled { features.run.frame_s } else { 0.0 };
+    let polled_s = features.run.poll_wait_s();
     let is_a_bunch = wait.bunch > 2
         || (wait.bunch == 2 && wait.bunch_s < TOGETHER_S && wait.late_s < 2.0 * interval_s);
     // A link that stalls all the time has no late packet that stands out.

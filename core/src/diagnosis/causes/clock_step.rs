@@ -1,4 +1,4 @@
-//! The render clock jumps once in a while, and goes on from there.
+//! The render clock jumps once in a while and goes on from there, or leaps by more than any tick.
 
 use super::prelude::*;
 
@@ -26,9 +26,13 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     // A clock that is upset by a missing sample is that sample's doing.
     let strength = if features.wait().is_some() { FAINT.min(strength) } else { strength };
     let lasts = above(steps.net_slip_s / jump_s, LASTING_SHARE);
+    let is_rare = not(above(features.habits.bad, SOME));
+    // A clock that is set by each late packet is set back by the next, however often they come.
+    let was_set =
+        (lasts * is_rare).max(ALMOST_CERTAIN * above(steps.leap_s(), LONGER_THAN_A_TICK_S));
     let way = if jump_s > 0.0 { "forwards" } else { "back" };
     support!(
-        strength * above(jump_s.abs(), JUMP_S) * lasts * not(above(features.habits.bad, SOME)),
+        strength * above(jump_s.abs(), JUMP_S) * was_set,
         "The render clock was set {way} by {} in one frame.",
         time(jump_s.abs())
     )

@@ -23,20 +23,18 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         );
     }
     let steps = features.steps().filter(|steps| !steps.is_disturbed())?;
-    match steps.unsent_rest_s {
-        Some(rest_s) => support!(
+    if let Some(rest_s) = steps.unsent_rest_s {
+        return support!(
             LIKELY,
             "It was left out of snapshots for {} while it rested, and did not stop or start as it was sent.",
             time(rest_s)
-        ),
-        None => support!(
-            POSSIBLE
-                * given(
-                    steps.starts_in_a_new_direction
-                        && !steps.has_starved()
-                        && !steps.is_extrapolated,
-                ),
-            "It jumped as it began to move in a new direction, as if that coordinate had not been sent while it was unchanged."
-        ),
+        );
     }
+    let had_its_samples = !steps.has_starved() && !steps.is_extrapolated;
+    // In a game whose steps are often bad, one falls on any start.
+    let stands_out = not(above(features.habits.bad, SOME));
+    support!(
+        POSSIBLE * given(steps.starts_in_a_new_direction && had_its_samples) * stands_out,
+        "It jumped as it began to move in a new direction, as if that coordinate had not been sent while it was unchanged."
+    )
 }

@@ -22,10 +22,15 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
                     slip_s.abs() > steps.worst_slip_s.abs() / 2.0 && slip_s.abs() > UNSEEN_STEP_S,
                 )
         }
-        None => POSSIBLE * below(habits.pushed, MOST),
+        // Without stamps, jitter makes the shown moment leap. Only standing gives the clock away.
+        None => {
+            POSSIBLE
+                * below(habits.pushed, MOST)
+                * above(habits.standing, A_FEW).max(given(features.run.has_stamps))
+        }
     };
     support!(
-        is_the_clock * above(habits.bad, A_FEW),
+        is_the_clock * above(habits.bad, A_FEW) * below(steps.leap_s(), LONGER_THAN_A_TICK_S),
         "With samples at hand, the shown moment stood or leapt by up to {}, in {} of frames.",
         time(steps.worst_slip_s.abs()),
         percent(habits.bad.get().unwrap_or(0.0))

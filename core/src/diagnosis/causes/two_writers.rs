@@ -22,8 +22,12 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let goes_back = above(habits.backward, SOME)
         * above(habits.early, MOST).max(above(habits.on_newest, SOME))
         * given(steps.clock_slip_s.is_none());
+    // Nor can it be told from the correction of a pose that has run on.
+    let is_corrected = above(habits.ahead, SOME) * given(steps.clock_slip_s.is_none());
     let score = PLAUSIBLE
         * is_pushed.max(goes_back)
+        * not(is_corrected)
+        * given(habits.has_buffer())
         * above(habits.bad, A_FEW)
         * given(!steps.has_starved() || steps.clock_slip_s.is_none());
     support!(

@@ -41,7 +41,7 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
             "It is on its newest sample all the time."
         );
     };
-    let polled_s = if features.run.is_polled { features.run.frame_s } else { 0.0 };
+    let polled_s = features.run.poll_wait_s();
     let Some(delay_s) = habits.declared_delay_s else {
         let score = LIKELY * is_unmeant * above(-lag_s - stream.high_jitter_s - polled_s, AHEAD_S);
         return support!(

@@ -52,10 +52,8 @@ pub(super) fn clock_rate(motion: &Motion<'_>) -> Option<f64> {
 
 /// What the game's `dt` makes of a second, away from long frames.
 pub(super) fn dt_rate(motion: &Motion<'_>) -> Option<f64> {
-    let usual = motion
-        .frames
-        .iter()
-        .filter(|frame| frame.step_s > 0.0 && frame.step_s < 2.0 * motion.run.frame_s);
+    let usual =
+        motion.frames.iter().filter(|frame| frame.step_s > 0.0 && motion.is_usual_length(frame));
     let steps_s =
         usual.filter_map(|frame| Some((frame.step_s, motion.run.recorded(frame.frame)?.dt?)));
     let (real_s, game_s) =

@@ -81,6 +81,11 @@ impl BadSteps {
         self.stood_s > STUCK_S && self.samples_while_standing >= STUCK_SAMPLES
     }
 
+    /// The part of the worst slip that no standing still accounts for. The clock's, if that was recorded.
+    pub fn leap_s(&self) -> f64 {
+        self.clock_slip_s.unwrap_or(self.worst_slip_s).abs() - self.stood_s
+    }
+
     /// Whether something out of the ordinary kept samples or frames from coming.
     pub fn is_disturbed(&self) -> bool {
         self.long_frame.is_some()

@@ -153,7 +153,7 @@ impl Habits {
             self.add_gap(motion, before, frame);
             let awaited = frame.starved_on.or(before.starved_on);
             let is_in_stall = awaited.is_some_and(|sample| wait::stands_out(motion, sample))
-                || frame.step_s > 2.0 * motion.run.frame_s;
+                || !motion.is_usual_length(frame);
             if !is_in_stall
                 && motion.path.is_brisk(motion.velocity_into(frame.newest))
                 && !motion.expects_no_sample(frame)

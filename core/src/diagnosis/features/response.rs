@@ -84,8 +84,8 @@ impl Response {
     fn add_ripples(&mut self, motion: &Motion<'_>) {
         let speed = motion.path.usual_speed();
         let ripple = |[first, second, third]: [DVec3; 3]| first - 2.0 * second + third;
-        let is_judged = |frames: &&[DrawnFrame]| frames[1..].iter().all(|frame| frame.is_judged);
-        for frames in motion.frames.windows(4).filter(is_judged) {
+        let is_calm = |frame: &DrawnFrame| frame.is_judged && motion.is_usual_length(frame);
+        for frames in motion.frames.windows(4).filter(|frames| frames[1..].iter().all(is_calm)) {
             let velocities = [1, 2, 3].map(|index| frames[index].velocity() / speed);
             let ways_s = [1, 2, 3]
                 .map(|index| (motion.point(frames[index].newest) - frames[index - 1].pos) / speed);

@@ -119,7 +119,7 @@ impl Wait {
         has_starved: bool,
     ) -> Self {
         let run = motion.run;
-        let held = motion.packet(sample);
+        let held = motion.last_heard(sample);
         let onset_at = motion.frames[onset].at;
         let earlier = motion.frames[..=onset].iter().rev();
         let earlier = earlier.take_while(|frame| frame.at > onset_at - LAG_MEMORY_S);
@@ -264,11 +264,14 @@ pub(super) fn stands_out(motion: &Motion<'_>, sample: usize) -> bool {
     motion.is_last(sample) || motion.stream.is_late(late_s()) || is_gap(motion, sample)
 }
 
-/// Whether samples are missing after this one, although the entity did not rest.
+/// Whether samples are missing after this one, or at the end of the rest that follows it.
 pub(super) fn is_gap(motion: &Motion<'_>, sample: usize) -> bool {
+    let heard_sent = motion.last_heard(sample).sent;
+    let does_all_rest = motion.path.rests_after(motion.path.sent(sample))
+        && heard_sent == motion.packet(sample).sent;
     !motion.is_last(sample)
-        && extra_gap_s(motion, motion.packet(sample + 1).sent - motion.packet(sample).sent) > 0.0
-        && !motion.path.rests_after(motion.path.sent(sample))
+        && !does_all_rest
+        && extra_gap_s(motion, motion.packet(sample + 1).sent - heard_sent) > 0.0
 }
 
 /// By how much a gap between stamps is longer than usual, if that is more than chance.

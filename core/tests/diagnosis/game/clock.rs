@@ -13,6 +13,8 @@ pub enum Steering {
     Hard(f64, f64),
     /// The offset is taken anew from every packet, when it is read.
     EveryPacket,
+    /// The same, but only from a packet that puts it off by more than this.
+    WhenOff(f64),
     /// Four times as fast while more than this many snapshots came in one frame.
     ByCount(usize),
 }
@@ -53,6 +55,9 @@ impl Running {
         let weight = match clock.steering {
             Steering::Never => 0.0,
             Steering::EveryPacket => 1.0,
+            Steering::WhenOff(limit_s) => f64::from(
+                self.offset_s.is_some_and(|offset_s| (stamp - at - offset_s).abs() > limit_s),
+            ),
             _ => 0.05,
         };
         let offset_s = self.offset_s.get_or_insert(stamp - at);
@@ -66,7 +71,7 @@ impl Running {
         let time = self.time.unwrap_or(target - dt);
         let error_s = target - (time + dt);
         self.rate = match clock.steering {
-            Steering::Never | Steering::EveryPacket => 1.0,
+            Steering::Never | Steering::EveryPacket | Steering::WhenOff(_) => 1.0,
             Steering::Gently => 1.0 + error_s.clamp(-0.05, 0.05),
             Steering::DeadBand if error_s > 0.015 => 1.02,
             Steering::DeadBand if error_s < -0.015 => 0.96,
@@ -82,7 +87,7 @@ impl Running {
         self.fresh = 0;
         let due = clock.pushes.iter().filter(|(at, _)| (now - dt..now).contains(at));
         let push_s: f64 = due.map(|(_, by_s)| by_s).sum();
-        let snaps = clock.steering == Steering::EveryPacket
+        let snaps = matches!(clock.steering, Steering::EveryPacket | Steering::WhenOff(_))
             || clock.snap_s.is_some_and(|limit_s| error_s.abs() > limit_s);
         self.time = Some(if snaps { target } else { time + dt * self.rate + push_s });
     }
