@@ -260,6 +260,11 @@ impl<'a> Motion<'a> {
             .filter(|_| !self.run.is_simulating)
     }
 
+    /// By how much more that clock moved than time did.
+    pub fn clock_slip_s(&self, before: &DrawnFrame, frame: &DrawnFrame) -> Option<f64> {
+        Some(self.recorded_clock(frame)? - self.recorded_clock(before)? - frame.step_s)
+    }
+
     /// The interpolator's own output, if the game recorded it.
     pub fn raw(&self, frame: &DrawnFrame) -> Option<DVec3> {
         let drawn = &self.entity.filter(|_| self.has_poses && !self.run.is_replayed())?.drawn;

@@ -26,7 +26,7 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     // A clock that is upset by a missing sample is that sample's doing.
     let strength = if features.wait().is_some() { FAINT.min(strength) } else { strength };
     let lasts = above(steps.net_slip_s / jump_s, LASTING_SHARE);
-    let is_rare = not(above(features.habits.bad, SOME));
+    let is_rare = not(above(features.habits.slipping, SOME));
     // A clock that is set by each late packet is set back by the next, however often they come.
     let was_set =
         (lasts * is_rare).max(ALMOST_CERTAIN * above(steps.leap_s(), LONGER_THAN_A_TICK_S));

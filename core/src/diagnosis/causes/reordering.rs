@@ -24,13 +24,15 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let went_back = steps.went_back_s > WENT_BACK_S && steps.ran_on_s < WENT_BACK_S;
     let is_no_chance = given(went_back)
         .max(below(habits.disorder_chance, BY_CHANCE) * given(!steps.has_starved()));
+    let only_then = above(habits.after_disorder, NEARLY_ALL).max(
+        given(went_back)
+            * above(habits.back_after_disorder, NEARLY_ALL)
+            * below(habits.disorder_chance, BY_CHANCE),
+    );
     // A late packet that sets the clock back was put in its right place all the same.
     let set_the_clock = above(steps.clock_slip_s.map(f64::abs), LONGER_THAN_A_TICK_S);
     support!(
-        ALMOST_CERTAIN
-            * above(habits.after_disorder, NEARLY_ALL)
-            * is_no_chance
-            * not(set_the_clock),
+        ALMOST_CERTAIN * only_then * is_no_chance * not(set_the_clock),
         "{} came out of order or twice just before; the path itself goes straight on.",
         count(steps.disordered, "packet")
     )

@@ -16,9 +16,9 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     if features.wait().is_some_and(|wait| wait.is_discarded) {
         return support!(CERTAIN, "The next snapshot had arrived, but the game discarded it.");
     }
-    let steps = features.steps_with_samples().filter(|steps| steps.is_stuck())?;
+    let steps = features.steps().filter(|steps| steps.is_stuck() && steps.long_frame.is_none())?;
     support!(
-        LIKELY * below(steps.clock_stood_s / steps.stood_s, MOST),
+        CERTAIN * below(steps.clock_stood_s / steps.stood_s, MOST),
         "It stood for {}, while {} of it came and moved on.",
         time(steps.stood_s),
         count(steps.samples_while_standing, "sample")

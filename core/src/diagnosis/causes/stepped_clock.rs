@@ -30,9 +30,9 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         }
     };
     support!(
-        is_the_clock * above(habits.bad, A_FEW) * below(steps.leap_s(), LONGER_THAN_A_TICK_S),
+        is_the_clock * above(habits.slipping, A_FEW) * below(steps.leap_s(), LONGER_THAN_A_TICK_S),
         "With samples at hand, the shown moment stood or leapt by up to {}, in {} of frames.",
         time(steps.worst_slip_s.abs()),
-        percent(habits.bad.get().unwrap_or(0.0))
+        percent(habits.slipping.get().unwrap_or(0.0))
     )
 }

@@ -78,7 +78,8 @@ impl BadSteps {
 
     /// Whether it stood for long, although its samples kept coming.
     pub fn is_stuck(&self) -> bool {
-        self.stood_s > STUCK_S && self.samples_while_standing >= STUCK_SAMPLES
+        let silence_s = self.wait.as_ref().map_or(0.0, |wait| wait.silence_s);
+        self.stood_s - silence_s > STUCK_S && self.samples_while_standing >= STUCK_SAMPLES
     }
 
     /// The part of the worst slip that no standing still accounts for. The clock's, if that was recorded.
@@ -158,13 +159,10 @@ fn group(motion: &Motion<'_>) -> Vec<Glitch> {
         let trigger = trigger(motion, index, last_long);
         if let Some(last) = glitches.last_mut() {
             let since_s = frames[index - 1].at - frames[last.frames.end - 1].at;
+            let stands_on = frames[index - 1].stands() && !last.steps.is_disturbed();
             let is_same = match trigger {
                 Some(_) => trigger == last.trigger,
-                None => {
-                    since_s < TOGETHER_S
-                        && (frame.at - piece_at < PIECE_S
-                            || (frames[index - 1].stands() && !last.steps.is_disturbed()))
-                }
+                None => since_s < TOGETHER_S && (stands_on || frame.at - piece_at < PIECE_S),
             };
             if is_same {
                 last.frames.end = index + 1;
@@ -193,6 +191,13 @@ fn trigger(motion: &Motion<'_>, index: usize, last_long: Option<LongFrame>) -> O
     let before = &motion.frames[index - 1];
     let frame = &motion.frames[index];
     let path = &motion.path;
+    // What comes or fails to come is nothing to an entity that stands with so many samples unplayed.
+    if before.stands()
+        && frame.stands()
+        && frame.newest >= path.count_up_to(frame.shown) + STUCK_SAMPLES
+    {
+        return None;
+    }
     // The jump that ends a wait belongs to it, even if it lands in the next.
     let starved_on = before.starved_on.filter(|_| !frame.stands()).or(frame.starved_on);
     // A game that eases towards its newest sample slows down long before it gets there.
@@ -290,10 +295,9 @@ fn describe(motion: &Motion<'_>, glitch: &mut Glitch, longest_glide: Option<f64>
         let slip_s = frame.slip_s(before);
         steps.net_slip_s += slip_s;
         steps.worst_slip_s = larger(steps.worst_slip_s, slip_s);
-        if let Some((was, is)) = motion.recorded_clock(before).zip(motion.recorded_clock(frame)) {
-            steps.clock_stood_s += if is <= was { frame.step_s } else { 0.0 };
-            steps.clock_slip_s =
-                Some(larger(steps.clock_slip_s.unwrap_or(0.0), is - was - frame.step_s));
+        if let Some(slip_s) = motion.clock_slip_s(before, frame) {
+            steps.clock_stood_s += if slip_s <= -frame.step_s { frame.step_s } else { 0.0 };
+            steps.clock_slip_s = Some(larger(steps.clock_slip_s.unwrap_or(0.0), slip_s));
         }
         let against_the_path = -frame.step.dot(path.velocity_at(before.shown).normalize_or_zero());
         steps.went_back_s =

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     diagnosis::thresholds::{MOST, NEARLY_ALL, SOME},
     event::Mode,
-    observe::{DrawnFrame, INSTANT_S, Motion, OFF_PATH_S, RunContext},
+    observe::{DrawnFrame, INSTANT_S, Motion, OFF_PATH_S, RunContext, UNSEEN_STEP_S},
     stats::{Mean, median_of, quantiles_of},
 };
 
@@ -38,6 +38,8 @@ pub(in crate::diagnosis) struct Habits {
     pub ahead: OfFrames,
     pub gliding: OfFrames,
     pub standing: OfFrames,
+    /// The share in which the render clock slips. Where none was recorded, any bad step may be a slip.
+    pub slipping: OfFrames,
     /// The error of its steps in a second.
     pub error_rate: OfFrames,
     /// Of the frames in which it starves, the share in which it still moves.
@@ -49,6 +51,8 @@ pub(in crate::diagnosis) struct Habits {
     pub early: OfSteps,
     pub after_disorder: Mean<2>,
     pub disorder_chance: OfFrames,
+    /// Of the steps back alone, the share that follow such packets.
+    pub back_after_disorder: Mean<2>,
     /// Of the jumps, the share that come with a packet and land a fixed number of samples behind it.
     pub lands_on_sample: Mean<8>,
     pub samples_kept: usize,
@@ -203,6 +207,10 @@ impl Habits {
         let heads_on = frame.step.dot(motion.velocity_into(frame.newest)) > 0.0;
         let is_past = heads_on && motion.past_sample_s(frame, frame.newest) > INSTANT_S;
         self.bad.add(frame.error_s > 0.0);
+        let clock_slip_s = motion.clock_slip_s(before, frame);
+        self.slipping.add(
+            frame.error_s > 0.0 && clock_slip_s.is_none_or(|slip_s| slip_s.abs() > UNSEEN_STEP_S),
+        );
         self.error_rate.add((frame.error_s / frame.step_s).min(super::response::FASTEST_SHARE));
         self.starved.add(is_starved);
         self.on_newest.add(motion.is_on_sample(frame, frame.newest));
@@ -230,13 +238,18 @@ impl Habits {
         };
         let push_s = off_output_s(frame).distance(off_output_s(before));
         self.pushed.add(push_s > (frame.error_s / 2.0).max(OFF_PATH_S / 3.0));
-        self.backward.add(frame.step.dot(motion.path.velocity_at(before.shown)) < 0.0);
+        let goes_back = frame.step.dot(motion.path.velocity_at(before.shown)) < 0.0;
+        self.backward.add(goes_back);
         let early_s = motion.usual_delay_s - motion.run.floor.delay_s(frame.at, frame.shown);
         if early_s.abs() > frame.error_s / 2.0 {
             self.early.add(early_s > 0.0);
         }
         if frame.starved_on.or(before.starved_on).is_none() {
-            self.after_disorder.add(motion.disordered_before(frame) > 0);
+            let follows_disorder = motion.disordered_before(frame) > 0;
+            self.after_disorder.add(follows_disorder);
+            if goes_back {
+                self.back_after_disorder.add(follows_disorder);
+            }
         }
     }
 
