@@ -132,7 +132,9 @@ impl Follower {
                 before
             });
         }
-        if distance_at(newest_sent)? <= same_place && steady > newest_sent {
+        // It may have got there by a short cut, which leaves the moment behind.
+        let has_cut_across = || self.distance > AT_REST_S * path.usual_speed();
+        if distance_at(newest_sent)? <= same_place && (steady > newest_sent || has_cut_across()) {
             return found(newest_sent);
         }
         // Past its newest sample, an entity that keeps its velocity is extrapolated, wherever that leads.

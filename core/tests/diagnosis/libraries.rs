@@ -101,3 +101,26 @@ fn packets_without_stamps_that_always_come_in_bunches_are_bunching() {
     causes.retain(|&cause| cause != "no-interpolation");
     assert_eq!(causes, ["bunching"]);
 }
+
+#[test]
+fn a_game_that_only_moves_between_stalls_is_not_excused_by_that() {
+    let mut game = Game::plain(30.0);
+    game.link.stalls = (0..150).map(|bunch| (0.2 * f64::from(bunch), 0.2)).collect();
+    game.client.fps = 144.0;
+    game.client.chases_s = Some(0.01);
+    game.recording = Recording::bare();
+    assert!(causes(&game).contains(&"bunching"), "{:?}", causes(&game));
+}
+
+#[test]
+fn starving_for_a_part_of_each_frame_adds_up() {
+    let mut game = Game::plain(20.0);
+    // The frames' phase decides how much of one it waits.
+    for step in 0..8 {
+        game.clock.delay_s = 0.03 + 0.002 * f64::from(step);
+        let timeline = Timeline::new(game.capture()).unwrap();
+        let stutter_ms_per_s = Playback::recorded(&timeline).unwrap().measures().stutter_ms_per_s;
+        let expected = Vec::from_iter((stutter_ms_per_s > Some(40.0)).then_some("delay-too-low"));
+        assert!(causes(&game).starts_with(&expected), "{stutter_ms_per_s:?} at step {step}");
+    }
+}

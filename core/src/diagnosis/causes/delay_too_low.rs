@@ -16,14 +16,20 @@ pub(super) static CAUSE: Cause = Cause {
 const SHORT_SHARE: f64 = 0.9;
 
 fn weigh(features: &Features<'_>) -> Option<Support> {
-    let wait = features.underrun().filter(|wait| !wait.is_final && !features.habits.eases())?;
-    let habits = features.habits;
-    let lag_s = wait.lag_s.or(habits.declared_delay_s);
+    let habits = Some(features.habits).filter(|habits| !habits.eases())?;
+    let (lag_s, is_routine) = match features.underrun().filter(|wait| !wait.is_final) {
+        Some(wait) => (wait.lag_s.or(habits.declared_delay_s), above(wait.routine_part, DECISIVE)),
+        // Waits for a part of a frame are each too slight to count.
+        None if matches!(features.episode.detail, Detail::Tremor) && habits.has_delay() => {
+            (habits.lag_s, above(habits.starved, SOME) * below(habits.ahead, SOME))
+        }
+        None => return None,
+    };
     let is_short_for_any_packet =
         lag_s.is_some_and(|lag_s| lag_s < habits.interval_s * SHORT_SHARE);
     let strength = if is_short_for_any_packet { PLAUSIBLE } else { POSSIBLE };
     support!(
-        strength * above(wait.routine_part, DECISIVE),
+        strength * is_routine,
         "{} does not cover {} between samples and {} of jitter; {} of frames starve.",
         lag_s.map_or("The delay".into(), |lag_s| format!("A delay of {}", time(lag_s.max(0.0)))),
         time(habits.interval_s),

@@ -22,17 +22,18 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
             time(rest.length_s)
         );
     }
-    let steps = features.steps().filter(|steps| !steps.is_disturbed())?;
+    let steps =
+        features.steps().filter(|steps| !steps.is_disturbed() && !steps.has_clock_slipped())?;
+    // In a game whose steps are often bad, one falls on any start.
+    let stands_out = not(above(features.habits.bad, SOME));
     if let Some(rest_s) = steps.unsent_rest_s {
         return support!(
-            LIKELY,
+            FAINT + (LIKELY - FAINT) * stands_out,
             "It was left out of snapshots for {} while it rested, and did not stop or start as it was sent.",
             time(rest_s)
         );
     }
     let had_its_samples = !steps.has_starved() && !steps.is_extrapolated;
-    // In a game whose steps are often bad, one falls on any start.
-    let stands_out = not(above(features.habits.bad, SOME));
     support!(
         POSSIBLE * given(steps.starts_in_a_new_direction && had_its_samples) * stands_out,
         "It jumped as it began to move in a new direction, as if that coordinate had not been sent while it was unchanged."

@@ -57,7 +57,7 @@ mod prelude {
         thresholds::*,
         words::{count, number, percent, time},
     };
-    pub(super) use crate::observe::{INSTANT_S, OFF_PATH_S, UNSEEN_STEP_S};
+    pub(super) use crate::observe::{INSTANT_S, OFF_PATH_S};
 }
 
 /// By owner. The order decides nothing.

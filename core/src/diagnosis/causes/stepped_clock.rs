@@ -16,12 +16,7 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let steps = features.steps_with_samples()?;
     let habits = features.habits;
     let is_the_clock = match steps.clock_slip_s {
-        Some(slip_s) => {
-            LIKELY
-                * given(
-                    slip_s.abs() > steps.worst_slip_s.abs() / 2.0 && slip_s.abs() > UNSEEN_STEP_S,
-                )
-        }
+        Some(_) => LIKELY * given(steps.has_clock_slipped()),
         // Without stamps, jitter makes the shown moment leap. Only standing gives the clock away.
         None => {
             POSSIBLE

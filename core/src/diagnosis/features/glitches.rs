@@ -82,6 +82,12 @@ impl BadSteps {
         self.stood_s - silence_s > STUCK_S && self.samples_while_standing >= STUCK_SAMPLES
     }
 
+    /// Whether the recorded clock made most of the worst slip itself.
+    pub fn has_clock_slipped(&self) -> bool {
+        let least_s = UNSEEN_STEP_S.max(self.worst_slip_s.abs() / 2.0);
+        self.clock_slip_s.is_some_and(|slip_s| slip_s.abs() > least_s)
+    }
+
     /// The part of the worst slip that no standing still accounts for. The clock's, if that was recorded.
     pub fn leap_s(&self) -> f64 {
         self.clock_slip_s.unwrap_or(self.worst_slip_s).abs() - self.stood_s

@@ -164,7 +164,10 @@ impl Habits {
             {
                 self.add_frame(motion, before, frame);
             }
-            if !is_in_stall && frame.error_s > 0.0 {
+            // In a game that is mostly stalled, the rush between two stalls is not what it always does.
+            if is_in_stall {
+                self.error_rate.add(0.0);
+            } else if frame.error_s > 0.0 {
                 self.add_bad_step(motion, before, frame);
                 if frame.velocity().length() > motion.path.velocity_at(before.shown).length() {
                     let mut behind = 1..frame.newest.min(SAMPLES_KEPT);
