@@ -21,7 +21,8 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         Some(wait) => (wait.lag_s.or(habits.declared_delay_s), above(wait.routine_part, DECISIVE)),
         // Waits for a part of a frame are each too slight to count.
         None if matches!(features.episode.detail, Detail::Tremor) && habits.has_delay() => {
-            (habits.lag_s, above(habits.starved, SOME) * below(habits.ahead, SOME))
+            let is_all = below(habits.bad, A_FEW) * below(habits.ahead, SOME);
+            (habits.lag_s, above(habits.starved, SOME) * is_all)
         }
         None => return None,
     };
