@@ -15,7 +15,7 @@ use matrix::{Trial, percent_right};
 use snapscope_core::diagnosis::Cause;
 
 /// The detectors were worked out on seeds below this.
-const HELD_OUT: u64 = 5_000_000;
+const HELD_OUT: u64 = 6_000_000;
 
 fn main() -> Result<(), std::num::ParseIntError> {
     let mut numbers = std::env::args().skip(1).map(|argument| argument.parse::<u64>());

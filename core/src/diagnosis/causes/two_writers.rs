@@ -24,10 +24,12 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         * given(steps.clock_slip_s.is_none());
     // Nor can it be told from the correction of a pose that has run on.
     let is_corrected = above(habits.ahead, SOME) * given(steps.clock_slip_s.is_none());
+    // Without a buffer no interpolator is there to be overruled, and one that is stuck writes nothing.
+    let interpolates = given(habits.has_buffer()) * not(above(habits.standing, A_FEW));
     let score = PLAUSIBLE
         * is_pushed.max(goes_back)
         * not(is_corrected)
-        * given(habits.has_buffer())
+        * interpolates
         * above(habits.bad, A_FEW)
         * given(!steps.has_starved() || steps.clock_slip_s.is_none());
     support!(
