@@ -16,6 +16,7 @@ mod kinds;
 #[doc(hidden)]
 pub mod live;
 mod preset;
+mod relay;
 mod save;
 #[doc(hidden)]
 pub mod window;

@@ -51,25 +51,10 @@ impl InputArgs {
 
     /// What `--what-if` asks for.
     pub fn what_if(&self) -> Result<WhatIf> {
-        let mut what_if = WhatIf::new();
-        for argument in &self.what_if {
-            // A file's name may hold commas, so it runs to the end.
-            let (changes, link) = argument.split_once("link=").unzip();
-            for change in
-                changes.unwrap_or(argument).split(',').filter(|change| !change.trim().is_empty())
-            {
-                let (key, value) = (change.split_once('=')).with_context(|| {
-                    format!("--what-if takes KEY=VALUE, and `{change}` has no `=`")
-                })?;
-                what_if.set_text(key.trim(), value)?;
-            }
-            if let Some(path) = link.map(Path::new) {
-                let link = import::load(path, &Default::default(), &mut import::ignore_progress)?;
-                what_if =
-                    what_if.on_link(link, path.file_name().unwrap_or_default().to_string_lossy());
-            }
-        }
-        Ok(what_if)
+        let (what_if, link) = parse_what_if(&self.what_if)?;
+        let Some(path) = link else { return Ok(what_if) };
+        let link = import::load(path, &Default::default(), &mut import::ignore_progress)?;
+        Ok(what_if.on_link(link, path.file_name().unwrap_or_default().to_string_lossy()))
     }
 
     /// As [`open`](Self::open), for one file of several: the [`what_if`](Self::what_if) has been read
@@ -113,6 +98,25 @@ impl InputArgs {
             ControlFlow::Continue(())
         })
     }
+}
+
+/// The changes that some `--what-if` arguments ask for, and the file that their `link=` names.
+pub fn parse_what_if(arguments: &[String]) -> Result<(WhatIf, Option<&Path>)> {
+    let mut what_if = WhatIf::new();
+    let mut last_link = None;
+    for argument in arguments {
+        // A file's name may hold commas, so it runs to the end.
+        let (changes, link) = argument.split_once("link=").unzip();
+        for change in
+            changes.unwrap_or(argument).split(',').filter(|change| !change.trim().is_empty())
+        {
+            let (key, value) = (change.split_once('='))
+                .with_context(|| format!("--what-if takes KEY=VALUE, and `{change}` has no `=`"))?;
+            what_if.set_text(key.trim(), value)?;
+        }
+        last_link = link.map(Path::new).or(last_link);
+    }
+    Ok((what_if, last_link))
 }
 
 fn what_if_help() -> String {

@@ -11,6 +11,7 @@ mod engines;
 mod import_args;
 mod output;
 mod record;
+mod relay;
 mod replay;
 mod report;
 mod tune;
@@ -56,6 +57,7 @@ enum Command {
     Tune(tune::Args),
     Check(check::Args),
     Convert(convert::Args),
+    Relay(relay::Args),
     Engines(engines::Args),
     /// Prints completions for a shell
     #[command(
@@ -92,6 +94,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Tune(args) => tune::run(args)?,
         Command::Check(args) => return check::run(args),
         Command::Convert(args) => convert::run(args)?,
+        Command::Relay(args) => relay::run(args)?,
         Command::Engines(args) => engines::run(args)?,
         Command::Completions { shell } => {
             let mut script = Vec::new();

@@ -47,7 +47,7 @@ pub struct Args {
     allow_origin: Vec<String>,
 }
 
-fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
+pub fn parse_seconds(text: &str) -> Result<Duration, &'static str> {
     let duration = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     duration.filter(|duration| !duration.is_zero()).ok_or("give a number of seconds above zero")
 }

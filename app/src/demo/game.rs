@@ -4,7 +4,8 @@
 //! adds no faults of its own. Only a real stall of the whole process is recorded, as a long frame.
 
 use std::{
-    net::SocketAddr,
+    io,
+    net::{SocketAddr, UdpSocket},
     thread,
     time::{Duration, Instant},
 };
@@ -14,9 +15,13 @@ use crossbeam_channel::{Receiver, TryRecvError};
 use fastrand::Rng;
 
 use super::{
-    Controls, Fault, Options, client::Client, network::SimulatedLink, relay::Relay, server::Server,
-    trace::Trace, wire::LoopbackSocket,
+    Controls, Fault, Options,
+    client::Client,
+    network::Network,
+    server::Server,
+    wire::{LoopbackSocket, bind_loopback},
 };
+use crate::relay::{POLL_INTERVAL_S, Trace, UdpRelay};
 
 /// A frame this late means that the process itself was stopped, as by a debugger.
 const REAL_STALL_S: f64 = 0.5;
@@ -30,22 +35,58 @@ pub(super) struct Game {
     is_real_time: bool,
 }
 
+/// The server's socket, the relay, and the client's socket.
+type Route = (LoopbackSocket, Relay, LoopbackSocket);
+
+enum Relay {
+    Own(UdpRelay<Network>),
+    /// It runs elsewhere, so nothing says when a packet is due, and the sockets are polled.
+    Outside {
+        next_poll_at: f64,
+    },
+}
+
 impl Game {
     pub(super) fn new(options: &Options) -> Result<Self> {
+        let load = |path| Trace::load(path, &Default::default());
+        let trace = options.trace.as_deref().map(load).transpose()?;
+        Self::connected(options, |server, client, rng| {
+            let listener = bind_loopback()?;
+            let listening_at = listener.local_addr()?;
+            let mut relay = UdpRelay::new(listener, server.local_addr()?)?;
+            let seen_at = relay.admit(client.local_addr()?, Network::new(rng, trace))?;
+            let server = LoopbackSocket::connect(server, seen_at)?;
+            Ok((server, Relay::Own(relay), LoopbackSocket::connect(client, listening_at)?))
+        })
+    }
+
+    /// See [`Demo::start_through`](super::Demo::start_through).
+    pub(super) fn through(
+        options: &Options,
+        start_relay: impl FnOnce(SocketAddr) -> SocketAddr,
+    ) -> Result<Self> {
+        Self::connected(options, |server, client, _| {
+            let client = LoopbackSocket::connect(client, start_relay(server.local_addr()?))?;
+            client.send(&[]);
+            Ok((LoopbackSocket::accept(server)?, Relay::Outside { next_poll_at: 0.0 }, client))
+        })
+    }
+
+    /// `connect` is given the server's socket and the client's, and puts a relay between them.
+    fn connected(
+        options: &Options,
+        connect: impl FnOnce(UdpSocket, UdpSocket, &mut Rng) -> io::Result<Route>,
+    ) -> Result<Self> {
         let fault = options.fault;
         let settings = options.settings()?;
-        let trace = options.trace.as_deref().map(Trace::load).transpose()?;
-        let pair = || LoopbackSocket::pair().context("cannot open UDP sockets on loopback");
-        let (server, from_server) = pair()?;
-        let (client, from_client) = pair()?;
-        let recorder = options.recorder(&Client::header(&settings, fault))?;
         let mut rng = Rng::with_seed(options.seed);
+        let server_rng = rng.fork();
+        let open = || connect(bind_loopback()?, bind_loopback()?, &mut rng);
+        let (server, relay, client) = open().context("cannot open UDP sockets on loopback")?;
+        let recorder = options.recorder(&Client::header(&settings, fault))?;
         Ok(Self {
-            server: Server::new(server, options.bots(), fault, rng.fork()),
-            relay: Relay::new(
-                (from_server, SimulatedLink::to_client(rng.fork(), trace)),
-                (from_client, SimulatedLink::to_server(rng.fork())),
-            ),
+            server: Server::new(server, options.bots(), fault, server_rng),
+            relay,
             client: Client::new(client, settings, recorder, fault, rng.fork()),
             fault,
             seconds: options.seconds.unwrap_or(f64::INFINITY),
@@ -94,7 +135,11 @@ impl Game {
     }
 
     pub(super) fn next_at(&self) -> f64 {
-        self.server.next_at().min(self.relay.next_at()).min(self.client.frame_schedule.next_at)
+        let relay_at = match &self.relay {
+            Relay::Own(relay) => relay.next_at(),
+            Relay::Outside { next_poll_at } => *next_poll_at,
+        };
+        self.server.next_at().min(relay_at).min(self.client.frame_schedule.next_at)
     }
 
     /// Does what is due next.
@@ -108,7 +153,14 @@ impl Game {
         if self.client.frame_schedule.next_at <= due {
             self.client.run_frame(now);
         }
-        self.relay.forward(due, &Fault::reroute(self.fault, now, self.client.settings.link));
+        match &mut self.relay {
+            Relay::Own(relay) => {
+                let conditions = Fault::reroute(self.fault, now, self.client.settings.link);
+                relay.links_mut().for_each(|network| network.conditions = conditions);
+                relay.forward(due, |_, _stranger| {});
+            }
+            Relay::Outside { next_poll_at } => *next_poll_at = due + POLL_INTERVAL_S,
+        }
         self.server.receive_packets();
         self.client.receive_packets(now);
     }

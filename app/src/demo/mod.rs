@@ -1,7 +1,7 @@
 //! A small networked game to point snapscope at.
 //!
-//! A `server` and a `client` talk through renet over UDP on loopback, by way of a `relay` that simulates
-//! a `network`. The client uses `snapscope-core` and `snapscope-recorder` as any game would. `game`
+//! A `server` and a `client` talk through renet over UDP on loopback, by way of the relay, which plays
+//! a simulated `network`. The client uses `snapscope-core` and `snapscope-recorder` as any game would. `game`
 //! runs all three on one thread, and a `fault` breaks one of them on purpose.
 
 mod arena;
@@ -12,11 +12,9 @@ mod game;
 mod network;
 mod options;
 mod player;
-mod relay;
 mod server;
 #[cfg(test)]
 mod tests;
-mod trace;
 mod wire;
 
 use std::{
@@ -52,7 +50,19 @@ pub struct Demo {
 impl Demo {
     /// Starts the game, serving viewers on loopback.
     pub fn start(options: Options) -> Result<Self> {
-        let game = Game::new(&options)?;
+        Self::run(Game::new(&options)?)
+    }
+
+    /// As [`start`](Self::start), with a relay that runs elsewhere in place of the game's own.
+    /// `start_relay` is given the server's address, and returns the one for the client to dial.
+    pub fn start_through(
+        options: Options,
+        start_relay: impl FnOnce(SocketAddr) -> SocketAddr,
+    ) -> Result<Self> {
+        Self::run(Game::through(&options, start_relay)?)
+    }
+
+    fn run(game: Game) -> Result<Self> {
         let address = game.address().context("the demo game serves no viewers")?;
         let (controls, steering) = crossbeam_channel::unbounded();
         let thread = thread::Builder::new().name("snapscope-demo".into());

@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 use fastrand::Rng;
 use snapscope_core::event::Tunable;
 
-use super::{between, trace::Trace};
+use super::between;
+use crate::relay::{Direction, Link, Trace, TracePlayer};
 
 /// The link's settings, in the units of their sliders.
 #[derive(Clone, Copy, Debug)]
@@ -136,25 +137,43 @@ impl Episodes {
     }
 }
 
+/// The link between the demo's client and its server.
+pub(super) struct Network {
+    pub(super) conditions: LinkConditions,
+    to_client: OneWay,
+    to_server: OneWay,
+}
+
+impl Network {
+    pub(super) fn new(rng: &mut Rng, trace: Option<Trace>) -> Self {
+        let episodes = Some(Default::default());
+        Self {
+            conditions: LinkConditions::default(),
+            to_client: OneWay { rng: rng.fork(), episodes, trace: trace.map(TracePlayer::new) },
+            to_server: OneWay { rng: rng.fork(), episodes: None, trace: None },
+        }
+    }
+}
+
+impl Link for Network {
+    fn arrivals(&mut self, direction: Direction, now: f64) -> Vec<f64> {
+        match direction {
+            Direction::ToClient => self.to_client.arrivals(now, &self.conditions),
+            Direction::ToServer => self.to_server.arrivals(now, &self.conditions),
+        }
+    }
+}
+
 /// One direction of the link.
-pub(super) struct SimulatedLink {
+struct OneWay {
     rng: Rng,
     /// Loss bursts and stalls, which only the way to the client has.
     episodes: Option<(Episodes, Episodes)>,
-    trace: Option<Trace>,
+    trace: Option<TracePlayer>,
 }
 
-impl SimulatedLink {
-    pub(super) fn to_server(rng: Rng) -> Self {
-        Self { rng, episodes: None, trace: None }
-    }
-
-    pub(super) fn to_client(rng: Rng, trace: Option<Trace>) -> Self {
-        Self { episodes: Some(Default::default()), trace, ..Self::to_server(rng) }
-    }
-
-    /// When a packet sent at `now` arrives: never, once or twice.
-    pub(super) fn arrivals(&mut self, now: f64, link: &LinkConditions) -> Vec<f64> {
+impl OneWay {
+    fn arrivals(&mut self, now: f64, link: &LinkConditions) -> Vec<f64> {
         let rng = &mut self.rng;
         let mut is_lost = rng.f64() * 100.0 < link.loss_percent;
         let mut leaves_at = now;
@@ -165,7 +184,7 @@ impl SimulatedLink {
             leaves_at =
                 stalls.end(now, shape(link.stalls_per_min, link.stall_ms), rng).unwrap_or(now);
         }
-        let traced_s = self.trace.as_ref().map_or(Some(0.0), |trace| trace.extra_delay_s(now));
+        let traced_s = self.trace.as_mut().map_or(Some(0.0), |trace| trace.delay_s(now));
         let Some(traced_s) = traced_s else { return Vec::new() };
         if is_lost {
             return Vec::new();

@@ -2,7 +2,7 @@
 
 use std::{
     io,
-    net::{Ipv4Addr, UdpSocket},
+    net::{Ipv4Addr, SocketAddr, UdpSocket},
     time::Duration,
 };
 
@@ -17,6 +17,7 @@ use super::arena::{self, Action, GameObject, ObjectState};
 /// Each direction has one channel: unreliable for updates, and reliable for inputs.
 pub(super) const CHANNEL: u8 = 0;
 const MAX_PACKET_BYTES: usize = 1500;
+const GREETING_TIMEOUT: Duration = Duration::from_secs(30);
 
 pub(super) fn channels() -> ConnectionConfig {
     let channel = |send_type| {
@@ -30,19 +31,25 @@ pub(super) fn channels() -> ConnectionConfig {
     }
 }
 
-/// One of two UDP sockets on loopback that hear only each other.
+pub(super) fn bind_loopback() -> io::Result<UdpSocket> {
+    UdpSocket::bind((Ipv4Addr::LOCALHOST, 0))
+}
+
+/// A UDP socket on loopback that hears only one peer, and never waits.
 pub(super) struct LoopbackSocket(UdpSocket);
 
 impl LoopbackSocket {
-    pub(super) fn pair() -> io::Result<(Self, Self)> {
-        let bind = || UdpSocket::bind((Ipv4Addr::LOCALHOST, 0));
-        let one = bind()?;
-        let other = bind()?;
-        for (socket, peer) in [(&one, &other), (&other, &one)] {
-            socket.connect(peer.local_addr()?)?;
-            socket.set_nonblocking(true)?;
-        }
-        Ok((Self(one), Self(other)))
+    pub(super) fn connect(socket: UdpSocket, peer: SocketAddr) -> io::Result<Self> {
+        socket.connect(peer)?;
+        socket.set_nonblocking(true)?;
+        Ok(Self(socket))
+    }
+
+    /// Waits for a greeting, which is an empty packet, and connects to its sender.
+    pub(super) fn accept(socket: UdpSocket) -> io::Result<Self> {
+        socket.set_read_timeout(Some(GREETING_TIMEOUT))?;
+        let (_, peer) = socket.recv_from(&mut [0; MAX_PACKET_BYTES])?;
+        Self::connect(socket, peer)
     }
 
     /// A packet that cannot be sent is lost, as any may be.

@@ -14,6 +14,7 @@ mod limits;
 mod netcode;
 mod prediction;
 mod record;
+mod relay;
 mod replay;
 mod report;
 mod support;

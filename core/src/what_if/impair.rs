@@ -22,8 +22,10 @@ pub(super) fn worsened(capture: &Capture, what_if: &WhatIf) -> Vec<Vec<Event>> {
     runs.into_iter().map(worsen).collect()
 }
 
-/// What is done to the packets of one run.
-struct Impairments {
+/// What a [`WhatIf`] does to the packets of one run, or of one live connection.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Impairments {
     loss: f64,
     jitter_s: f64,
     duplicates: f64,
@@ -36,7 +38,37 @@ struct Impairments {
     first_sent: Option<f64>,
 }
 
+impl WhatIf {
+    /// For a relay, which meets packets one at a time. Each `connection` has its own random numbers.
+    #[doc(hidden)]
+    pub fn impairments(&self, connection: u64) -> Impairments {
+        let seed = self.number("seed") as u64;
+        Impairments::new(self, &mut Random::new(seed ^ connection.rotate_right(u32::BITS)))
+    }
+}
+
 impl Impairments {
+    /// The same bursts and stalls, with other draws for single packets.
+    #[must_use]
+    pub fn for_the_way_back(&self) -> Self {
+        Self { random: Random::new(self.random.clone().bits()), ..self.clone() }
+    }
+
+    /// When a packet that would have come at `at` arrives: never, once or twice. Bursts and stalls
+    /// are counted from `first_at`.
+    pub fn arrivals(&mut self, at: f64, first_at: f64) -> impl Iterator<Item = f64> + use<> {
+        // Every packet draws all three numbers, so that one change does not reshuffle the others.
+        let loss_draw = self.random.unit();
+        let jitter_draw = self.random.unit();
+        let duplicate_draw = self.random.unit();
+        let is_lost = loss_draw < self.loss || self.bursts.end_of(at - first_at).is_some();
+        let copies = if is_lost { 0 } else { 1 + usize::from(duplicate_draw < self.duplicates) };
+        // An exponentially distributed delay.
+        let at = at - self.jitter_s * (1.0 - jitter_draw).ln();
+        let at = self.stalls.end_of(at - first_at).map_or(at, |end_s| first_at + end_s);
+        [at, at + DUPLICATE_AFTER_S].into_iter().take(copies)
+    }
+
     fn new(what_if: &WhatIf, random: &mut Random) -> Self {
         let mut episodes = |key, length_key| Episodes {
             slot_s: 60.0 / what_if.number(key),
@@ -68,8 +100,12 @@ impl Impairments {
             match event {
                 Event::Snapshot(mut snapshot) => {
                     self.restamp(capture.stamp_of(&snapshot), &mut snapshot);
-                    let copies = self.copies(snapshot).into_iter().flatten();
-                    timed.extend(copies.map(|copy| (now.max(copy.at), copy.into())));
+                    let first_at = *self.first_at.get_or_insert(snapshot.at);
+                    let ats = Vec::from_iter(self.arrivals(snapshot.at, first_at));
+                    for (mut copy, at) in std::iter::repeat_n(snapshot, ats.len()).zip(ats) {
+                        delay(&mut copy, at);
+                        timed.push((now.max(copy.at), copy.into()));
+                    }
                 }
                 other => timed.push((now, other)),
             }
@@ -90,27 +126,6 @@ impl Impairments {
             state.origin = state.origin.map(skewed);
         }
     }
-
-    /// What arrives of a packet: nothing, the packet, or the packet and a duplicate.
-    fn copies(&mut self, mut snapshot: Snapshot) -> [Option<Snapshot>; 2] {
-        // Every packet draws all three numbers, so that one change does not reshuffle the others.
-        let loss_draw = self.random.unit();
-        let jitter_draw = self.random.unit();
-        let duplicate_draw = self.random.unit();
-        let first_at = *self.first_at.get_or_insert(snapshot.at);
-        if loss_draw < self.loss || self.bursts.end_of(snapshot.at - first_at).is_some() {
-            return [None, None];
-        }
-        // An exponentially distributed delay.
-        let at = snapshot.at - self.jitter_s * (1.0 - jitter_draw).ln();
-        let at = self.stalls.end_of(at - first_at).map_or(at, |end_s| first_at + end_s);
-        delay(&mut snapshot, at);
-        let mut duplicate = (duplicate_draw < self.duplicates).then(|| snapshot.clone());
-        if let Some(duplicate) = &mut duplicate {
-            delay(duplicate, at + DUPLICATE_AFTER_S);
-        }
-        [Some(snapshot), duplicate]
-    }
 }
 
 /// Makes a packet arrive at `at`. If that is after the game first read it, the next frame reads it.
@@ -123,6 +138,7 @@ fn delay(snapshot: &mut Snapshot, at: f64) {
 
 /// Bursts of loss, or stalls. Time is cut into equal slots, and one episode starts in each, so that
 /// even a short capture gets its share.
+#[derive(Clone, Debug)]
 struct Episodes {
     /// Infinite if there are no episodes.
     slot_s: f64,

@@ -8,6 +8,8 @@ mod tests;
 
 use std::collections::BTreeMap;
 
+#[doc(hidden)]
+pub use self::impair::Impairments;
 use crate::{
     capture::Capture,
     engine::{SettingSpec, Unit},
