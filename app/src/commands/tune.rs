@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 use snapscope_core::{
     engine::Settings,
+    replay::Replay,
     timeline::Timeline,
     tuning::{Spread, Summary, TuneError, Tuned, Tuner, as_code},
 };
@@ -76,6 +77,8 @@ pub fn run(args: Args) -> Result<()> {
         output::remark("skipped", &format!("{name}: the engine shows nothing of it"));
     }
 
+    let notes = Replay::begin(named.unwrap_or(&timelines[0]), &tuned.settings, 0).notes();
+
     if args.json {
         let mut document = json!({ "engine": tuned.settings.engine().name });
         let used = Vec::from_iter((0..files.len()).filter(|index| !tuned.skipped.contains(index)));
@@ -90,6 +93,7 @@ pub fn run(args: Args) -> Result<()> {
             document["held_out"]["files"] = json!(names(&held_out.captures));
         }
         document["code"] = as_code(&tuned.changes).into();
+        document["notes"] = json!(notes);
         document["files"] = each.collect();
         document["skipped"] = json!(batch.skipped);
         output::print_json(&document)?;
@@ -98,6 +102,8 @@ pub fn run(args: Args) -> Result<()> {
             [only] => output::heading(&files[0].to_string_lossy(), only),
             _ => population_heading(&timelines),
         };
+        let heading =
+            heading + &String::from_iter(notes.iter().map(|note| output::paragraph(0, note)));
         output::print(&(heading + &report(&tuned, &args)))?;
     }
     // Last, so that a folder that cannot be written to does not cost the result.

@@ -11,6 +11,7 @@ mod kinds;
 mod league;
 #[cfg(target_os = "linux")]
 mod limits;
+mod mirror;
 mod netcode;
 mod prediction;
 mod record;

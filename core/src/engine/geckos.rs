@@ -59,6 +59,7 @@ fn write_statement(spec: &SettingSpec, value: &Value) -> String {
     match spec.key {
         "interpolation_buffer_ms" => format!("{name}.set({value});"),
         "vault_size" => format!("{name}({value});"),
+        "auto_correct_time_offset" => format!("config.{name} = {value};"),
         "server_fps" => statement::comment(spec, value),
         _ => statement::assignment(spec, value),
     }

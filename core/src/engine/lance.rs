@@ -37,7 +37,7 @@ pub(super) static EXTRAPOLATE: Engine = Engine {
     build: || Box::new(Lance::new(extrapolating)),
     method: Method::SimulateAhead,
     implied_options: &[("sync", "extrapolate")],
-    write_statement: statement::assignment,
+    write_statement,
 };
 
 pub(super) static INTERPOLATE: Engine = Engine {
@@ -55,6 +55,15 @@ pub(super) static INTERPOLATE: Engine = Engine {
     implied_options: &[("sync", "interpolate")],
     write_statement: statement::assignment,
 };
+
+/// The drift thresholds are a table of leads and lags, which a number must not replace.
+fn write_statement(spec: &SettingSpec, value: &crate::event::Value) -> String {
+    if spec.key == STEPS_AHEAD.key {
+        format!("// Steps ahead: {value}, by the leads and lags in {}", spec.native_name)
+    } else {
+        statement::assignment(spec, value)
+    }
+}
 
 /// The limit of every setting that counts steps: ten seconds at Lance's rate. It bounds a frame's work.
 const MAX_STEPS: f64 = 600.0;

@@ -3,6 +3,10 @@
 //! One render clock trails the sender's by a few send intervals, and runs 2 % fast or 4 % slow when
 //! its average lag strays. Each snapshot also limits the clock to a window around its own stamp, so a
 //! very late packet drags the clock backwards.
+//!
+//! Only time messages steer the clock. A transform is sent less often, and files each sample some
+//! intervals later than its packet's stamp, which adds that *shift* to the delay. Here all stamps are on
+//! the samples' timeline, and the clock that is shown is moved back by the shift, which comes to the same.
 
 use super::{
     Engine, Kind, Method, Role, SettingSpec, Settings, Unit,
@@ -11,6 +15,7 @@ use super::{
     statement,
     timing::{Arrival, FrameTime, SamplePair, Timing, TimingStep},
 };
+use crate::event::Value;
 
 pub(super) static ENGINE: Engine = Engine {
     name: "mirror-timeline",
@@ -77,20 +82,90 @@ pub(super) static ENGINE: Engine = Engine {
             "bufferLimit",
             "A snapshot that finds this many in the buffer is discarded.",
         ),
-        SettingSpec::rate("send_rate", |settings| settings.send_rate.map_or(60.0, f64::round))
+        SettingSpec::rate("send_rate", default_send_rate)
             .kind(Kind::Integer)
             .limits(1.0..=1e5)
-            .described("Send rate", "sendRate", "Snapshots a second that the game is set to."),
+            .described("Send rate", "sendRate", "Time messages a second, which sets the interval."),
+        SettingSpec::number("sync_interval", 0.0, 0.0..=0.5, Unit::Seconds)
+            .role(Role::Fixed)
+            .derived(|settings| settings.time_messages.map_or(0.0, TimeMessages::sync_interval_s))
+            .described(
+                "Sync interval",
+                "syncInterval",
+                "The time between transforms. All of it but one interval is added to the delay.",
+            ),
+        SettingSpec::flag("timeline_offset", false)
+            .role(Role::Fixed)
+            .on_when(|settings| settings.time_messages.is_some_and(TimeMessages::has_offset))
+            .described(
+                "Timeline offset",
+                "timelineOffset",
+                "Adds one more sync interval to the delay.",
+            ),
     ],
     build: timed::<MirrorTimeline>,
     method: Method::Blend,
     implied_options: &[],
-    write_statement: statement::float_assignment,
+    write_statement,
 };
+
+/// The rest are members of `NetworkManager.snapshotSettings`. These three may only have been read from
+/// the capture, so pasting must not change them.
+fn write_statement(spec: &SettingSpec, value: &Value) -> String {
+    match spec.key {
+        "send_rate" => statement::comment(spec, value) + " (of the NetworkManager)",
+        "sync_interval" | "timeline_offset" => {
+            statement::comment(spec, value) + " (of each NetworkTransform)"
+        }
+        "drift_ema_duration" | "delivery_time_ema_duration" => {
+            statement::assignment(spec, value) + " // From the next connection on."
+        }
+        _ => statement::float_assignment(spec, value),
+    }
+}
+
+fn default_send_rate(settings: &Settings) -> f64 {
+    let of_time_messages = settings.time_messages.map(|messages| messages.rate_hz);
+    of_time_messages.or(settings.send_rate).map_or(60.0, f64::round)
+}
+
+/// What a capture shows of its time messages. Every number is whole.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct TimeMessages {
+    pub(crate) rate_hz: f64,
+    /// How much later a state is stamped than the time message that it is sent with.
+    pub(crate) lead_intervals: f64,
+    /// The usual time between an entity's states.
+    pub(crate) state_intervals: f64,
+}
+
+impl TimeMessages {
+    #[cfg(feature = "analysis")]
+    pub(crate) fn lead_s(self) -> f64 {
+        self.lead_intervals / self.rate_hz
+    }
+
+    fn has_offset(self) -> bool {
+        self.lead_intervals == shift_intervals(self.state_intervals, true)
+    }
+
+    /// The one that, with [`has_offset`](Self::has_offset), makes the shift equal to the lead.
+    fn sync_interval_s(self) -> f64 {
+        let intervals =
+            if self.has_offset() { self.state_intervals } else { self.lead_intervals + 1.0 };
+        intervals / self.rate_hz
+    }
+}
+
+/// The shift of a transform that is sent once in `sync_intervals`.
+fn shift_intervals(sync_intervals: f64, has_offset: bool) -> f64 {
+    sync_intervals - 1.0 + if has_offset { sync_intervals } else { 0.0 }
+}
 
 #[derive(Clone, Default)]
 struct TimelineConfig {
     interval_s: f64,
+    shift_s: f64,
     /// The delay in intervals, unless it is adjusted.
     multiplier: f64,
     /// The intervals that dynamic adjustment adds, if it is on.
@@ -125,8 +200,10 @@ impl Timing for MirrorTimeline {
         let as_f32 = |key| settings.number(key) as f32;
         let send_rate = settings.number("send_rate");
         let interval_s = send_rate.recip() as f32;
+        let sync_intervals = (settings.number("sync_interval") * send_rate).round().max(1.0);
         self.config = TimelineConfig {
             interval_s: interval_s.into(),
+            shift_s: shift_intervals(sync_intervals, settings.flag("timeline_offset")) / send_rate,
             multiplier: settings.number("buffer_time_multiplier"),
             tolerance: settings
                 .flag("dynamic_adjustment")
@@ -142,6 +219,9 @@ impl Timing for MirrorTimeline {
     }
 
     fn receive(&mut self, arrival: &Arrival) {
+        if !arrival.keeps_time {
+            return;
+        }
         let config = &self.config;
         let delay_intervals = match config.tolerance {
             Some(tolerance) => {
@@ -180,13 +260,28 @@ impl Timing for MirrorTimeline {
 
     #[inline(always)]
     fn step<P>(&self, (): &mut (), buffer: &mut Buffer<P>, _: FrameTime) -> TimingStep {
-        let pair = sample_and_prune(buffer, self.clock);
+        // States may come before the first time message, and there is no clock until then.
+        if self.times.is_empty() {
+            return TimingStep::default();
+        }
+        let clock = self.clock - self.config.shift_s;
+        let pair = sample_and_prune(buffer, clock);
         TimingStep {
             pair,
-            clock: pair.map(|_| self.clock),
+            clock: pair.map(|_| clock),
             rate: pair.map(|_| self.rate),
             buffered: None,
         }
+    }
+}
+
+#[cfg(feature = "analysis")]
+impl Settings {
+    /// Whether they are Mirror's with one rate and no shift, for want of anything that says otherwise.
+    pub(crate) fn assumes_one_rate(&self) -> bool {
+        *self.engine() == ENGINE
+            && self.time_messages.is_none()
+            && self.given().all(|(key, _)| key != "sync_interval")
     }
 }
 

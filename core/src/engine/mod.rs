@@ -24,6 +24,8 @@ mod switching;
 pub(crate) mod timing;
 mod vkm;
 
+#[cfg(feature = "analysis")]
+pub(crate) use self::mirror_timeline::TimeMessages;
 pub use self::{
     interpolator::Interpolator,
     pose_engine::{Drawn, Rollback},

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Engine, Kind, SettingSpec};
+use super::{Engine, Kind, SettingSpec, mirror_timeline::TimeMessages};
 use crate::event::{Header, Tunable, Value};
 
 /// An engine and values for its settings. Those that are not given have their defaults.
@@ -17,6 +17,8 @@ pub struct Settings {
     given: BTreeMap<&'static str, Value>,
     pub(super) send_rate: Option<f64>,
     pub(super) tick_rate: Option<f64>,
+    /// Those of the capture that is replayed, if it has any.
+    pub(crate) time_messages: Option<TimeMessages>,
 }
 
 /// Why an engine or a setting was refused.
@@ -48,7 +50,13 @@ fn list(names: impl Iterator<Item = &'static str>) -> String {
 
 impl From<&'static Engine> for Settings {
     fn from(engine: &'static Engine) -> Self {
-        Self { engine, given: BTreeMap::new(), send_rate: None, tick_rate: None }
+        Self {
+            engine,
+            given: BTreeMap::new(),
+            send_rate: None,
+            tick_rate: None,
+            time_messages: None,
+        }
     }
 }
 

@@ -20,6 +20,8 @@ pub(crate) struct Arrival {
     pub(crate) sent: f64,
     /// How its stamp compares with the newest that its stream had brought before.
     pub(crate) order: Ordering,
+    /// Whether it is a time message, or stands in for one because there are none.
+    pub(crate) keeps_time: bool,
 }
 
 /// The newest stamp of each stream, which gives an [`Arrival`] its `order`.

@@ -109,7 +109,8 @@ impl<'a> Stream<'a> {
                 (None, _) => Order::InOrder,
             };
             newest_sent = newest_sent.max(self.sent(snapshot));
-            let above_floor = |sent| snapshot.at - sent - self.run.floor.at(snapshot.at);
+            let lead_s = self.run.lead_s_for(snapshot);
+            let above_floor = |sent| snapshot.at - (sent + lead_s) - self.run.floor.at(snapshot.at);
             link.packets[index] = Packet {
                 time: self.run.time_of(snapshot.at),
                 transit_s: stamp.map(above_floor).filter(|transit_s| transit_s.is_finite()),

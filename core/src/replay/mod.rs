@@ -186,6 +186,15 @@ impl Replay {
                 notes.push("Simulated entities follow a velocity estimated from positions, not the game's code.");
             }
         }
+        let timeline = &self.playback.timeline;
+        let is_of_a_game =
+            timeline.simulated_fps().is_none() && timeline.recorded_engine().is_none();
+        if is_of_a_game && settings.assumes_one_rate() {
+            notes.push(
+                "Without time messages, Mirror is taken to send them as often as transforms. If it \
+                 sends more, record them, or set send_rate, sync_interval and timeline_offset.",
+            );
+        }
         let copies_the_game = entities.iter().any(|entity| {
             !entity.drawn.is_empty()
                 && (entity.is_owned() || (switches && entity.drawn.ever_runs_ahead()))

@@ -146,7 +146,7 @@ impl PosedRunner {
             *newest_sent = Some(newest_sent.map_or(sent, |newest| newest.max(sent)));
         }
         self.snapshot = Snapshot::clone(row).sent(sent).entities(states);
-        self.engine.receive(&self.snapshot);
+        self.engine.receive_as(&self.snapshot, delivery.arrival.keeps_time);
     }
 }
 

@@ -239,3 +239,47 @@ fn events_years_apart_make_few_frames_and_too_many_are_refused() {
     assert!(arrivals(2, 1e8).unwrap().frames().len() < 4000);
     assert_eq!(arrivals(10_000, 59.0).unwrap_err(), TimelineError::TooLong);
 }
+
+/// Ten seconds at 60 Hz. Every third packet has a state, which is stamped `lead_s` later.
+fn with_time_messages(time_stream: &str, lead_s: f64) -> Vec<Event> {
+    let packets = |step: u32| {
+        let sent = f64::from(step) / 60.0;
+        let at = sent + 0.03 + f64::from(step * 7 % 5) * 0.002;
+        let state = Snapshot::new(at).sent(sent + lead_s).stream("state");
+        let state = state.entities([EntityState::new(1).pos([sent, 0.0, 0.0])]);
+        let time = Snapshot::new(at).sent(sent).stream(time_stream);
+        [Some(time), step.is_multiple_of(3).then_some(state)].into_iter().flatten().map(Event::from)
+    };
+    (0..600).flat_map(packets).collect()
+}
+
+#[test]
+fn only_a_stream_of_its_own_counts_as_time_messages() {
+    let settings = |events: &[Event]| {
+        let mirror = Engine::named("mirror-timeline").unwrap();
+        timeline(&Header::new(), events).settings_at(mirror, 0)
+    };
+    assert_eq!(settings(&with_time_messages("state", 0.0)).time_messages, None);
+    for (lead_intervals, sync_intervals, has_offset) in
+        [(0.0, 1.0, false), (2.0, 3.0, false), (5.0, 3.0, true), (7.0, 8.0, false)]
+    {
+        let settings = settings(&with_time_messages("time", lead_intervals / 60.0));
+        assert_eq!(settings.number("sync_interval"), sync_intervals / 60.0);
+        assert_eq!(settings.flag("timeline_offset"), has_offset);
+    }
+}
+
+#[test]
+fn time_messages_steer_both_paths_alike() {
+    let mut events = with_time_messages("time", 5.0 / 60.0);
+    let clocks = |events: &[Event], needs_poses| {
+        let mirror = Settings::new("mirror-timeline").unwrap();
+        let replay = Replay::new(&timeline(&Header::new(), events), &mirror);
+        assert_eq!(replay.needs_poses(), needs_poses);
+        let moments = replay.playback().moments(Subject::Entity(0), 0..500);
+        Vec::from_iter(moments.map(|(_, moment)| moment.clock().unwrap()))
+    };
+    let timed = clocks(&events, false);
+    events.push(Hold::new(9.9, 1).into());
+    assert_eq!((timed.len(), &timed), (500, &clocks(&events, true)));
+}

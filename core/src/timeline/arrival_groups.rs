@@ -137,7 +137,7 @@ impl Routing {
                 frame += 1;
             }
             let is_handed = frame < run.frames.end;
-            let sent = capture.stamp_or_arrival(snapshot);
+            let sent = capture.stamp_or_arrival(snapshot) + run.lead_s_for(snapshot);
             // No engine sees a discarded snapshot, so it cannot make a later one seem late.
             let order = if snapshot.discarded {
                 Ordering::Less
@@ -149,6 +149,7 @@ impl Routing {
                 frame_at: if is_handed { frames[frame].at } else { polled },
                 sent,
                 order,
+                keeps_time: run.time_stream.as_ref().is_none_or(|stream| stream.carries(snapshot)),
             };
             self.delivery_of[index] = self.deliveries.len() as u32;
             self.deliveries.push(Delivery {

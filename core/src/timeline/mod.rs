@@ -14,6 +14,7 @@ mod rests;
 mod runs;
 mod settings;
 mod shape;
+mod time_stream;
 
 use std::{
     collections::HashMap,
@@ -27,6 +28,7 @@ pub(crate) use self::{
     long_frames::{LONG_FRAME_EXTRA_S, LongFrame},
     misrecorded::{CLOCK_DELAY_S, OTHER_UNITS_RATE, OtherUnits},
     path::{ARRIVALS_AVERAGED, Approach, CURVE_SLACK_SHARE},
+    time_stream::TimeStream,
 };
 pub use self::{floor::Floor, frames::FrameTimes, lives::Life, path::Path, runs::Run};
 use crate::{
@@ -400,6 +402,8 @@ impl Timeline {
             && self.capture().header() == older.capture().header()
             && (self.simulated_fps(), self.send_rate())
                 == (older.simulated_fps(), older.send_rate())
+            && (self.runs().iter().zip(older.runs()))
+                .all(|(run, older)| run.time_stream == older.time_stream)
             && last(self.frames()) == last(older.frames())
             && (handed(self), changes(self)) == (handed(older), changes(older))
     }

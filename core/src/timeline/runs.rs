@@ -1,7 +1,10 @@
 use std::ops::Range;
 
-use super::Floor;
-use crate::capture::{Capture, RunStart};
+use super::{Floor, TimeStream};
+use crate::{
+    capture::{Capture, RunStart},
+    event::Snapshot,
+};
 
 /// Summaries leave out this much after the first arrival, while the engines' filters warm up.
 const WARM_UP_S: f64 = 2.0;
@@ -39,9 +42,15 @@ pub struct Run {
     pub floor: Floor,
     /// The median time between its frames.
     pub(crate) usual_frame_s: Option<f64>,
+    pub(crate) time_stream: Option<TimeStream>,
 }
 
 impl Run {
+    /// What must be added to the stamp of one of its snapshots to compare it with the entities' stamps.
+    pub(crate) fn lead_s_for(&self, snapshot: &Snapshot) -> f64 {
+        TimeStream::lead_s_for(self.time_stream.as_ref(), snapshot)
+    }
+
     /// The session time of a moment on the receiver's clock.
     #[inline]
     pub fn time_of(&self, at: f64) -> f64 {
@@ -73,9 +82,12 @@ pub(super) fn of(capture: &Capture) -> Vec<Run> {
                 .or_else(|| span(others.map(|logged| logged.event.at())))
                 .unwrap_or_default();
 
-        let transits: Vec<_> = arrivals()
-            .filter_map(|snapshot| Some((snapshot.at, snapshot.at - capture.stamp_of(snapshot)?)))
-            .collect();
+        let time_stream = TimeStream::among(capture, snapshots.clone());
+        let transit = |snapshot: &Snapshot| {
+            let lead_s = TimeStream::lead_s_for(time_stream.as_ref(), snapshot);
+            Some((snapshot.at, snapshot.at - (capture.stamp_of(snapshot)? + lead_s)))
+        };
+        let transits: Vec<_> = arrivals().filter_map(|row| transit(row)).collect();
         let start_time = runs.last().map_or(0.0, |before| before.end_time + PAUSE_S);
         let lead_in_s = capture.header().lead_in.filter(|_| index == 0).unwrap_or(0.0);
         let warm_at = arrived.map_or(start_at, |(first_at, _)| first_at) + WARM_UP_S;
@@ -88,6 +100,7 @@ pub(super) fn of(capture: &Capture) -> Vec<Run> {
             frames,
             snapshots,
             usual_frame_s: None,
+            time_stream,
             has_stamps: !transits.is_empty(),
             floor: Floor::under(transits, capture.header().round_trip),
         });

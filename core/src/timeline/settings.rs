@@ -45,6 +45,8 @@ impl Timeline {
     pub fn settings_at(&self, engine: &'static Engine, frame: usize) -> Settings {
         let header = self.capture().header();
         let mut settings = Settings::from(engine).with_rates(self.send_rate(), header.tick_rate);
+        let time_stream = self.run_of_frame(frame).time_stream.as_ref();
+        settings.time_messages = time_stream.map(|stream| stream.messages);
         if self.recorded_engine() == Some(engine) {
             let changes = self.0.changes.iter().take_while(|change| change.frame <= frame);
             for (key, value) in

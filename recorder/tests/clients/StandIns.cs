@@ -18,6 +18,16 @@ namespace Mirror
 
     public class NetworkConnection { public double remoteTimeStamp; }
     public static class NetworkClient { public static NetworkConnection connection; }
+    public static class NetworkServer { public static bool active; }
+    public interface NetworkMessage { }
+    public struct TimeSnapshotMessage : NetworkMessage { }
+
+    public static class NetworkDiagnostics
+    {
+        public struct MessageInfo { public NetworkMessage message; }
+        public static event System.Action<MessageInfo> InMessageEvent { add { } remove { } }
+    }
+
     public static class NetworkTime { public static double time; }
 
     public class NetworkTransformReliable : MonoBehaviour
@@ -25,6 +35,7 @@ namespace Mirror
         public uint netId;
         public bool isOwned;
         public Transform target;
+        protected double timeStampAdjustment, offset;
         public virtual void OnStartClient() { }
         public virtual void OnStopClient() { }
         protected virtual void OnServerToClientSync(Vector3? position, Quaternion? rotation, Vector3? scale) { }

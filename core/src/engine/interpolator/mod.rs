@@ -108,6 +108,11 @@ impl Interpolator {
     /// generation of a known one, starts a new entity. Whatever is not finite is ignored, as
     /// is a snapshot that is flagged as discarded.
     pub fn receive(&mut self, snapshot: &Snapshot) {
+        self.receive_as(snapshot, true);
+    }
+
+    /// See [`Arrival::keeps_time`].
+    pub(crate) fn receive_as(&mut self, snapshot: &Snapshot, keeps_time: bool) {
         let from_tick = || Some(snapshot.tick? as f64 / self.settings.tick_rate?);
         let sent = snapshot.sent.or_else(from_tick).unwrap_or(snapshot.at);
         if snapshot.discarded || !(sent - snapshot.at).is_finite() {
@@ -119,6 +124,7 @@ impl Interpolator {
             frame_at: snapshot.at,
             sent,
             order,
+            keeps_time,
         }));
         let mut likely_slot = 0;
         for state in &snapshot.entities {

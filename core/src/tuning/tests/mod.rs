@@ -76,5 +76,9 @@ fn settings_are_worded_in_each_engines_own_language() {
     assert_eq!(code("geckos", "vault_size", 60.0), "vault.setMaxSize(60);\n");
     assert_eq!(code("geckos", "server_fps", 20.0), "// serverFPS: 20\n");
     assert_eq!(code("lance-interpolate", "remote_obj_bending", 0.5), "remoteObjBending = 0.5;\n");
+    assert!(code("mirror-timeline", "send_rate", 20.0).starts_with("// sendRate: 20"));
+    assert!(code("lance-extrapolate", "steps_ahead", 3.0).starts_with("// Steps ahead: 3"));
+    let uncorrected = defaults("geckos").with("auto_correct_time_offset", false).unwrap();
+    assert_eq!(as_code(&uncorrected), "config.autoCorrectTimeOffset = false;\n");
     assert_eq!(code("steady", "smoothness", 12.0), "settings.set(\"smoothness\", 12.0)?;\n");
 }
