@@ -9,7 +9,7 @@ use std::{
 };
 
 use snapscope::demo::{Demo, Options};
-use snapscope_core::text::Reader;
+use snapscope_core::{event::Snapshot, text::Reader};
 
 use crate::support::*;
 
@@ -74,12 +74,14 @@ fn differences_from_the_trace() -> Option<String> {
 
     let capture = Reader::read(&fs::read(file).unwrap()).unwrap();
     let mut missing = Vec::from_iter(0..PACKETS);
+    let transit_s = |snapshot: &Snapshot| snapshot.at - snapshot.sent.unwrap();
+    // The server's clock has an origin of its own. The trace does not delay the fastest packet.
+    let fastest_s = capture.snapshots().iter().map(|row| transit_s(row)).fold(f64::MAX, f64::min);
     let mut errors_ms = Vec::new();
     for snapshot in capture.snapshots().iter() {
         let seq = snapshot.seq.unwrap() as u32;
         missing.retain(|&other| other != seq);
-        // The demo's server and client share a clock.
-        errors_ms.push((snapshot.at - snapshot.sent.unwrap() - traced_delay_s(seq)).abs() * 1e3);
+        errors_ms.push((transit_s(snapshot) - fastest_s - traced_delay_s(seq)).abs() * 1e3);
     }
     errors_ms.sort_by(f64::total_cmp);
     let median_ms = errors_ms[errors_ms.len() / 2];

@@ -192,7 +192,7 @@ impl Replay {
         if is_of_a_game && settings.assumes_one_rate() {
             notes.push(
                 "Without time messages, Mirror is taken to send them as often as transforms. If it \
-                 sends more, record them, or set send_rate, sync_interval and timeline_offset.",
+                 sends more, record them. For a rough answer, set send_rate, sync_interval and timeline_offset.",
             );
         }
         let copies_the_game = entities.iter().any(|entity| {
