@@ -77,7 +77,7 @@ pub fn run(args: Args) -> Result<()> {
 fn table(comparison: &Comparison) -> String {
     let rows = figures::comparison(comparison);
     let has_unranked = rows.iter().any(|row| row[0] == "*");
-    let note = "  * It extrapolates, so it is ranked only within --max-error.\n";
+    let note = "  * It extrapolates, so the bound does not hold for it. An engine is ranked within --max-error.\n";
     let mut text = output::table(&rows, 2) + if has_unranked { note } else { "" };
     let withheld = figures::why_withheld(figures::COMPARED, &Vec::from_iter(&comparison.recorded));
     text.extend(withheld.map(|reason| output::paragraph(2, &reason)));

@@ -21,7 +21,11 @@ pub use self::{
 
 pub const NO_BREAK_SPACE: char = '\u{a0}';
 
-/// Headings, the bound, the engines and the game. An engine that is not ranked has `*` for its place.
+/// The bound is for clocks that interpolate, so a game that extrapolates in more frames may beat it.
+const NOTABLE_EXTRAPOLATION_PERCENT: f64 = 1.0;
+
+/// Headings, the bound, the engines and the game. What is not ranked because it extrapolates has `*`
+/// for its place.
 pub fn comparison(comparison: &Comparison) -> Vec<Vec<String>> {
     let row = |place: String, name: &str, measures: &Measures, times_bound: Option<f64>| {
         let cells = COMPARED.iter().map(|figure| figure.text(measures));
@@ -41,12 +45,9 @@ pub fn comparison(comparison: &Comparison) -> Vec<Vec<String>> {
         let times_bound =
             recorded.cost.zip(comparison.bound.cost).map(|(cost, least)| cost / least);
         let name = format!("game, {}", recorded.basis.name());
-        rows.push(row(
-            String::new(),
-            &name,
-            recorded,
-            times_bound.filter(|ratio| ratio.is_finite()),
-        ));
+        let extrapolates = recorded.extrapolated_percent > Some(NOTABLE_EXTRAPOLATION_PERCENT);
+        let times_bound = times_bound.filter(|ratio| ratio.is_finite() && !extrapolates);
+        rows.push(row(if extrapolates { "*" } else { "" }.into(), &name, recorded, times_bound));
     }
     rows
 }

@@ -75,3 +75,11 @@ fn frames_that_were_made_up_for_a_long_pause_are_never_blamed() {
     let report = json(["report", &folder.write("pause.csv", format!("seq,time_s,rtt_ms\n{rows}"))]);
     assert_eq!(causes(&report), ["server-stall"]);
 }
+
+#[test]
+fn a_game_that_extrapolates_is_not_said_to_beat_the_bound() {
+    let capture = in_checkout("core/tests/diagnosis/field/tw-outage.ron.zst");
+    let table = succeed(&mut snapscope(["compare", &capture]));
+    let row = table.lines().find(|row| row.contains("game, ")).unwrap();
+    assert_eq!(Vec::from_iter(row.split_whitespace().take(4)), ["*", "game,", "recorded", "–"]);
+}

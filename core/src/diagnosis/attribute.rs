@@ -5,7 +5,14 @@ use crate::observe::{Motion, RunContext};
 
 /// A cause with a lower score is not named.
 const LEAST_SCORE: f64 = 0.4;
-/// A cause with this score makes those that it explains needless.
+/// Each root, and the causes that describe only a part of it.
+const EXPLAINS: [(&str, &[&str]); 4] = [
+    ("burst-loss", &["loss"]),
+    ("outage", &["loss"]),
+    ("periodic-stall", &["loss", "burst-loss", "outage", "bunching", "late-packet"]),
+    ("no-interpolation", &["double-smoothing"]),
+];
+/// A root with this score makes those parts needless.
 const EXPLAINING_SCORE: f64 = 0.55;
 /// A rival with this share of the best score is a candidate, if a missing field would decide.
 const CLOSE_SHARE: f64 = 0.6;
@@ -47,8 +54,13 @@ pub(super) fn missing_fields(
 pub(super) fn attribute(features: &Features<'_>, missing: &[&'static str]) -> Option<Attribution> {
     let weigh = |cause: &'static Cause| Some((cause, (cause.rule.weigh)(features)?));
     let mut rivals: Vec<(&Cause, Support)> = Cause::all().filter_map(weigh).collect();
-    let roots = rivals.iter().filter(|(_, support)| support.score >= EXPLAINING_SCORE);
-    let explained: Vec<_> = roots.flat_map(|(root, _)| root.rule.explains).collect();
+    let is_found = |root: &str| {
+        rivals
+            .iter()
+            .any(|(cause, support)| cause.name == root && support.score >= EXPLAINING_SCORE)
+    };
+    let roots = EXPLAINS.iter().filter(|(root, _)| is_found(root));
+    let explained: Vec<_> = roots.flat_map(|&(_, parts)| parts).collect();
     rivals.retain(|(cause, _)| !explained.contains(&&cause.name));
     rivals
         .sort_by(|(a, one), (b, other)| other.score.total_cmp(&one.score).then(a.name.cmp(b.name)));
@@ -83,4 +95,16 @@ fn unknown(features: &Features<'_>) -> Support {
         None => "Samples were at hand and frames were steady.".into(),
     };
     Support { score: 0.0, evidence, other_fix: None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_root_and_part_is_a_cause() {
+        for name in EXPLAINS.iter().flat_map(|(root, parts)| parts.iter().chain([root])) {
+            assert!(Cause::named(name).is_some(), "{name}");
+        }
+    }
 }

@@ -12,8 +12,6 @@ pub(super) struct Rule {
     pub weigh: fn(&Features<'_>) -> Option<Support>,
     /// The fields that tell it from causes that look alike.
     pub needs: &'static [&'static str],
-    /// Causes that describe part of the same thing, and are not named beside it.
-    pub explains: &'static [&'static str],
 }
 
 /// Whether a cause is a flaw that the game has all the time.
@@ -29,15 +27,11 @@ pub(super) enum Nature {
 
 impl Rule {
     pub const fn new(nature: Nature, weigh: fn(&Features<'_>) -> Option<Support>) -> Self {
-        Self { nature, weigh, needs: &[], explains: &[] }
+        Self { nature, weigh, needs: &[] }
     }
 
     pub const fn needs(self, needs: &'static [&'static str]) -> Self {
         Self { needs, ..self }
-    }
-
-    pub const fn explains(self, explains: &'static [&'static str]) -> Self {
-        Self { explains, ..self }
     }
 }
 

@@ -34,6 +34,7 @@ pub(super) fn summarise(diagnosis: &Diagnosis, sources: Sources<'_>) -> (String,
     let headline = match diagnosis.findings.split_first() {
         Some((first, others)) => {
             sentences.push(first.cause.summary.into());
+            sentences.extend(rivals(first));
             sentences.extend(own_freezes(diagnosis, first, sources.measures));
             sentences.extend(sources.remedies.iter().cloned());
             sentences.extend(also(others, false, "Also"));
@@ -77,6 +78,12 @@ fn headline(diagnosis: &Diagnosis, first: &Finding, measures: &Measures) -> Stri
         (None, number) if number == 1 || worst.occurrences > number => worst.title.clone(),
         (None, number) => format!("{number} {many}"),
     }
+}
+
+/// The summary of a cause reads as a fact, so this follows it where the fields left others open.
+fn rivals(first: &Finding) -> Option<String> {
+    let rival = first.doubt.as_ref()?.candidates.first()?;
+    Some(format!("That is not certain: {} would look the same.", rival.title.to_lowercase()))
 }
 
 /// The headline counts every freeze, so this says if the first cause made less than half of them.

@@ -20,6 +20,8 @@ const BRISK_SHARE: f64 = 0.3;
 /// The usual speed is taken from about this many steps, so that it costs no more for a long capture.
 const USUAL_SPEED_STEPS: usize = 2048;
 
+/// Packets that come this close came together.
+pub(crate) const TOGETHER_S: f64 = 0.002;
 /// Without stamps, the interval is taken over this many arrivals, which evens bunches out.
 pub(crate) const ARRIVALS_AVERAGED: usize = 8;
 
@@ -297,13 +299,18 @@ impl<'a> Path<'a> {
         speed(to) > TELEPORT_TIMES_NEIGHBOURS * beside
     }
 
-    pub(super) fn measure_interval_s(&self, has_stamps: bool) -> f64 {
-        let gaps = if has_stamps { 1 } else { ARRIVALS_AVERAGED };
-        let mean_gap_s = |to: usize| {
-            let from = to.saturating_sub(gaps);
-            (self.sent(to) - self.sent(from)) / (to - from) as f64
+    pub(super) fn measure_interval_s(&self) -> f64 {
+        let usual_gap_s = |averaged: usize| {
+            let mean_gap_s = |to: usize| {
+                let from = to.saturating_sub(averaged);
+                (self.sent(to) - self.sent(from)) / (to - from) as f64
+            };
+            median_of(self.some_samples().map(mean_gap_s)).unwrap_or(0.0)
         };
-        median_of(self.some_samples().map(mean_gap_s)).unwrap_or(0.0)
+        // Averaging takes rests in too, so it is only for samples that are timed by the bunch they came in.
+        Some(usual_gap_s(1))
+            .filter(|&gap_s| gap_s > TOGETHER_S)
+            .unwrap_or_else(|| usual_gap_s(ARRIVALS_AVERAGED))
     }
 
     /// The median by distance and not by time, since physics keeps a resting body creeping for long.

@@ -32,9 +32,7 @@ impl Timeline {
     pub(crate) fn clock_path(&self, subject: Subject) -> Option<Path<'_>> {
         let by_stamp = self.path_samples(subject)?;
         let shape = self.group_of(subject)?.clock_shape.get_or_init(|| {
-            let plain = PathShape::default();
-            let interval_s =
-                Path::new(None, by_stamp, &plain).measure_interval_s(self.has_stamps(by_stamp));
+            let interval_s = Path::new(None, by_stamp, &PathShape::default()).measure_interval_s();
             PathShape { interval_s, speed: 1.0, ..PathShape::default() }
         });
         Some(Path::new(None, by_stamp, shape))
@@ -74,16 +72,10 @@ impl Timeline {
         Some(self.group_of(subject)?.path_samples(self.capture(), self.runs()))
     }
 
-    fn has_stamps(&self, by_stamp: &[PathSample]) -> bool {
-        let snapshot = |sample: &PathSample| &self.capture().snapshots()[sample.snapshot as usize];
-        by_stamp.first().is_some_and(|sample| self.capture().stamp_of(snapshot(sample)).is_some())
-    }
-
     fn shape_of(&self, entity: &Entity, by_stamp: &[PathSample]) -> PathShape {
         let samples = Some(&entity.samples);
         let mut shape = PathShape { world_poses: self.world_poses(entity), ..PathShape::default() };
-        shape.interval_s =
-            Path::new(samples, by_stamp, &shape).measure_interval_s(self.has_stamps(by_stamp));
+        shape.interval_s = Path::new(samples, by_stamp, &shape).measure_interval_s();
         // Then every snapshot of its stream says where it is, however seldom it moves.
         if self.capture().header().changes_only
             && let Some(sample) = by_stamp.last()

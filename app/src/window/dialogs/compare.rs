@@ -87,7 +87,7 @@ fn comparison_ui(ui: &mut Ui, comparison: &Comparison) -> Option<Settings> {
             clicked = entry.map(|entry| entry.trial.settings.clone());
         }
     }
-    if comparison.entries.iter().any(|entry| entry.trial.extrapolates) {
+    if figures::comparison(comparison).iter().any(|row| row[0] == "*") {
         ui.weak("* It extrapolates, which buys delay with error, so it is not ranked.");
     }
     if let Some(reason) =

@@ -1,21 +1,20 @@
 //! A silence, and then the packets that were due in it, all together and in order.
 
 use super::prelude::*;
+use crate::timeline::TOGETHER_S;
 
 pub(super) static CAUSE: Cause = Cause {
     name: "bunching",
     title: "Bunching",
     owner: Owner::Network,
     summary: "Packets were held up and then arrived together.",
-    fix: "Send on an unreliable channel, turn off Nagle's algorithm and flush every tick.",
+    fix: "Flush every tick. On a reliable channel, turn off Nagle's algorithm or use an unreliable one. If neither applies, the link itself stalls.",
     evidence: TrackId::Arrivals,
     rule: Rule::new(Mishap, weigh).needs(&["sent"]),
 };
 
 /// The silence before the bunch, in send intervals. Packets that are read once a frame get one frame more.
 const SILENCE_INTERVALS: Limit = Limit(1.3, 1.7);
-/// Two packets are a bunch only if they came within this time, and the first was not much later than the second.
-const TOGETHER_S: f64 = 0.002;
 /// A link always bunches if this share of its packets come together.
 const TOGETHER_SHARE: Limit = Limit(0.25, 0.4);
 /// A shorter hold-up may be plain jitter.
@@ -25,6 +24,7 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let wait = features.underrun()?;
     let interval_s = features.stream.interval_s;
     let polled_s = features.run.poll_wait_s();
+    // Two are a bunch only if they came together, and the first was not much later than the second.
     let is_a_bunch = wait.bunch > 2
         || (wait.bunch == 2 && wait.bunch_s < TOGETHER_S && wait.late_s < 2.0 * interval_s);
     // A link that stalls all the time has no late packet that stands out.

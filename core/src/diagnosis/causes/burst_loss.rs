@@ -9,7 +9,7 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "Several packets in a row were lost.",
     fix: "Extrapolate for a capped time, and blend back when packets return.",
     evidence: TrackId::Arrivals,
-    rule: Rule::new(Mishap, weigh).needs(&["seq", "tick"]).explains(&["loss"]),
+    rule: Rule::new(Mishap, weigh).needs(&["seq", "tick"]),
 };
 
 /// How much likelier a packet is to be lost after another than twice the usual chance.

@@ -6,7 +6,7 @@ pub(super) static CAUSE: Cause = Cause {
     name: "frame-hitch",
     title: "Frame hitch",
     owner: Owner::Receiver,
-    summary: "The game itself stalled for a frame; the network is not to blame.",
+    summary: "The game itself stalled for a frame, which is not the network's doing.",
     fix: "Profile the long frames, and advance the render clock by real, unclamped time.",
     evidence: TrackId::FrameTime,
     rule: Rule::new(Mishap, weigh),

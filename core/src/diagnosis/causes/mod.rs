@@ -125,15 +125,3 @@ impl Cause {
         Self::all().chain([&UNKNOWN]).find(|cause| cause.name == name)
     }
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn each_cause_that_is_explained_exists() {
-        for name in Cause::all().flat_map(|cause| cause.rule.explains) {
-            assert!(Cause::named(name).is_some(), "{name}");
-        }
-    }
-}

@@ -9,7 +9,7 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The game moves entities to, or towards, the newest snapshot as it arrives.",
     fix: "Buffer snapshots by stamp, and draw between two of them.",
     evidence: TrackId::Speed,
-    rule: Rule::new(Habit, weigh).needs(&["clock"]).explains(&["double-smoothing"]),
+    rule: Rule::new(Habit, weigh).needs(&["clock"]),
 };
 
 /// The correlation at which each ripple of its velocity follows the way left to the newest sample.

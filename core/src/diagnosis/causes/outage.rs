@@ -9,7 +9,7 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The link went dead, and what was sent meanwhile was lost.",
     fix: "Hold the last pose, tell the player, and snap once when packets return.",
     evidence: TrackId::Arrivals,
-    rule: Rule::new(Mishap, weigh).needs(&["seq"]).explains(&["loss"]),
+    rule: Rule::new(Mishap, weigh).needs(&["seq"]),
 };
 
 /// A shorter silence is a burst of loss.

@@ -31,9 +31,10 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
     let support = match steps.filter(|steps| steps.ran_on_s > OFF_PATH_S) {
         Some(steps) => support!(
             score,
-            "It ran on for {} past its newest sample, and was then corrected by {} of movement.",
+            "It ran on for {} past its newest sample, and was then corrected by {} of movement. Jitter reaches {}.",
             time(steps.ran_on_s),
-            time(steps.worst_error_s)
+            time(steps.worst_error_s),
+            time(features.stream.high_jitter_s)
         ),
         None => support!(
             score,

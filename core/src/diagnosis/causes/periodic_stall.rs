@@ -9,13 +9,7 @@ pub(super) static CAUSE: Cause = Cause {
     summary: "The link stalls at regular intervals, which is consistent with Wi-Fi scanning or satellite handovers.",
     fix: "Use a cable or turn off background scans; ride the stalls out without raising the delay.",
     evidence: TrackId::Arrivals,
-    rule: Rule::new(Mishap, weigh).explains(&[
-        "loss",
-        "burst-loss",
-        "outage",
-        "bunching",
-        "late-packet",
-    ]),
+    rule: Rule::new(Mishap, weigh),
 };
 
 /// Quicker rhythms are those of a sender's batching, not of a radio.

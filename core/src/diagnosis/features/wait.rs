@@ -3,6 +3,7 @@
 use crate::{
     observe::{Motion, Packet, Stream},
     stats::{median_of, share},
+    timeline::TOGETHER_S,
 };
 
 /// A gap is longer than usual once it is this share of an interval longer.
@@ -13,8 +14,7 @@ const DEFICIT_WEIGHT: f64 = 0.75;
 const LASTING_S: f64 = 0.5;
 /// The lag before a wait is taken from the last frames that tell it, but from none older than this.
 const LAG_MEMORY_S: f64 = 0.75;
-/// Packets that come this close came together.
-const TOGETHER_S: f64 = 0.002;
+
 /// Bound the work for a wait.
 const MOST_HELD_PACKETS: usize = 2000;
 const MOST_STALLS_AROUND: usize = 40;
