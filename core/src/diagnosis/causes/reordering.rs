@@ -29,10 +29,8 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
             * above(habits.back_after_disorder, NEARLY_ALL)
             * below(habits.disorder_chance, BY_CHANCE),
     );
-    // A late packet that sets the clock back was put in its right place all the same.
-    let set_the_clock = above(steps.clock_slip_s.map(f64::abs), LONGER_THAN_A_TICK_S);
     support!(
-        ALMOST_CERTAIN * only_then * is_no_chance * not(set_the_clock),
+        ALMOST_CERTAIN * only_then * is_no_chance,
         "{} came out of order or twice just before; the path itself goes straight on.",
         count(steps.disordered, "packet")
     )
