@@ -49,6 +49,19 @@ impl Pose {
         }
     }
 
+    /// The pose `fraction` of the way to `to`, where that is over 1. It stays at `to` rather than
+    /// leave the finite numbers.
+    #[cold]
+    pub(crate) fn carried_on(&self, to: &Self, fraction: f64) -> Self {
+        let beyond = fraction - 1.0;
+        let carried = Self {
+            pos: to.pos + (to.pos - self.pos) * beyond,
+            rot: rotation_of(turn_between(self.rot, to.rot) * beyond) * to.rot,
+            ..*to
+        };
+        if carried.is_finite() { carried } else { *to }
+    }
+
     pub(crate) fn is_finite(&self) -> bool {
         // A sum is finite only if all its terms are.
         let vectors =

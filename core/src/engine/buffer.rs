@@ -4,12 +4,24 @@ use std::collections::VecDeque;
 
 use super::timing::{Arrival, SamplePair};
 
+/// Bounds the memory when a clock is hopelessly far behind, or stamps come far faster than time passes.
+pub(super) const MAX_SAMPLES: usize = 4096;
+/// An entity is at rest, and not merely sent less often, once snapshots have left it out for both
+/// this long and this many times the last gap between its stamps.
+const REST_S: f64 = 0.25;
+const REST_GAPS: f64 = 2.5;
+
+#[inline]
+pub(super) fn is_resting(left_out_s: f64, last_gap_s: f64) -> bool {
+    left_out_s > REST_S.max(REST_GAPS * last_gap_s)
+}
+
 /// One received state of an entity. Its `payload` says where the pose is kept: at a place in a
 /// game's pose store, or in a row of a capture.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Sample<P> {
     pub(crate) sent: f64,
-    /// The `at` of the frame that first saw it.
+    /// When the engine first saw it. As a rule that is the `at` of a frame.
     pub(crate) seen_at: f64,
     pub(crate) payload: P,
 }

@@ -4,7 +4,7 @@
 
 use super::{
     Engine, Method, Role, SettingSpec, Settings, Unit,
-    buffer::{Buffer, Ordered, Sample},
+    buffer::{Buffer, MAX_SAMPLES, Ordered, Sample},
     pose_engine::timed,
     statement,
     timing::{Arrival, FrameTime, Timing, TimingStep},
@@ -22,9 +22,6 @@ pub(crate) static ENGINE: Engine = Engine {
     implied_options: &[],
     write_statement: statement::set_call,
 };
-
-/// Bounds the memory when the clock is hopelessly far behind.
-const MAX_SAMPLES: usize = 4096;
 
 #[derive(Clone, Default)]
 struct Fixed {

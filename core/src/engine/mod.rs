@@ -5,6 +5,7 @@
 
 mod buffer;
 mod ease;
+pub(crate) mod fitted;
 pub(crate) mod fixed;
 mod geckos;
 mod interpolator;
@@ -43,6 +44,7 @@ static ENGINES: &[&Engine] = &[
     &lance::EXTRAPOLATE,
     &lance::INTERPOLATE,
     &steady::ENGINE,
+    &fitted::ENGINE,
 ];
 
 /// Describes an engine and its settings.
@@ -96,6 +98,11 @@ impl Engine {
     /// Whether it draws everything ahead of the newest snapshot, which buys delay with error.
     pub fn extrapolates(&self) -> bool {
         self.method == Method::SimulateAhead
+    }
+
+    /// Whether it is the general model, whose defaults stand for no game until it has been fitted.
+    pub fn is_general(&self) -> bool {
+        *self == fitted::ENGINE
     }
 
     /// Whether its poses come from a simulation. Its clock is then the simulation's, and does not

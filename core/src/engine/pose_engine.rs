@@ -102,6 +102,10 @@ pub(crate) trait PoseEngine: Send + Sync {
     /// Says that the local player controls an entity. It follows each `insert` for that entity.
     fn own(&mut self, _slot: usize) {}
 
+    /// See [`Timing::put_ahead`].
+    #[cfg(feature = "analysis")]
+    fn put_ahead(&mut self, _slot: usize) {}
+
     fn forget(&mut self, slot: usize);
 
     /// Updates every slot that is in use.
@@ -138,13 +142,16 @@ pub(super) fn timed<T: Timing>() -> Box<dyn PoseEngine> {
 }
 
 /// The pose `fraction` of the way between two samples. An entity never slides across a flagged
-/// teleport: in every engine, it waits at the old place until the new one is due.
+/// teleport: in every engine, it waits at the old place until the new one is due. Nor does it carry
+/// on in the direction of one.
 #[inline(always)]
 pub(crate) fn blend(from: &Pose, to: &Received, fraction: f64, snap_distance: f64) -> Pose {
-    if from.pos.distance_squared(to.pose.pos) > snap_distance * snap_distance || fraction >= 1.0 {
+    if from.pos.distance_squared(to.pose.pos) > snap_distance * snap_distance || fraction == 1.0 {
         to.pose
     } else if to.teleport {
-        *from
+        if fraction < 1.0 { *from } else { to.pose }
+    } else if fraction > 1.0 {
+        from.carried_on(&to.pose, fraction)
     } else {
         from.blend(&to.pose, fraction)
     }
@@ -168,6 +175,11 @@ impl<T: Timing> PoseEngine for Blender<T> {
         let samples = self.entities.slots.iter().flat_map(|entity| &entity.buffer);
         let place = self.store.keep(received, samples.map(|sample| sample.payload));
         self.entities.insert_payload(slot, arrival, place);
+    }
+
+    #[cfg(feature = "analysis")]
+    fn put_ahead(&mut self, slot: usize) {
+        self.entities.put_slot_ahead(slot);
     }
 
     fn forget(&mut self, slot: usize) {

@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use super::{Engine, Kind, SettingSpec, mirror_timeline::TimeMessages};
+use super::{Engine, Kind, Role, SettingSpec, mirror_timeline::TimeMessages};
 use crate::event::{Header, Tunable, Value};
 
 /// An engine and values for its settings. Those that are not given have their defaults.
@@ -143,6 +143,11 @@ impl Settings {
         self.get(key) == Value::Flag(true)
     }
 
+    /// The setting that trades delay against stutter, unless these describe a game that has none.
+    pub fn main(&self) -> Option<&'static SettingSpec> {
+        self.engine.settings().find(|spec| spec.role == Role::Main && spec.is_tuned_in(self))
+    }
+
     /// Every setting and its value, in the engine's order.
     pub fn values(&self) -> impl Iterator<Item = (&'static SettingSpec, Value)> {
         self.engine.settings().map(|spec| (spec, self.get(spec.key)))
@@ -176,11 +181,13 @@ impl Settings {
         })
     }
 
-    /// As [`values`](Self::values), leaving out prediction switching unless it is used.
+    /// As [`values`](Self::values), leaving out what is unset, and prediction switching unless it
+    /// is used.
     pub fn in_use(&self) -> impl Iterator<Item = (&'static SettingSpec, Value)> {
         let switches = self.asks_for_switching();
-        self.values().filter(move |(spec, _)| {
-            switches || !spec.is_for_switching() || self.given.contains_key(spec.key)
+        self.values().filter(move |(spec, value)| {
+            *value != Value::Unset
+                && (switches || !spec.is_for_switching() || self.given.contains_key(spec.key))
         })
     }
 

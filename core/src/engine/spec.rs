@@ -33,6 +33,14 @@ pub struct SettingSpec {
     /// The numbers allowed.
     pub limits: RangeInclusive<f64>,
     default: DefaultValue,
+    /// Whether the game that some settings describe has this one to tune.
+    is_tuned: fn(&Settings) -> bool,
+}
+
+impl PartialEq for SettingSpec {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
 /// The type of a setting.
@@ -45,6 +53,8 @@ pub enum Kind {
     Integer,
     /// On or off.
     Flag,
+    /// Text, which is unset by default.
+    Text,
 }
 
 /// How a tuner treats a setting.
@@ -112,6 +122,7 @@ impl Unit {
 enum DefaultValue {
     Number(f64),
     Flag(bool),
+    Unset,
     /// A number that follows from other settings, or from the game's rates.
     Derived(fn(&Settings) -> f64),
     /// A flag that follows from other settings.
@@ -139,6 +150,7 @@ impl SettingSpec {
             limits: if *range.start() < 0.0 { -NO_LIMIT } else { 0.0 }..=NO_LIMIT,
             range,
             default: DefaultValue::Number(default),
+            is_tuned: |_| true,
         }
     }
 
@@ -157,6 +169,10 @@ impl SettingSpec {
             default: DefaultValue::Flag(default),
             ..Self::number(key, 0.0, 0.0..=1.0, Unit::None)
         }
+    }
+
+    pub(super) const fn text(key: &'static str) -> Self {
+        Self { kind: Kind::Text, default: DefaultValue::Unset, ..Self::flag(key, false) }
     }
 
     /// A rate of the game's, which defaults to the capture's.
@@ -196,6 +212,15 @@ impl SettingSpec {
         Self { default: DefaultValue::OnWhen(default), ..self }
     }
 
+    pub(super) const fn tuned_when(self, is_tuned: fn(&Settings) -> bool) -> Self {
+        Self { is_tuned, ..self }
+    }
+
+    /// Whether a tuner that starts from `settings` may change it.
+    pub fn is_tuned_in(&self, settings: &Settings) -> bool {
+        self.role != Role::Fixed && (self.is_tuned)(settings)
+    }
+
     pub(super) const fn unlimited(self) -> Self {
         self.limits(-NO_LIMIT..=NO_LIMIT)
     }
@@ -221,6 +246,7 @@ impl SettingSpec {
         match self.default {
             DefaultValue::Number(number) => number.into(),
             DefaultValue::Flag(flag) => flag.into(),
+            DefaultValue::Unset => Value::Unset,
             DefaultValue::OnWhen(is_on) => is_on(settings).into(),
             DefaultValue::Derived(derive) => {
                 derive(settings).clamp(*self.limits.start(), *self.limits.end()).into()
@@ -230,7 +256,7 @@ impl SettingSpec {
 
     pub(crate) fn allows(&self, value: &Value) -> bool {
         match (self.kind, value) {
-            (_, Value::Unset) | (Kind::Flag, Value::Flag(_)) => true,
+            (_, Value::Unset) | (Kind::Flag, Value::Flag(_)) | (Kind::Text, Value::Text(_)) => true,
             (Kind::Number, Value::Number(number)) => self.limits.contains(number),
             (Kind::Integer, Value::Number(number)) => {
                 self.limits.contains(number) && number.fract() == 0.0
@@ -268,6 +294,7 @@ impl SettingSpec {
         });
         match text.to_ascii_lowercase().as_str() {
             "null" | "none" | "" => Value::Unset,
+            _ if spec.is_some_and(|spec| spec.kind == Kind::Text) => text.into(),
             "true" | "on" | "1" if is_flag => true.into(),
             "false" | "off" | "0" if is_flag => false.into(),
             _ => number.map_or(text.into(), Value::Number),
@@ -278,6 +305,7 @@ impl SettingSpec {
     pub fn allowed(&self) -> String {
         let kind = match self.kind {
             Kind::Flag => return "true or false".into(),
+            Kind::Text => return "text".into(),
             Kind::Integer => "a whole number",
             Kind::Number => "a number",
         };

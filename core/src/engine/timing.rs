@@ -45,7 +45,7 @@ pub(crate) struct FrameTime {
     pub(crate) dt: f64,
 }
 
-/// Two indices into a buffer, and how far to blend from one to the other.
+/// Two indices into a buffer, and how far to blend from one to the other. Over 1 extrapolates.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SamplePair {
     pub(crate) from: usize,
@@ -93,6 +93,10 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
         payload: P,
     );
 
+    /// Says that an entity is of a kind that the settings draw ahead of the others.
+    #[cfg_attr(not(feature = "analysis"), expect(dead_code))]
+    fn put_ahead(&self, _entity: &mut Self::PerEntity) {}
+
     /// Moves on whatever all entities share, such as a single render clock.
     fn advance(&mut self, _frame: FrameTime) {}
 
@@ -103,6 +107,11 @@ pub(crate) trait Timing: Clone + Default + Send + Sync + 'static {
         buffer: &mut Buffer<P>,
         frame: FrameTime,
     ) -> TimingStep;
+
+    /// The moment that the last step showed, where that is not its clock limited to its two samples.
+    fn shown(&self, _entity: &Self::PerEntity) -> Option<f64> {
+        None
+    }
 
     /// Two samples further apart than this are not blended: the later one is shown at once.
     fn snap_distance(&self) -> f64 {
@@ -172,6 +181,12 @@ impl<T: Timing> TimedEntities<T> {
         self.timing.insert(state, buffer, arrival, payload);
     }
 
+    #[cfg(feature = "analysis")]
+    pub(super) fn put_slot_ahead(&mut self, slot: usize) {
+        self.make_room(slot);
+        self.timing.put_ahead(&mut self.slots[slot].state);
+    }
+
     #[inline(always)]
     pub(super) fn step_slot(&mut self, slot: usize, frame: FrameTime) -> ResolvedStep {
         self.make_room(slot);
@@ -190,9 +205,12 @@ impl<T: Timing> TimedEntities<T> {
             let to = &buffer[pair.to];
             resolved.blend =
                 Some(Blend { from: from.payload, to: to.payload, fraction: pair.fraction });
-            resolved.shown = Some(step.clock.unwrap_or(from.sent).max(from.sent).min(to.sent));
+            let by_clock = step.clock.unwrap_or(from.sent).max(from.sent).min(to.sent);
+            resolved.shown = Some(self.timing.shown(state).unwrap_or(by_clock));
             let has_more_to_show = pair.fraction < 1.0 || pair.to + 1 < buffer.len();
-            if pair.from != pair.to && has_more_to_show {
+            if pair.fraction > 1.0 {
+                resolved.mode = Mode::Extrapolated;
+            } else if pair.from != pair.to && has_more_to_show {
                 resolved.mode = Mode::Interpolated;
             }
         }
@@ -207,6 +225,7 @@ pub(crate) trait DynTiming: Send + Sync {
     fn resume(&mut self, first_offset_s: f64);
     fn receive(&mut self, arrival: &Arrival);
     fn insert(&mut self, slot: usize, arrival: &Arrival, row: u32);
+    fn put_ahead(&mut self, slot: usize);
     fn advance(&mut self, frame: FrameTime);
     fn step(&mut self, slot: usize, frame: FrameTime) -> ResolvedStep;
     fn snap_distance(&self) -> f64;
@@ -231,6 +250,10 @@ impl<T: Timing> DynTiming for TimedEntities<T> {
 
     fn insert(&mut self, slot: usize, arrival: &Arrival, row: u32) {
         self.insert_payload(slot, arrival, row);
+    }
+
+    fn put_ahead(&mut self, slot: usize) {
+        self.put_slot_ahead(slot);
     }
 
     fn advance(&mut self, frame: FrameTime) {

@@ -86,6 +86,8 @@ pub(crate) struct FrameSeries {
     pub(crate) first_frame: usize,
     pub(crate) moments: Column<Moment>,
     pub(crate) poses: Poses,
+    /// Whether a replay extrapolated or predicted in any of them.
+    pub(crate) ever_runs_ahead: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -228,11 +230,7 @@ impl Playback {
                 .entity(subject)
                 .is_some_and(|entity| entity.drawn.ever_runs_ahead());
         }
-        let series =
-            self.series_of(subject).filter(|series| matches!(series.poses, Poses::Stored(_)));
-        series.is_some_and(|series| {
-            series.moments.iter().any(|moment| moment.mode.is_some_and(Mode::runs_ahead))
-        })
+        self.series_of(subject).is_some_and(|series| series.ever_runs_ahead)
     }
 
     #[inline(always)]

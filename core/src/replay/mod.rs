@@ -15,7 +15,7 @@ use std::ops::Range;
 pub use self::fidelity::{Difference, Fidelity};
 use self::{posed::PosedRunner, timed::TimedRunner};
 use crate::{
-    capture::Logged,
+    capture::{Entity, Logged},
     engine::Settings,
     event::Event,
     playback::{Basis, FrameSeriesIndex, Playback},
@@ -216,9 +216,7 @@ impl Replay {
         let run = stretch.run;
         self.runner.take_if(|(index, _)| *index != run.index);
         let (_, runner) = self.runner.get_or_insert_with(|| {
-            let is_clip = run.index == 0 && timeline.capture().header().first_offset.is_some();
-            let resumes = is_clip || stretch.frames.start > run.frames.start;
-            let first_offset_s = if resumes { timeline.first_offset_s(run) } else { None };
+            let first_offset_s = timeline.offset_to_resume_with(stretch.frames.start);
             let runner = match stretch.settings.build().dyn_timing() {
                 Some(timing) if !self.needs_poses => {
                     Runner::Timed(TimedRunner::new(timing, first_offset_s))
@@ -248,6 +246,7 @@ fn needs_poses(timeline: &Timeline, given: &Settings) -> bool {
         let settings = timeline.settings_at(engine, frame).overlaid(given);
         settings.build().dyn_timing().is_none()
             || (can_switch && settings.prediction_radii().is_some())
+            || splits_a_group(timeline, &settings)
     };
     // An owned entity is shown as the game drew it. If the game drew nothing, it must be predicted.
     let must_predict =
@@ -255,4 +254,15 @@ fn needs_poses(timeline: &Timeline, given: &Settings) -> bool {
     let mut change_frames =
         std::iter::successors(Some(0), |&frame| timeline.next_change(engine, frame));
     must_predict || capture.others().iter().any(is_hold) || change_frames.any(settings_need_poses)
+}
+
+/// Whether some entities of one arrival group are drawn ahead, and others are not.
+fn splits_a_group(timeline: &Timeline, settings: &Settings) -> bool {
+    let is_ahead = |subject| settings.draws_ahead(timeline.entity(subject).and_then(Entity::kind));
+    settings.engine().is_general()
+        && timeline.subjects().any(|subject| {
+            timeline
+                .group_of(subject)
+                .is_some_and(|group| is_ahead(group.lead) != is_ahead(subject))
+        })
 }

@@ -130,6 +130,7 @@ impl PosedRunner {
         let row = &capture.snapshots()[delivery.snapshot as usize];
         let mut states = std::mem::take(&mut self.snapshot.entities);
         states.clear();
+        let mut newly_ahead = Vec::new();
         for index in row.entities.iter().map(|&index| index as usize) {
             let entity = &capture.entities()[index];
             if let Some(row) = entity.samples.row_of(delivery.snapshot as usize) {
@@ -142,11 +143,17 @@ impl PosedRunner {
                 if entity.is_owned() && entity.first_life.is_some() {
                     self.engine.own(&entity.id);
                 }
+                if self.engine.settings().draws_ahead(entity.kind()) {
+                    newly_ahead.push(&entity.id);
+                }
             }
             *newest_sent = Some(newest_sent.map_or(sent, |newest| newest.max(sent)));
         }
         self.snapshot = Snapshot::clone(row).sent(sent).entities(states);
         self.engine.receive_as(&self.snapshot, delivery.arrival.keeps_time);
+        for id in newly_ahead {
+            self.engine.put_ahead(id);
+        }
     }
 }
 
@@ -185,4 +192,5 @@ fn record(
         ..Moment::after(&before, drawn.clock, shown, newest_sent)
     });
     poses.push(Stored::of(drawn));
+    series.ever_runs_ahead |= drawn.mode.runs_ahead();
 }

@@ -81,6 +81,7 @@ fn settings_from(engine: &'static Engine, draws: &[f64]) -> Settings {
         };
         let value: Value = match spec.kind {
             Kind::Flag => (draw < 0.6).into(),
+            Kind::Text => continue,
             Kind::Integer => number.ceil().into(),
             _ => number.into(),
         };

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::Stretch;
 use crate::{
-    capture::Column,
+    capture::{Column, Entity},
     engine::timing::{Blend, DynTiming, FrameTime},
     playback::{FrameSeries, Moment, Playback, Poses},
     timeline::{ArrivalGroup, Timeline},
@@ -26,6 +26,7 @@ struct FrameSeriesBuilder {
     first_frame: usize,
     moments: Column<Moment>,
     blends: Column<Option<Blend>>,
+    ever_runs_ahead: bool,
     /// The last of each, which a frame with no output repeats.
     last_moment: Moment,
     last_blend: Option<Blend>,
@@ -44,15 +45,20 @@ impl FrameSeriesBuilder {
             first_frame: if series.moments.is_empty() { frame } else { series.first_frame },
             last_moment: series.moments.last().copied().unwrap_or(Moment::BLANK),
             last_blend: blends.last().copied().flatten(),
+            ever_runs_ahead: series.ever_runs_ahead,
             moments: series.moments,
             blends,
         }
     }
 
     fn put_back(self, playback: &mut Playback) {
-        let Self { first_frame, moments, blends, .. } = self;
-        playback.series[self.group] =
-            Arc::new(FrameSeries { first_frame, moments, poses: Poses::Blends(blends) });
+        let Self { first_frame, moments, blends, ever_runs_ahead, .. } = self;
+        playback.series[self.group] = Arc::new(FrameSeries {
+            first_frame,
+            moments,
+            poses: Poses::Blends(blends),
+            ever_runs_ahead,
+        });
     }
 }
 
@@ -94,6 +100,13 @@ impl TimedRunner {
                             group as usize,
                             frame,
                         ));
+                        let lead = timeline.arrival_groups()[group as usize].lead;
+                        if stretch
+                            .settings
+                            .draws_ahead(timeline.entity(lead).and_then(Entity::kind))
+                        {
+                            self.timing.put_ahead(group as usize);
+                        }
                     }
                     *newest_sent =
                         Some(newest_sent.map_or(arrival.sent, |newest| newest.max(arrival.sent)));
@@ -132,6 +145,7 @@ impl TimedRunner {
             mode: Some(step.mode),
             ..Moment::after(&builder.last_moment, step.clock, step.shown, newest_sent)
         };
+        builder.ever_runs_ahead |= step.mode.runs_ahead();
         builder.moments.push(builder.last_moment);
         builder.blends.push(builder.last_blend);
     }

@@ -263,7 +263,7 @@ impl Timeline {
     }
 
     /// The deliveries that come before any of some frames.
-    fn deliveries_before(&self, frames: Range<usize>) -> &[Delivery] {
+    pub(crate) fn deliveries_before(&self, frames: Range<usize>) -> &[Delivery] {
         let first_for = |frame: usize| {
             self.deliveries().partition_point(|delivery| (delivery.before_frame as usize) < frame)
         };
@@ -372,6 +372,14 @@ impl Timeline {
         };
         let first = self.deliveries()[run.snapshots.clone()].iter().find(is_kept);
         before_clip.or(first.map(|first| first.arrival.at - first.arrival.sent))
+    }
+
+    /// The [first offset](Self::first_offset_s), for an engine that starts at `frame` and so misses
+    /// its run's first snapshot.
+    pub(crate) fn offset_to_resume_with(&self, frame: usize) -> Option<f64> {
+        let run = self.run_of_frame(frame);
+        let is_clip = run.index == 0 && self.capture().header().first_offset.is_some();
+        self.first_offset_s(run).filter(|_| is_clip || frame > run.frames.start)
     }
 
     /// The arrival groups that a delivery has a sample for, each with the sample's row.

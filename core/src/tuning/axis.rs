@@ -15,12 +15,12 @@ const RANGE_PER_LEAST_VALUE: f64 = 100.0;
 /// Positions from 0 to 1 span the setting's slider. The main setting grows with the square of its
 /// position, so that steps are finer at the low end, where stutter changes quickly.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct SearchAxis {
+pub(crate) struct SearchAxis {
     pub(super) spec: &'static SettingSpec,
 }
 
 impl SearchAxis {
-    pub(super) fn new(spec: &'static SettingSpec) -> Self {
+    pub(crate) fn new(spec: &'static SettingSpec) -> Self {
         Self { spec }
     }
 
@@ -34,7 +34,7 @@ impl SearchAxis {
     }
 
     /// The value at a position, rounded.
-    pub(super) fn value(self, position: f64) -> Value {
+    pub(crate) fn value(self, position: f64) -> Value {
         let SettingSpec { range, limits, kind, .. } = self.spec;
         let position = position.clamp(0.0, self.end());
         let share = if self.is_main() { position * position } else { position };
@@ -42,6 +42,7 @@ impl SearchAxis {
         let number = range.start() + share * span;
         let number = match kind {
             Kind::Flag => return (share >= 0.5).into(),
+            Kind::Text => return Value::Unset,
             Kind::Integer => number.round(),
             Kind::Number => {
                 let size = number.abs().max(span / RANGE_PER_LEAST_VALUE);

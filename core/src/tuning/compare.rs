@@ -12,6 +12,7 @@ use crate::{
 };
 
 /// Every engine on one capture: with the game's settings if it ran that engine, or else the defaults.
+/// The [general](Engine::is_general) model takes part only in the first case.
 ///
 /// ```
 /// use snapscope_core::{capture::Capture, event::*, timeline::Timeline, tuning::Comparison};
@@ -72,8 +73,10 @@ impl Comparison {
             // The true rank is filled in once all are sorted.
             Entry { trial, times_bound, rank: is_ranked.then_some(0) }
         };
-        let mut entries: Vec<_> =
-            Vec::from_iter(Engine::all()).into_par_iter().map(entry_of).collect();
+        let competes =
+            |engine: &&Engine| !engine.is_general() || timeline.recorded_engine() == Some(engine);
+        let engines = Vec::from_iter(Engine::all().filter(competes));
+        let mut entries: Vec<_> = engines.into_par_iter().map(entry_of).collect();
         let order =
             |entry: &Entry| entry.rank.and(entry.trial.measures.cost).unwrap_or(f64::INFINITY);
         entries.sort_by(|a, b| order(a).total_cmp(&order(b)));

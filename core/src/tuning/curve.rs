@@ -16,7 +16,7 @@ const STEPS: usize = 32;
 /// assert!(first.delay_ms < last.delay_ms && first.stutter_ms_per_s > last.stutter_ms_per_s);
 /// ```
 pub fn curve(timeline: &Timeline, settings: &Settings, smoothness: f64) -> Vec<Trial> {
-    let main = settings.engine().settings().map(SearchAxis::new).find(|axis| axis.is_main());
+    let main = settings.main().map(SearchAxis::new);
     let mut all = vec![settings.clone(); STEPS + 1];
     if let Some(main) = main {
         for (step, settings) in all.iter_mut().enumerate() {

@@ -7,7 +7,7 @@
 //!
 //! All of it runs on every core, and gives the same result on any number of them.
 
-mod axis;
+pub(crate) mod axis;
 mod bound;
 mod code;
 mod compare;

@@ -30,6 +30,16 @@ pub struct Trial {
 impl Trial {
     /// Replays and measures.
     pub fn run(timeline: &Timeline, settings: Settings, smoothness: f64) -> Self {
+        Self::run_checking(timeline, settings, smoothness, false)
+    }
+
+    /// With `checks_error`, even an engine that needs no poses has its error and extrapolation found.
+    pub(super) fn run_checking(
+        timeline: &Timeline,
+        settings: Settings,
+        smoothness: f64,
+        checks_error: bool,
+    ) -> Self {
         let replay = Replay::new(timeline, &settings);
         let playback = replay.playback();
         let runs_ahead = |subject| {
@@ -37,10 +47,11 @@ impl Trial {
                 playback.scored(subject).flat_map(|frames| playback.moments(subject, frames));
             moments.any(|(_, moment)| moment.mode.is_some_and(Mode::runs_ahead))
         };
-        let extrapolates = settings.engine().extrapolates()
-            || replay.needs_poses() && timeline.subjects().any(runs_ahead);
+        let uses_poses = checks_error || replay.needs_poses();
+        let extrapolates =
+            settings.engine().extrapolates() || uses_poses && timeline.subjects().any(runs_ahead);
         let scoring = Scoring::new().smoothness(smoothness);
-        let scoring = if replay.needs_poses() { scoring.with_poses() } else { scoring };
+        let scoring = if uses_poses { scoring.with_poses() } else { scoring };
         Self { settings, measures: playback.measures_by(&scoring), extrapolates }
     }
 

@@ -11,7 +11,7 @@ use super::{
     search::{Score, SearchPoint, SettingSearch},
 };
 use crate::{
-    engine::{Role, SettingError, Settings},
+    engine::{SettingError, Settings, fitted::has_buffer},
     measure::{DEFAULT_SMOOTHNESS, Measures},
     random::Random,
     timeline::Timeline,
@@ -78,6 +78,12 @@ pub enum TuneError {
     /// Every setting that could be searched is locked.
     #[error("every setting of {0} that shapes its timing is locked; unlock one")]
     AllLocked(&'static str),
+    /// The general model describes a game that neither buffers nor smooths.
+    #[error(
+        "the game neither buffers nor smooths, so it has no delay to tune; see what an engine that does \
+         would gain with `compare`"
+    )]
+    NoDelay,
 }
 
 impl Tuner {
@@ -139,7 +145,7 @@ impl Tuner {
         let case_of = |(index, timeline)| Case {
             index,
             timeline,
-            before: Trial::run(timeline, self.start.without_switching(), self.smoothness),
+            before: self.trial(timeline, &self.as_searched(&self.start)),
         };
         let cases: Vec<_> = timelines.par_iter().enumerate().map(case_of).collect();
         let (cases, skipped): (Vec<_>, Vec<_>) =
@@ -151,6 +157,9 @@ impl Tuner {
         }
         let full_start = first.timeline.settings_at(engine, 0).overlaid(&self.start);
         let axes = self.axes(&full_start);
+        if engine.is_general() && full_start.main().is_none() {
+            return Err(TuneError::NoDelay);
+        }
         if axes.is_empty() {
             return Err(TuneError::AllLocked(engine.name));
         }
@@ -161,12 +170,14 @@ impl Tuner {
 
         let (held_out, hint) = run.hold_out(&cases)?.unzip();
         let share_done = if hint.is_some() { TunerRun::HOLD_OUT_WORK } else { 0.0 };
-        let (score, best) = run.search(&cases, hint.as_ref(), share_done..1.0)?;
+        let best = run.search(&cases, hint.as_ref(), share_done..1.0)?;
+        let settings = run.settings(&best);
+        let score = self.score(&cases, &self.trials(&cases, &settings));
         let before: Vec<_> = cases.iter().map(|case| case.before.clone()).collect();
         let score_before = self.score(&cases, &before);
         // At the start each capture has its own recorded settings, which may beat any single set.
         let (score, settings) = if score <= score_before {
-            (score, run.settings(&best))
+            (score, settings)
         } else {
             (score_before, self.start.clone())
         };
@@ -201,18 +212,49 @@ impl Tuner {
             !needs_poses(start) && at_end.is_ok_and(|at_end| needs_poses(&at_end))
         };
         (start.engine().settings().map(SearchAxis::new))
-            .filter(|axis| axis.spec.role != Role::Fixed && !self.locked.contains(&axis.spec.key))
+            .filter(|axis| axis.spec.is_tuned_in(start) && !self.locked.contains(&axis.spec.key))
             .filter(|axis| self.max_error.is_some() || !starts_extrapolating(axis))
             .collect()
     }
 
-    /// No setting that is searched changes what prediction switching draws, so the search does without it.
+    /// What the search replays in place of `settings`. No setting that is searched changes what
+    /// prediction switching draws, so it does without that.
+    ///
+    /// A fitted game cannot be asked to stop extrapolating, and would seem best with so little delay that
+    /// it always does. Unless its error is limited, it is searched as if it stood still instead.
+    fn as_searched(&self, settings: &Settings) -> Settings {
+        let settings = settings.without_switching();
+        if self.counts_extrapolation_as_stutter() {
+            settings.with("max_extrapolation", 0.0).expect("the general model has this setting")
+        } else {
+            settings
+        }
+    }
+
+    /// Whether the search takes time spent extrapolating for time spent frozen. The figures that it
+    /// reports are still those of the settings as they are.
+    pub fn counts_extrapolation_as_stutter(&self) -> bool {
+        self.start.engine().is_general()
+            && self.max_error.is_none()
+            && self.start.number("max_extrapolation") > 0.0
+            && has_buffer(&self.start)
+    }
+
+    fn trial(&self, timeline: &Timeline, settings: &Settings) -> Trial {
+        let checks_error = settings.engine().is_general() && self.max_error.is_some();
+        let mut trial =
+            Trial::run_checking(timeline, settings.clone(), self.smoothness, checks_error);
+        // What is left of the general model's extrapolation does not change with the search.
+        trial.extrapolates &= checks_error || !settings.engine().is_general();
+        trial
+    }
+
     fn trials(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
-        self.trials_as_given(cases, &settings.without_switching())
+        self.trials_as_given(cases, &self.as_searched(settings))
     }
 
     fn trials_as_given(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
-        let run = |case: &&Case<'_>| Trial::run(case.timeline, settings.clone(), self.smoothness);
+        let run = |case: &&Case<'_>| self.trial(case.timeline, settings);
         cases.par_iter().map(run).collect()
     }
 
@@ -265,8 +307,16 @@ impl TunerRun<'_> {
     /// The share of the work that goes into tuning without the held-out captures.
     const HOLD_OUT_WORK: f64 = 0.42;
 
+    /// The best delay is at the edge of starving, and a model is not the game. So a fitted one's spare
+    /// delay is added.
     fn settings(&self, point: &SearchPoint) -> Settings {
-        settings_at_point(&self.tuner.start, &self.axes, point)
+        let settings = settings_at_point(&self.tuner.start, &self.axes, point);
+        let spare_s = settings.number("spare");
+        if spare_s > 0.0 && self.axes.iter().any(|axis| axis.spec.key == "delay") {
+            let delay_s = ((settings.number("delay") + spare_s) * 1e4).round() / 1e4;
+            return settings.clone().with("delay", delay_s).unwrap_or(settings);
+        }
+        settings
     }
 
     /// Tunes on most of the captures and scores on the rest. It also gives the best point, from
@@ -282,7 +332,7 @@ impl TunerRun<'_> {
         let take_one = |_| kept.remove(self.random.below(kept.len()));
         let mut unseen: Vec<_> = (0..cases.len().div_ceil(HOLD_OUT_ONE_IN)).map(take_one).collect();
         unseen.sort_by_key(|case| case.index);
-        let (_, best) = self.search(&kept, None, 0.0..Self::HOLD_OUT_WORK)?;
+        let best = self.search(&kept, None, 0.0..Self::HOLD_OUT_WORK)?;
         let held_out = HeldOut {
             captures: unseen.iter().map(|case| case.index).collect(),
             before: summary(unseen.iter().map(|case| case.before.clone()).collect()),
@@ -296,7 +346,7 @@ impl TunerRun<'_> {
         cases: &[&Case<'_>],
         hint: Option<&SearchPoint>,
         work: Range<f64>,
-    ) -> Result<(Score, SearchPoint), TuneError> {
+    ) -> Result<SearchPoint, TuneError> {
         let Self { tuner, axes, start, random, watch, replays } = self;
         let score = |point: &SearchPoint| {
             tuner.score(cases, &tuner.trials(cases, &settings_at_point(&tuner.start, axes, point)))
@@ -310,7 +360,7 @@ impl TunerRun<'_> {
                 ControlFlow::Break(()) => Err(TuneError::Cancelled),
             }
         };
-        SettingSearch::run(axes, start, hint, random, &mut score_points)
+        SettingSearch::run(axes, start, hint, random, &mut score_points).map(|(_, best)| best)
     }
 }
 

@@ -70,6 +70,8 @@ struct Confirmed {
 enum Waiting {
     Snapshot(Arrival),
     Sample(usize, Received),
+    #[cfg(feature = "analysis")]
+    Ahead(usize),
     Forget(usize),
 }
 
@@ -216,6 +218,12 @@ impl Interpolator {
         self.engine.resume(first_offset_s);
     }
 
+    /// Says that an entity that has been received is of a kind that the settings draw ahead.
+    #[cfg(feature = "analysis")]
+    pub(crate) fn put_ahead(&mut self, id: &Id) {
+        self.waiting.extend(self.slot_of.get(id).copied().map(Waiting::Ahead));
+    }
+
     fn reconfigure(&mut self) {
         self.engine.configure(&self.settings);
         if let Some(overlay) = &mut self.overlay {
@@ -298,6 +306,8 @@ fn hand_over(
                 }
             }
             (Waiting::Sample(..), None) => {}
+            #[cfg(feature = "analysis")]
+            (Waiting::Ahead(slot), _) => engine.put_ahead(*slot),
             (Waiting::Forget(slot), _) => engine.forget(*slot),
         }
     }

@@ -26,7 +26,7 @@ use self::{
 };
 use super::{
     Engine, Method, Role, SettingSpec, Settings, Unit,
-    buffer::{Buffer, Ordered, Sample},
+    buffer::{Buffer, MAX_SAMPLES, Ordered, Sample, is_resting},
     statement,
     timing::{Arrival, FrameTime, Timing, TimingStep},
 };
@@ -58,12 +58,6 @@ pub(super) static ENGINE: Engine = Engine {
     write_statement: statement::set_call,
 };
 
-/// Bounds the memory when stamps come far faster than time passes.
-const MAX_SAMPLES: usize = 4096;
-/// An entity is at rest, and not merely sent less often, once snapshots have left it out for both
-/// this long and this many times the last gap between its stamps.
-const REST_S: f64 = 0.25;
-const REST_GAPS: f64 = 2.5;
 /// Transits that differ by more than this are taken to be from different senders' clocks.
 const SAME_SENDER_S: f64 = 1.0;
 
@@ -133,7 +127,7 @@ impl Timing for Steady {
         let Some(own_newest) = entity.arrivals.newest else { return TimingStep::default() };
         let Some(newest) = self.arrivals.newest else { return TimingStep::default() };
         let left_out_s = newest.at - own_newest.at;
-        entity.is_resting = left_out_s > REST_S.max(REST_GAPS * entity.arrivals.last_gap_s)
+        entity.is_resting = is_resting(left_out_s, entity.arrivals.last_gap_s)
             && (newest.transit_s() - own_newest.transit_s()).abs() < SAME_SENDER_S;
         if entity.is_resting {
             entity.own_clock = None;

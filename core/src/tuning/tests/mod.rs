@@ -43,7 +43,10 @@ fn a_curve_trades_stutter_for_delay_with_settings_that_repeat_it() {
 #[test]
 fn a_comparison_ranks_every_engine_by_cost() {
     let comparison = Comparison::of(&link(2, 30, 0.01), 2.0, None);
-    assert_eq!(comparison.entries.len(), Engine::all().count());
+    assert_eq!(
+        comparison.entries.len(),
+        Engine::all().filter(|engine| !engine.is_general()).count()
+    );
     let ranked: Vec<_> = comparison.entries.iter().filter(|entry| entry.rank.is_some()).collect();
     assert!(ranked.is_sorted_by_key(|entry| entry.trial.measures.cost));
     assert_eq!(ranked.last().unwrap().rank, Some(ranked.len()));
