@@ -15,6 +15,8 @@ pub mod diagnosis;
 pub mod engine;
 pub mod event;
 #[cfg(feature = "analysis")]
+pub mod fit;
+#[cfg(feature = "analysis")]
 pub mod link;
 #[cfg(feature = "analysis")]
 pub mod measure;

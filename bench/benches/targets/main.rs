@@ -6,6 +6,7 @@
 //! ```
 
 mod engines;
+mod fit;
 mod loading;
 mod recording;
 mod report;
@@ -19,12 +20,13 @@ use cpu_time::ProcessTime;
 type Benchmark = fn() -> Result<()>;
 
 /// Loading is first, because it reads the peak memory of the whole process.
-const BENCHMARKS: [(&str, Benchmark); 5] = [
+const BENCHMARKS: [(&str, Benchmark); 6] = [
     ("loading", loading::run),
     ("recording", recording::run),
     ("slider", slider::run),
     ("engines", engines::run),
     ("report", report::run),
+    ("fit", fit::run),
 ];
 
 fn main() -> Result<()> {

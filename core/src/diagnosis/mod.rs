@@ -22,7 +22,7 @@ mod result;
 mod rule;
 mod thresholds;
 mod verdict;
-mod words;
+pub(crate) mod words;
 
 pub use self::{
     cause::{Cause, Owner, Symptom},
@@ -79,7 +79,7 @@ impl Diagnosis {
         let mut events = events::merge(events);
         ranking::assign_freezes(timeline, &mut events, &freezes);
         let mut findings = ranking::findings(&mut events, judged_s);
-        let remedy = |first| remedy::tried(timeline, settings.as_ref(), first, &events);
+        let remedy = |first| remedy::tried(playback, settings.as_ref(), first, &events);
         let remedies = findings.first().map(remedy).unwrap_or_default();
         let mut diagnosis = Self {
             headline: String::new(),

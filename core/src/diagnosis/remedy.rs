@@ -1,19 +1,19 @@
 //! Tries a remedy in a replay before it is promised: more delay, or the link without its fault.
 
-use std::ops::Range;
-
 use super::{
     Finding, Owner,
     events::{Event, Underrun},
-    words::time,
+    words::{percent, time},
 };
 use crate::{
     capture::Capture,
-    engine::{Role, Settings, Unit},
+    engine::Settings,
     event::{Header, Snapshot},
+    fit::delay_trials::{DelayTrial, DelayTrials, DrySpell, delayed},
+    playback::Playback,
     replay::Replay,
     stats::{median_of, quantiles_of},
-    timeline::{Subject, Timeline},
+    timeline::Timeline,
 };
 
 /// Nobody would add more delay than this.
@@ -26,12 +26,19 @@ const BRIDGED_SHARE: f64 = 0.8;
 /// An engine that is still catching up on one stall meets the next with more delay than it is set to,
 /// so its setting may have to rise by this many times the shortfall.
 const LONGER_TRIALS: [f64; 2] = [1.5, 2.5];
+/// A shortfall is seen in whole frames, so it may be about this even where it seems less.
+const FRAME_S: f64 = 0.016;
+/// A trial that hides more than this share of a finding is good enough.
+const ENOUGH_SHARE: f64 = 0.5;
+/// Less than the first share is as good as nothing, and the second as good as all.
+const NOTHING_SHARE: f64 = 0.05;
+const ALL_SHARE: f64 = 0.995;
 /// So many samples are enough to replay a perfect link, since nothing in it changes.
 const CONFIRMING_SAMPLES: usize = 600;
 
 /// Sentences on what would help against a finding.
 pub(super) fn tried(
-    timeline: &Timeline,
+    playback: &Playback,
     settings: Option<&Settings>,
     finding: &Finding,
     events: &[Event],
@@ -52,10 +59,11 @@ pub(super) fn tried(
             || matches!(finding.owner, Owner::Game | Owner::Sender | Owner::Receiver);
         return Vec::from_iter(is_beyond_delay.then(|| "More delay will not help.".into()));
     }
-    let confirmation = undone(timeline, &underruns).filter(|_| finding.owner == Owner::Network);
+    let confirmation =
+        undone(playback.timeline(), &underruns).filter(|_| finding.owner == Owner::Network);
     confirmation
         .into_iter()
-        .chain(more_delay(timeline, settings, &underruns, events.len()))
+        .chain(more_delay(playback, settings, &underruns, events.len()))
         .collect()
 }
 
@@ -74,12 +82,12 @@ fn undone(timeline: &Timeline, underruns: &[(&Event, Underrun)]) -> Option<Strin
     let settings = Settings::new("fixed").ok()?.with("delay", underrun.delay_s - transit_s).ok()?;
     let replay = Replay::new(&mended, &settings);
     let still_starves = replay.playback().measures().starved_percent? > 0.0;
-    let outcome = if still_starves { "still runs" } else { "does not run" };
-    Some(format!("With every packet on time, a replay at this delay {outcome} dry."))
+    let outcome = if still_starves { "too short even for" } else { "enough for" };
+    Some(format!("The delay is {outcome} packets of the usual speed."))
 }
 
 fn more_delay(
-    timeline: &Timeline,
+    playback: &Playback,
     settings: Option<&Settings>,
     underruns: &[(&Event, Underrun)],
     event_count: usize,
@@ -89,84 +97,65 @@ fn more_delay(
     let Some(short_s) =
         shortfalls_s.filter(|&short_s| short_s <= most_s.min(MOST_S)).reduce(f64::max)
     else {
-        return Some(format!("More delay will not help, short of {} more.", time(least_s)));
+        return Some(format!("More delay will not help: it would take {} more.", time(least_s)));
     };
-    let trial = |short_s: f64| {
-        let more_s = ((short_s.max(0.0) + SPARE_S) / STEP_S).ceil() * STEP_S;
-        let (later, more_s) =
-            settings.and_then(|settings| delayed(timeline, settings, more_s)).or_else(|| {
-                let delay_s =
-                    median_of(underruns.iter().map(|(_, underrun)| underrun.delay_s))? + more_s;
-                Some((fixed(timeline, underruns[0].0, delay_s)?, more_s))
-            })?;
-        let replay = Replay::new(timeline, &later);
-        let is_hidden = |(event, underrun): &&(&Event, Underrun)| {
-            !underrun.is_beyond_delay
-                && !starves(
-                    &replay,
-                    underrun.subject,
-                    event.run,
-                    event.ats.start..event.ats.end + more_s,
-                )
-        };
-        Some(Trial {
-            hidden: underruns.iter().filter(is_hidden).count(),
-            more_s,
-            engine: later.engine().name,
-        })
+    let in_steps = |short_s: f64| ((short_s.max(0.0) + SPARE_S) / STEP_S).ceil() * STEP_S;
+    let curable = underruns.iter().filter(|(_, underrun)| !underrun.is_beyond_delay).copied();
+    let curable = Vec::from_iter(curable);
+    let Some(trials) = trials(playback, settings, &curable) else {
+        return Some("No model follows this game closely enough to try more delay.".into());
     };
-    let mut best = trial(short_s)?;
-    for longer_s in LONGER_TRIALS.map(|times| (times * short_s).min(MOST_S)) {
-        if 2 * best.hidden <= event_count && longer_s > best.more_s {
-            best = trial(longer_s).filter(|longer| longer.hidden > best.hidden).unwrap_or(best);
+    let hidden =
+        |trial: &DelayTrial| trial.hidden_share * curable.len() as f64 / event_count as f64;
+    let mut best = trials.run(in_steps(short_s))?;
+    for longer_s in LONGER_TRIALS.map(|times| (times * short_s.max(FRAME_S)).min(MOST_S)) {
+        if hidden(&best) <= ENOUGH_SHARE && longer_s > best.more_s {
+            let longer = trials.run(in_steps(longer_s));
+            best = longer.filter(|longer| hidden(longer) > hidden(&best)).unwrap_or(best);
         }
     }
-    let Trial { hidden, more_s, engine } = best;
-    let which = match hidden {
-        0 => {
-            return Some(format!(
-                "In a replay with `{engine}`, {} more delay hid nothing.",
-                time(more_s)
-            ));
+    let model = match trials.settings.engine() {
+        engine if engine.is_general() => "a model of the game".into(),
+        engine => format!("`{}`", engine.name),
+    };
+    let outcome = match hidden(&best) {
+        ..NOTHING_SHARE => {
+            return Some(format!("More delay does not help, by a replay with {model}."));
         }
-        1 if event_count == 1 => "it".into(),
-        _ if hidden == event_count => "them all".into(),
-        _ => format!("{} of it", super::words::percent(hidden as f64 / event_count as f64)),
+        ..ENOUGH_SHARE => "would leave most of it".into(),
+        ALL_SHARE.. => "would hide it".into(),
+        share => format!("would hide {} of it", percent(share)),
     };
-    Some(format!("{} more delay would hide {which}, by a replay with `{engine}`.", time(more_s)))
+    Some(format!("{} more delay {outcome}, by a replay with {model}.", time(best.more_s)))
 }
 
-/// How many events some more delay hid.
-struct Trial {
-    hidden: usize,
-    more_s: f64,
-    engine: &'static str,
-}
-
-/// The same settings with at least `more_s` more delay, and how much that is.
-fn delayed(timeline: &Timeline, settings: &Settings, more_s: f64) -> Option<(Settings, f64)> {
-    let main = settings.engine().settings().find(|spec| spec.role == Role::Main)?;
-    let (more, unit_s) = match main.unit {
-        Unit::Seconds => (more_s, 1.0),
-        Unit::Millis => (more_s * 1e3, 1e-3),
-        Unit::Intervals => ((more_s * timeline.send_rate()?).ceil(), timeline.send_rate()?.recip()),
-        _ => return None,
+/// With the engine that drew it, or `fixed` if that has no delay to set, or else a fitted model.
+fn trials<'a>(
+    playback: &'a Playback,
+    known: Option<&Settings>,
+    underruns: &[(&Event, Underrun)],
+) -> Option<DelayTrials<'a>> {
+    let timeline = playback.timeline();
+    let spell = |(event, underrun): &(&Event, Underrun)| {
+        let run = &timeline.runs()[event.run];
+        let times = run.time_of(event.ats.start)..run.time_of(event.ats.end);
+        DrySpell { subject: underrun.subject, times }
     };
-    let later = settings.clone().with(main.key, settings.number(main.key) + more).ok()?;
-    Some((later, more * unit_s))
+    let spells = underruns.iter().map(spell).collect();
+    let settings = match known {
+        None => return DelayTrials::fitted(playback, spells),
+        Some(known) if delayed(timeline, known, 0.0).is_some() => known.clone(),
+        Some(_) => fixed(timeline, underruns)?,
+    };
+    Some(DelayTrials::new(timeline, settings, spells))
 }
 
-/// The `fixed` engine, set to run this far behind the floor at an event. It counts its own delay from
-/// the run's first packet.
-fn fixed(timeline: &Timeline, event: &Event, delay_s: f64) -> Option<Settings> {
+/// The `fixed` engine, set to run as far behind the floor as the game did in these underruns. It counts
+/// its own delay from the run's first packet.
+fn fixed(timeline: &Timeline, underruns: &[(&Event, Underrun)]) -> Option<Settings> {
+    let delay_s = median_of(underruns.iter().map(|(_, underrun)| underrun.delay_s))?;
+    let (event, _) = underruns[0];
     let run = &timeline.runs()[event.run];
     let delay_s = delay_s + run.floor.at(event.ats.start) - timeline.first_offset_s(run)?;
     Settings::new("fixed").ok()?.with("delay", delay_s).ok()
-}
-
-fn starves(replay: &Replay, subject: Subject, run: usize, ats: Range<f64>) -> bool {
-    let timeline = replay.playback().timeline();
-    let run = &timeline.runs()[run];
-    let frames = timeline.frames_in(run.time_of(ats.start)..run.time_of(ats.end));
-    replay.playback().moments(subject, frames).any(|(_, moment)| moment.is_starved())
 }

@@ -1,7 +1,7 @@
 //! Numbers as they stand in sentences.
 
 /// A length of time, in the unit that suits it.
-pub(super) fn time(seconds: f64) -> String {
+pub(crate) fn time(seconds: f64) -> String {
     match seconds.abs() {
         size if size < 0.00995 => format!("{:.1} ms", seconds * 1e3),
         size if size < 0.9995 => format!("{:.0} ms", seconds * 1e3),
@@ -10,7 +10,7 @@ pub(super) fn time(seconds: f64) -> String {
     }
 }
 
-pub(super) fn percent(share: f64) -> String {
+pub(crate) fn percent(share: f64) -> String {
     let decimals = usize::from(share.abs() < 0.0995);
     format!("{:.decimals$} %", share * 100.0)
 }
@@ -32,7 +32,7 @@ pub(super) fn count(count: impl TryInto<u64>, noun: &str) -> String {
 }
 
 /// "a, b and c".
-pub(super) fn list(items: &[String]) -> String {
+pub(crate) fn list(items: &[String]) -> String {
     match items {
         [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
         _ => items.concat(),
