@@ -14,20 +14,30 @@ struct SettingsFile {
     engine: String,
     #[serde(default)]
     settings: BTreeMap<String, Value>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    fps: Option<f64>,
+}
+
+/// What a file of settings holds.
+pub struct Preset {
+    pub settings: Settings,
+    /// The frame rate of the game that they were fitted to.
+    pub fps: Option<f64>,
 }
 
 /// Saves the engine and the settings that were given. The rest will be as each capture recorded them.
-pub fn save(path: &Path, settings: &Settings) -> Result<()> {
+pub fn save(path: &Path, settings: &Settings, fps: Option<f64>) -> Result<()> {
     let saved = SettingsFile {
         engine: settings.engine().name.into(),
         settings: settings.given().map(|(key, value)| (key.into(), value.clone())).collect(),
+        fps,
     };
     let text = serde_json::to_string_pretty(&saved)?;
     crate::save::atomically(path, |out| writeln!(out, "{text}"))
 }
 
-pub fn load(path: &Path) -> Result<Settings> {
-    let read = || -> Result<Settings> {
+pub fn load(path: &Path) -> Result<Preset> {
+    let read = || -> Result<Preset> {
         let mut text = String::new();
         // A shell on Windows saves what is piped to a file as UTF-16.
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
@@ -36,8 +46,8 @@ pub fn load(path: &Path) -> Result<Settings> {
             .build(File::open(path)?.take(MAX_BYTES))
             .read_to_string(&mut text)?;
         ensure!(!text.contains('\0'), crate::import::NOT_TEXT);
-        let saved: SettingsFile =
-            serde_json::from_str(&text).context("it is not what `snapscope tune -o` saves")?;
+        let saved: SettingsFile = serde_json::from_str(&text)
+            .context("it is not what `snapscope fit -o` or `tune -o` saves")?;
         let mut settings = Settings::new(&saved.engine)?;
         for (key, value) in saved.settings {
             match value {
@@ -45,7 +55,7 @@ pub fn load(path: &Path) -> Result<Settings> {
                 value => settings.set(&key, value)?,
             }
         }
-        Ok(settings)
+        Ok(Preset { settings, fps: saved.fps })
     };
     read().with_context(|| format!("cannot load settings from {}", path.display()))
 }

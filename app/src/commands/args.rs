@@ -10,6 +10,7 @@ use anyhow::{Context, Result, ensure};
 use snapscope_core::{
     capture::Capture,
     engine::{Engine, Settings},
+    fit::Fit,
     measure::DEFAULT_SMOOTHNESS,
     timeline::{DEFAULT_FPS, Timeline},
     what_if::WhatIf,
@@ -22,16 +23,17 @@ use super::{
 use crate::{
     import,
     kinds::{self, Kinds},
-    live, preset,
+    live,
+    preset::{self, Preset},
 };
 
 /// How to read a file.
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Input")]
 pub struct InputArgs {
-    /// The frame rate for a file that recorded no frames
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_FPS)]
-    pub fps: f64,
+    /// The frame rate for a file that recorded no frames [default: 60, or that in --settings]
+    #[arg(long, value_name = "N")]
+    fps: Option<f64>,
     /// Simulate a change, such as loss=5%, jitter=20ms,seed=2 or link=FILE
     #[arg(long, value_name = "KEY=VALUE", long_help = what_if_help())]
     pub what_if: Vec<String>,
@@ -42,6 +44,23 @@ pub struct InputArgs {
 }
 
 impl InputArgs {
+    pub fn fps(&self) -> f64 {
+        self.fps.unwrap_or(DEFAULT_FPS)
+    }
+
+    /// Makes up frames at the rate of the game that the saved settings were fitted to, unless told otherwise.
+    pub fn for_engine(&self, engine: &EngineArgs) -> Result<Self> {
+        Ok(Self { fps: self.fps.or(engine.saved()?.and_then(|saved| saved.fps)), ..self.clone() })
+    }
+
+    /// The files as they were recorded, given the `timelines` that were opened from them with any what-if.
+    pub fn as_recorded(&self, files: &[PathBuf], timelines: &[Timeline]) -> Result<Vec<Timeline>> {
+        if self.what_if.is_empty() {
+            return Ok(timelines.to_vec());
+        }
+        files.iter().map(|file| self.open_changed(file, &WhatIf::new())).collect()
+    }
+
     /// Opens a capture or any importable file, and prints its warnings.
     pub fn open(&self, path: &Path) -> Result<Timeline> {
         let timeline = self.open_changed(path, &self.what_if()?)?;
@@ -60,7 +79,7 @@ impl InputArgs {
     /// As [`open`](Self::open), for one file of several: the [`what_if`](Self::what_if) has been read
     /// already, and a kind to leave out may be in another file alone.
     pub fn open_changed(&self, path: &Path, what_if: &WhatIf) -> Result<Timeline> {
-        let timeline = Timeline::with_fps(self.read(path, what_if)?, self.fps)
+        let timeline = Timeline::with_fps(self.read(path, what_if)?, self.fps())
             .with_context(|| format!("cannot use {}", path.display()))?;
         Ok(timeline.leaving_out(&Vec::from_iter(self.ignored.kinds())))
     }
@@ -149,18 +168,32 @@ pub struct EngineArgs {
     /// Give a setting a value, such as delay=0.1 or delay=100ms; the rest stay as recorded
     #[arg(long, value_name = "KEY=VALUE")]
     pub set: Vec<String>,
-    /// Start from the engine and settings that `tune -o` or the window saved
+    /// Start from the engine and settings that `fit -o`, `tune -o` or the window saved
     #[arg(long, value_name = "FILE")]
     pub settings: Option<PathBuf>,
 }
 
 impl EngineArgs {
-    /// The settings that were given, for the engine that was chosen or else recorded.
-    pub fn settings(&self, timeline: &Timeline) -> Result<Settings> {
-        let saved = self.settings.as_deref().map(preset::load).transpose()?;
+    pub fn saved(&self) -> Result<Option<Preset>> {
+        self.settings.as_deref().map(preset::load).transpose()
+    }
+
+    /// Whether the general model was chosen, with neither a file nor the capture to give its settings.
+    pub fn asks_for_fit(&self, timeline: &Timeline) -> bool {
+        self.settings.is_none()
+            && self.engine.is_some_and(Engine::is_general)
+            && self.engine != timeline.recorded_engine()
+    }
+
+    /// The settings that were given, for the engine that was chosen or else recorded. They start from
+    /// those that were saved, or else `fitted`.
+    pub fn settings(&self, timeline: &Timeline, fitted: Option<&Fit>) -> Result<Settings> {
+        let saved = self.saved()?.map(|saved| saved.settings);
+        let saved = saved.or(fitted.map(|fit| fit.settings.clone()));
         let saved_for = saved.as_ref().map(Settings::engine);
         let engine = self.engine.or(saved_for).or(timeline.recorded_engine()).context(
-            "the capture names none of snapscope's engines; choose one of `snapscope engines` with --engine",
+            "the capture names none of snapscope's engines; choose one of `snapscope engines` with \
+             --engine, such as `fitted` for a model of what the game drew",
         )?;
         let mut settings = saved.unwrap_or(engine.into());
         ensure!(

@@ -24,6 +24,14 @@ pub struct Skipped {
     error: String,
 }
 
+impl Skipped {
+    /// Also tells the user.
+    pub fn reported(file: &Path, error: String) -> Self {
+        remark("skipped", &error);
+        Self { file: file.to_string_lossy().into(), error }
+    }
+}
+
 impl<T> Batch<T> {
     /// Opens each file, and each in a folder, and gives it to `work`. It fails only if all do.
     pub fn run(
@@ -47,17 +55,20 @@ impl<T> Batch<T> {
             match result {
                 Ok(result) => batch.done.push((file.clone(), result)),
                 Err(error) if files.len() == 1 => return Err(error),
-                Err(error) => {
-                    let error = format!("{error:#}");
-                    remark("skipped", &error);
-                    batch.skipped.push(Skipped { file: file.to_string_lossy().into(), error });
-                }
+                Err(error) => batch.skipped.push(Skipped::reported(file, format!("{error:#}"))),
             }
         }
         ensure!(!batch.done.is_empty(), "none of the {} files can be used", files.len());
         // One run may have no missiles, but a kind that is in none of them is a mistake.
         kinds::ensure_known(&ignored, &known)?;
         Ok(batch)
+    }
+
+    /// As [`ensure_distinct`](Self::ensure_distinct), but settings that were saved among the captures
+    /// may be saved over.
+    pub fn ensure_room_for_settings(&self, output: Option<&Path>) -> Result<()> {
+        let is_not_settings = |output: &&Path| crate::preset::load(output).is_err();
+        output.filter(is_not_settings).map_or(Ok(()), |output| self.ensure_distinct(output))
     }
 
     /// Refuses an output that is one of the files, even one that was skipped.

@@ -38,12 +38,13 @@ pub fn run(args: Args) -> Result<()> {
 
 fn document(engine: &'static Engine) -> serde_json::Value {
     let setting = |(spec, default): (&SettingSpec, Value)| {
-        let is_number = spec.kind != Kind::Flag;
+        let is_number = matches!(spec.kind, Kind::Number | Kind::Integer);
         json!({
             "key": spec.key,
             "label": spec.label,
             "type": match spec.kind {
                 Kind::Flag => "bool",
+                Kind::Text => "text",
                 Kind::Integer => "integer",
                 _ => "number",
             },

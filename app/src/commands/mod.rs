@@ -8,6 +8,7 @@ mod convert;
 mod demo;
 mod diagnosis;
 mod engines;
+mod fit;
 mod import_args;
 mod output;
 mod record;
@@ -54,6 +55,7 @@ enum Command {
     Report(report::Args),
     Replay(replay::Args),
     Compare(compare::Args),
+    Fit(fit::Args),
     Tune(tune::Args),
     Check(check::Args),
     Convert(convert::Args),
@@ -91,6 +93,7 @@ fn dispatch(cli: Cli) -> Result<ExitCode> {
         Command::Report(args) => report::run(args)?,
         Command::Replay(args) => replay::run(args)?,
         Command::Compare(args) => compare::run(args)?,
+        Command::Fit(args) => fit::run(args)?,
         Command::Tune(args) => tune::run(args)?,
         Command::Check(args) => return check::run(args),
         Command::Convert(args) => convert::run(args)?,

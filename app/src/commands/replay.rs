@@ -3,6 +3,7 @@
 use std::{
     io::{self, Write},
     path::PathBuf,
+    slice::from_ref,
 };
 
 use anyhow::Result;
@@ -10,6 +11,7 @@ use serde::Serialize;
 use serde_json::json;
 use snapscope_core::{
     event::Id,
+    fit::Fitter,
     measure::Scoring,
     playback::Playback,
     replay::{Fidelity, Replay},
@@ -26,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   snapscope replay session.ron --engine plasma --set interpolation_delay=150ms
   snapscope replay trace.csv --send-rate 20 --engine fixed --set delay=0.1 --json
+  snapscope replay other.ron --settings game.json
   snapscope replay session.ron --engine geckos --frames frames.csv";
 
 /// Replays a capture's arrivals through one engine
@@ -49,8 +52,15 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let timeline = args.input.open_with_snapshots(&args.file)?;
-    let given = args.engine.settings(&timeline)?;
+    let input = args.input.for_engine(&args.engine)?;
+    let timeline = input.open_with_snapshots(&args.file)?;
+    let mut fit = None;
+    if args.engine.asks_for_fit(&timeline) {
+        let recorded = input.as_recorded(from_ref(&args.file), from_ref(&timeline))?;
+        // With nothing to fit to, it is an engine like any other, and starts from its defaults.
+        fit = Fitter::new().general_only().run(&recorded).ok();
+    }
+    let given = args.engine.settings(&timeline, fit.as_ref())?;
     let replay = Replay::new(&timeline, &given);
     if let Some(path) = &args.frames {
         save::ensure_distinct(&args.file, path)?;
@@ -76,6 +86,7 @@ pub fn run(args: Args) -> Result<()> {
             "measures": measures,
             "recorded": recorded,
             "fidelity": fidelity,
+            "fit": fit.as_ref().map(super::fit::summary),
             "simulated": timeline.capture().header().simulated,
             "notes": Vec::from_iter(notes),
         }));
@@ -85,11 +96,12 @@ pub fn run(args: Args) -> Result<()> {
         .map(|(spec, value)| vec![spec.key.into(), format!("{value} {}", spec.unit.symbol())]);
     let columns = recorded.iter().chain([&measures]).map(|column| (column.basis.name(), column));
     output::print(&format!(
-        "{}{}{}\n{}\n{}\n{}",
+        "{}{}{}{}\n{}\n{}\n{}",
         output::heading(&args.file.to_string_lossy(), &timeline),
         String::from_iter(assumed.iter().flat_map(|note| [note, "\n"])),
         fidelity.map_or(String::new(), |fidelity| figures::fidelity(&fidelity)
             + ", with the recorded settings.\n"),
+        fit.as_ref().map(super::fit::sentences).unwrap_or_default(),
         engine.title,
         output::table(&rows.collect::<Vec<_>>(), 2),
         output::figure_table(figures::MEASURES, &columns.collect::<Vec<_>>()),

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow};
 use serde_json::json;
 use snapscope_core::{
     engine::Settings,
+    fit::{Advice, Fit, Fitter},
     replay::Replay,
     timeline::Timeline,
     tuning::{Spread, Summary, TuneError, Tuned, Tuner, as_code},
@@ -16,16 +17,20 @@ use super::{
     batch::{Batch, ensure_measurable},
     output,
 };
-use crate::{figures, preset};
+use crate::{
+    figures,
+    preset::{self, Preset},
+};
 
 const EXAMPLES: &str = "\
 Examples:
+  snapscope tune session.ron
   snapscope tune session.ron --engine plasma
   snapscope tune playtest/ --engine mirror-timeline --max-stutter 2 -o best.json
   snapscope tune session.ron --engine plasma --lock max_playback_drift=5%
   snapscope replay other.ron --settings best.json";
 
-/// Searches an engine's settings for the best on these captures
+/// Searches for the best settings on these captures: of an engine, or of a model fitted to the game
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Args {
@@ -60,16 +65,21 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let keep = |_: &_, timeline| ensure_measurable(&timeline).map(|()| timeline);
-    let batch = Batch::run(&args.files, &args.input, keep)?;
-    // Settings that were saved among the captures may be saved over.
-    if let Some(path) = &args.output
-        && preset::load(path).is_err()
-    {
-        batch.ensure_distinct(path)?;
-    }
+    let input = args.input.for_engine(&args.engine)?;
+    let batch = Batch::run(&args.files, &input, keep)?;
+    batch.ensure_room_for_settings(args.output.as_deref())?;
     let (files, timelines): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
     let named = timelines.iter().find(|timeline| timeline.recorded_engine().is_some());
-    let tuned = run_with_progress(&tuner(&args, named.unwrap_or(&timelines[0]))?, &timelines)?;
+    let timeline = named.unwrap_or(&timelines[0]);
+    let saved = args.engine.saved()?;
+    let recorded = || input.as_recorded(&files, &timelines);
+    let fit = fit(&args, saved.as_ref(), timeline, recorded)?;
+    let tuner = tuner(&args, timeline, fit.as_ref())?;
+    let tuned = run_with_progress(&tuner, &timelines)?;
+    let games =
+        saved.as_ref().map(|saved| &saved.settings).or(fit.as_ref().map(|fit| &fit.settings));
+    let advice = games.and_then(|games| Advice::between(games, &tuned.settings, timeline));
+    let advice = advice.filter(|_| tuned.matters);
     let names = |indices: &[usize]| {
         Vec::from_iter(indices.iter().map(|&index| files[index].to_string_lossy()))
     };
@@ -93,6 +103,8 @@ pub fn run(args: Args) -> Result<()> {
             document["held_out"]["files"] = json!(names(&held_out.captures));
         }
         document["code"] = as_code(&tuned.changes).into();
+        document["fit"] = json!(fit.as_ref().map(super::fit::summary));
+        document["advice"] = json!(advice);
         document["notes"] = json!(notes);
         document["files"] = each.collect();
         document["skipped"] = json!(batch.skipped);
@@ -102,19 +114,49 @@ pub fn run(args: Args) -> Result<()> {
             [only] => output::heading(&files[0].to_string_lossy(), only),
             _ => population_heading(&timelines),
         };
-        let heading =
-            heading + &String::from_iter(notes.iter().map(|note| output::paragraph(0, note)));
-        output::print(&(heading + &report(&tuned, &args)))?;
+        let model = fit.as_ref().map(super::fit::sentences).unwrap_or_default();
+        let notes = String::from_iter(notes.iter().map(|note| output::paragraph(0, note)));
+        let mut text = heading + &notes + &model + &table(&tuned, &args);
+        if games.is_some_and(|games| games.engine().is_general()) {
+            let lines = figures::advice(advice.as_ref(), fit.as_ref(), &tuner);
+            text.extend(lines.iter().map(|line| output::paragraph(0, line)));
+        } else {
+            text += &changes(&tuned);
+        }
+        output::print(&(text + &warnings(&tuned, &args)))?;
     }
     // Last, so that a folder that cannot be written to does not cost the result.
     if let Some(path) = &args.output {
-        preset::save(path, &tuned.settings)?;
+        let fps = saved.and_then(|saved| saved.fps).or(fit.and_then(|fit| fit.fps));
+        preset::save(path, &tuned.settings, fps)?;
     }
     Ok(())
 }
 
-fn tuner(args: &Args, timeline: &Timeline) -> Result<Tuner> {
-    let mut start: Settings = args.engine.settings(timeline)?;
+/// The general model beside what the game drew, if that model is the one to tune.
+fn fit(
+    args: &Args,
+    saved: Option<&Preset>,
+    timeline: &Timeline,
+    recorded: impl FnOnce() -> Result<Vec<Timeline>>,
+) -> Result<Option<Fit>> {
+    let fitter = Fitter::new().general_only();
+    Ok(match saved {
+        Some(saved) if saved.settings.engine().is_general() => {
+            Fit::of_settings(&saved.settings, &recorded()?).ok()
+        }
+        None if args.engine.asks_for_fit(timeline) => fitter.run(&recorded()?).ok(),
+        None if args.engine.engine.or(timeline.recorded_engine()).is_none() => {
+            let hint =
+                |error| anyhow!("{error}; or choose one of `snapscope engines` with --engine");
+            Some(fitter.run(&recorded()?).map_err(hint)?)
+        }
+        _ => None,
+    })
+}
+
+fn tuner(args: &Args, timeline: &Timeline, fit: Option<&Fit>) -> Result<Tuner> {
+    let mut start: Settings = args.engine.settings(timeline, fit)?;
     for (key, value) in args.lock.iter().filter_map(|lock| lock.split_once('=')) {
         start.set_text(key.trim(), value)?;
     }
@@ -153,7 +195,7 @@ fn population_heading(timelines: &[Timeline]) -> String {
     format!("{} captures, {duration} in all\n{simulated}", timelines.len())
 }
 
-fn report(tuned: &Tuned, args: &Args) -> String {
+fn table(tuned: &Tuned, args: &Args) -> String {
     let goal = match args.max_stutter {
         Some(most) => format!("the least delay within {most} ms/s of stutter"),
         None => format!("the least cost at smoothness {}", args.smoothness.smoothness),
@@ -165,7 +207,12 @@ fn report(tuned: &Tuned, args: &Args) -> String {
             output::figure_table(figures::MEASURES, &columns)
         }
     };
-    let mut text = format!("\n{}, tuned for {goal}\n{figures}\n", tuned.settings.engine().title);
+    format!("\n{}, tuned for {goal}\n{figures}\n", tuned.settings.engine().title)
+}
+
+/// The changes in the engine's own names, and as arguments.
+fn changes(tuned: &Tuned) -> String {
+    let mut text = String::new();
     let changes = tuned.changes.given().map(|(key, value)| format!(" --set {key}={value}"));
     let changes = String::from_iter(changes);
     if !changes.is_empty() {
@@ -173,6 +220,11 @@ fn report(tuned: &Tuned, args: &Args) -> String {
         text += &String::from_iter(code.lines().map(|line| format!("  {line}\n")));
         text += &format!("\nTo replay it: --engine {}{changes}\n", tuned.settings.engine().name);
     }
+    text
+}
+
+fn warnings(tuned: &Tuned, args: &Args) -> String {
+    let mut text = String::new();
     // What the search tried to lower.
     let score = |summary: &Summary| {
         if args.max_stutter.is_some() { summary.mean.delay_ms } else { summary.mean.cost }

@@ -64,7 +64,7 @@ pub fn open(Open { files, input }: Open) -> Result<()> {
     );
     let what_if = input.what_if()?.into();
     let file =
-        File { path: PathBuf::new(), import: input.import.options(), fps: input.fps, what_if };
+        File { path: PathBuf::new(), import: input.import.options(), fps: input.fps(), what_if };
     let origins = files.into_iter().map(|path| Origin::File(File { path, ..file.clone() }));
     window::run(origins.collect(), input.ignored.kinds())
 }

@@ -1,5 +1,6 @@
 //! Figures as words, so that the window, the commands and the HTML page say the same.
 
+mod advice;
 pub mod diagnosis;
 mod figure;
 mod link;
@@ -14,6 +15,7 @@ use snapscope_core::{
 };
 
 pub use self::{
+    advice::advice,
     figure::{Figure, UNKNOWN, rows, why_withheld},
     link::LINK,
     measures::*,

@@ -219,8 +219,8 @@ impl App {
             DialogRequest::KeyHelp => Box::new(dialogs::KeyHelp(panels::KEY_HELP)),
             DialogRequest::NewMark { time } => Box::new(dialogs::NewMark::at(time)),
             DialogRequest::Tune => {
-                let choices = &self.state.workspace.shown()?.choices;
-                Box::new(dialogs::Tune::start(self.shown_result()?.timeline(), choices, executor))
+                let document = self.state.workspace.shown()?;
+                Box::new(dialogs::Tune::start(self.shown_result()?.timeline(), document, executor))
             }
         })
     }

@@ -2,11 +2,12 @@
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use snapscope_core::diagnosis::Diagnosis;
+use snapscope_core::{diagnosis::Diagnosis, fit::FitError};
 
 use super::{
     diagnosis::{DiagnosisResult, DiagnosisWorker},
     executor::{SharedExecutor, discard},
+    fit::{FitWorker, can_be_fitted},
     replay::ReplayWorker,
     request::AnalysisRequest,
     result::AnalysisResult,
@@ -16,9 +17,10 @@ use super::{
 };
 use crate::window::state::{Document, DocumentId, Workspace};
 
-/// While a live capture grows, the verdict and the curves change no more often than this.
+/// While a live capture grows, the verdict, the curves and the fit change no more often than this.
 const DIAGNOSIS_REST: Duration = Duration::from_secs(1);
 const TRADE_OFF_REST: Duration = Duration::from_secs(4);
+const FIT_REST: Duration = Duration::from_secs(1);
 /// After this much of a live game its default subject becomes the selected one, so that the tracks
 /// stay with it.
 const SUBJECT_SETTLES_S: f64 = 4.0;
@@ -38,10 +40,13 @@ pub struct Analysis {
     pub error: Option<String>,
     pub diagnosis_result: DiagnosisResult,
     pub trade_offs: TradeOffs,
+    /// Why the latest fit failed, if it did.
+    pub fit_error: Option<FitError>,
     requested: Option<AnalysisRequest>,
     replay_worker: WorkerQueue<ReplayWorker>,
     diagnosis_worker: Throttled<DiagnosisWorker>,
     trade_off_worker: Throttled<TradeOffWorker>,
+    fit_worker: Throttled<FitWorker>,
 }
 
 impl Analyses {
@@ -56,6 +61,7 @@ impl Analyses {
         }
         for document in workspace.documents_mut() {
             let analysis = self.get_or_start(document.id);
+            analysis.take_fit(document);
             analysis.request(document);
             analysis.take_answers();
             analysis.start_slow_work(document);
@@ -100,10 +106,12 @@ impl Analysis {
             error: None,
             diagnosis_result: DiagnosisResult::default(),
             trade_offs: TradeOffs::default(),
+            fit_error: None,
             requested: None,
             replay_worker: WorkerQueue::new(executor),
             diagnosis_worker: Throttled::new(executor, DIAGNOSIS_REST),
             trade_off_worker: Throttled::new(executor, TRADE_OFF_REST),
+            fit_worker: Throttled::new(executor, FIT_REST),
         }
     }
 
@@ -115,12 +123,14 @@ impl Analysis {
         self.replay_worker.has_crashed()
             || self.diagnosis_worker.queue.has_crashed()
             || self.trade_off_worker.queue.has_crashed()
+            || self.fit_worker.queue.has_crashed()
     }
 
     fn is_busy(&self) -> bool {
         self.replay_worker.is_busy()
             || self.diagnosis_worker.queue.is_busy()
             || self.trade_off_worker.queue.is_busy()
+            || self.fit_worker.queue.is_busy()
     }
 
     fn request(&mut self, document: &Document) {
@@ -128,6 +138,16 @@ impl Analysis {
         if self.requested.as_ref().is_none_or(|requested| !requested.is_same(&request)) {
             self.replay_worker.ask(request.clone());
             self.requested = Some(request);
+        }
+    }
+
+    fn take_fit(&mut self, document: &mut Document) {
+        let Some(answer) = self.fit_worker.queue.take_answer() else { return };
+        self.fit_error = answer.as_ref().err().cloned();
+        if let Ok(model) = answer
+            && wants_new_model(document)
+        {
+            document.model = Some(model);
         }
     }
 
@@ -159,6 +179,9 @@ impl Analysis {
         let is_more_coming = document.status.is_loading() || (is_behind && self.error.is_none());
         if !result.is_preview && (document.origin.is_live() || !is_more_coming) {
             self.diagnosis_worker.offer(result);
+            if can_be_fitted(result) && wants_new_model(document) {
+                self.fit_worker.offer(result);
+            }
             self.trade_off_worker.offer(result);
         }
     }
@@ -176,4 +199,11 @@ impl Analysis {
             document.open_on_worst(diagnosis);
         }
     }
+}
+
+/// The model stays as it is while the user has changed it, since those changes count from it.
+fn wants_new_model(document: &Document) -> bool {
+    let is_general =
+        document.choices.settings.as_ref().is_some_and(|chosen| chosen.engine().is_general());
+    document.model.is_none() || document.follows_model() || !is_general
 }

@@ -1,8 +1,9 @@
 //! Works out what the window shows, off the UI thread.
 //!
 //! In each frame, what the user has chosen in a document becomes an `AnalysisRequest`. The `replay`
-//! worker answers the newest one with an `AnalysisResult`, quickly enough to follow a slider. Two
-//! slower workers take that further: `diagnosis`, and `trade_offs` for the curves.
+//! worker answers the newest one with an `AnalysisResult`, quickly enough to follow a slider. Three
+//! slower workers take that further: `diagnosis`, `trade_offs` for the curves, and `fit` for a game
+//! whose engine we do not know.
 //!
 //! A worker is only its caches, and has no thread. Those of all documents run on one `Executor`.
 
@@ -10,6 +11,7 @@ mod analyses;
 mod capture;
 mod diagnosis;
 mod executor;
+mod fit;
 mod job;
 mod memo;
 mod replay;
@@ -23,6 +25,7 @@ pub use self::{
     analyses::{Analyses, Analysis},
     diagnosis::{DiagnosisResult, diagnose},
     executor::{Executor, SharedExecutor, Task, TaskKind, discard},
+    fit::can_be_fitted,
     job::{Job, JobProgress},
     result::{AnalysisResult, PlaybackKind},
     trade_offs::TradeOffs,

@@ -56,7 +56,7 @@ impl AnalysisRequest {
             loaded: document.loaded()?.clone(),
             is_live: document.origin.is_live(),
             fps: document.origin.file().map_or(DEFAULT_FPS, |file| file.fps),
-            choices: document.choices.clone(),
+            choices: document.choices_with_model(),
             subject: document.selection.subject,
             measured,
             cursor: document.view.cursor,

@@ -3,8 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use snapscope_core::{
-    engine::{Engine, Role, Settings},
-    event::Value,
+    engine::{Engine, Settings},
     measure::Measures,
     playback::Playback,
     replay::Replay,
@@ -57,7 +56,9 @@ impl Worker for TradeOffWorker {
         self.update_curve(&result, result.settings.clone());
         handle.publish(self.latest.clone());
 
-        for engine in Engine::all().filter(|&engine| engine != result.settings.engine()) {
+        // The general model's defaults stand for no game. Its curve stays from when it was last chosen.
+        let others = Engine::all().filter(|&engine| engine != result.settings.engine());
+        for engine in others.filter(|engine| !engine.is_general()) {
             if handle.is_superseded() {
                 return;
             }
@@ -85,8 +86,8 @@ impl TradeOffWorker {
         let engine = settings.engine();
         let timeline = result.timeline();
         // The main setting moves along the curve, so its value must not make the cached one stale.
-        for main in engine.settings().filter(|spec| spec.role == Role::Main) {
-            let _ = settings.set(main.key, Value::Unset);
+        if let Some(main) = settings.main() {
+            let _ = settings.set(main.key, *main.range.end());
         }
         let may_be_slow = engine == result.settings.engine() && pose_count(timeline) <= MAX_POSES;
         if !may_be_slow && Replay::begin(timeline, &settings, 0).needs_poses() {

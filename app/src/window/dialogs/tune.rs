@@ -1,10 +1,10 @@
 //! Searches for the best settings, and offers them.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use egui::{Checkbox, DragValue, Grid, ProgressBar, RichText, Ui};
 use snapscope_core::{
-    engine::{Role, Settings},
+    engine::Settings,
     timeline::Timeline,
     tuning::{self, TuneError, Tuned, Tuner},
 };
@@ -14,7 +14,7 @@ use crate::{
     figures,
     window::{
         analysis::{Job, SharedExecutor, TaskKind},
-        state::{Actions, Choices, Document},
+        state::{Actions, Document, GameModel},
         widgets::{table, text, theme::Palette},
     },
 };
@@ -23,10 +23,13 @@ use crate::{
 const SUGGESTED_STUTTER_MS_PER_S: f64 = 1.0;
 const SUGGESTED_ERROR_M: f64 = 0.1;
 
+const ADVICE_SIZE: f32 = 13.0;
+
 pub struct Tune {
     executor: SharedExecutor,
     timeline: Timeline,
     start: Settings,
+    model: Option<Arc<GameModel>>,
     goal: Goal,
     /// The goal of the running job, or of the result.
     searched_goal: Goal,
@@ -51,7 +54,8 @@ struct Limit {
 }
 
 impl Tune {
-    pub fn start(timeline: &Timeline, choices: &Choices, executor: &SharedExecutor) -> Self {
+    pub fn start(timeline: &Timeline, document: &Document, executor: &SharedExecutor) -> Self {
+        let choices = document.choices_with_model();
         let units_per_metre = timeline.capture().header().units_per_metre.unwrap_or(1.0);
         let goal = Goal {
             smoothness: choices.smoothness,
@@ -63,6 +67,7 @@ impl Tune {
             executor: executor.clone(),
             timeline: timeline.clone(),
             start: choices.settings_for(timeline),
+            model: document.model.clone(),
             searched_goal: goal.clone(),
             goal,
             job: None,
@@ -82,12 +87,23 @@ impl Tune {
         self.result = None;
     }
 
+    /// What to change in the game, if it is its model that was tuned.
+    fn advice(&self, tuned: &Tuned) -> Option<Vec<String>> {
+        let model = self.model.as_ref().filter(|_| self.start.engine().is_general())?;
+        let advice = model.advice(&tuned.settings).filter(|_| tuned.matters);
+        Some(figures::advice(
+            advice.as_ref(),
+            Some(&model.fit),
+            &self.searched_goal.tuner(&self.start),
+        ))
+    }
+
     fn outcome_ui(&self, ui: &mut Ui) {
         match (&self.job, &self.result) {
             (Some(job), _) => {
                 ui.add(ProgressBar::new(job.fraction()).show_percentage());
             }
-            (None, Some(Ok(tuned))) => tuned_ui(ui, tuned),
+            (None, Some(Ok(tuned))) => tuned_ui(ui, tuned, self.advice(tuned)),
             (None, Some(Err(error))) => {
                 ui.colored_label(Palette::of(ui).warning, format!("Cannot tune: {error}."));
             }
@@ -128,7 +144,7 @@ impl Goal {
         ui.label(text::caption("Search these"));
         ui.horizontal_wrapped(|ui| {
             let specs = start.engine().settings();
-            for spec in specs.filter(|spec| spec.role != Role::Fixed && !spec.is_for_switching()) {
+            for spec in specs.filter(|spec| spec.is_tuned_in(start) && !spec.is_for_switching()) {
                 let mut is_searched = !self.locked.contains(spec.key);
                 ui.checkbox(&mut is_searched, spec.label).on_hover_text(spec.help);
                 if is_searched {
@@ -154,13 +170,15 @@ impl Limit {
     }
 }
 
-fn tuned_ui(ui: &mut Ui, tuned: &Tuned) {
+fn tuned_ui(ui: &mut Ui, tuned: &Tuned, advice: Option<Vec<String>>) {
     let palette = Palette::of(ui);
     let headings = [RichText::new("now").weak(), RichText::new("tuned").color(palette.replay)];
     table::row(ui, text::caption("Replayed"), "", headings.into_iter());
     table::figures(ui, figures::COMPARED, &[&tuned.before.mean, &tuned.after.mean]);
     let code = tuning::as_code(&tuned.changes);
-    if !code.is_empty() {
+    if let Some(lines) = advice {
+        text::prose(ui, &lines.join(" "), ADVICE_SIZE, palette.text);
+    } else if !code.is_empty() {
         text::code(ui, code.trim_end());
     }
     let mut warn = |warning: &str| ui.colored_label(palette.warning, warning);

@@ -74,11 +74,15 @@ impl FileJobs {
         document: &Document,
         analysis: &Analysis,
     ) -> Result<()> {
-        self.save(path, document, analysis, |path, result| preset::save(path, &result.settings))
+        let game_fps = document.model.as_ref().and_then(|model| model.fit.fps);
+        self.save(path, document, analysis, move |path, result| {
+            let fps = game_fps.filter(|_| result.settings.engine().is_general());
+            preset::save(path, &result.settings, fps)
+        })
     }
 
     pub fn load_settings(&mut self, path: PathBuf, document: DocumentId) {
-        self.spawn(move || Ok(FileOutcome::Settings(document, preset::load(&path)?)));
+        self.spawn(move || Ok(FileOutcome::Settings(document, preset::load(&path)?.settings)));
     }
 
     pub fn load_what_if_link(&mut self, path: PathBuf, document: DocumentId) {

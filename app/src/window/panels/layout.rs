@@ -57,8 +57,7 @@ impl DocumentPanels {
             Panel::left("findings").frame(side).default_size(270.0).size_range(200.0..=480.0);
         left.show(ui, |ui| findings::ui(ui, &mut shown, result, actions));
 
-        let settings =
-            shown.document.choices.settings_at(result.timeline(), shown.document.view.cursor);
+        let settings = shown.document.settings_at_cursor(result.timeline());
         let right =
             Panel::right("controls").frame(side).default_size(272.0).size_range(250.0..=480.0);
         right.show(ui, |ui| self.controls.ui(ui, &mut shown, result, &settings, actions));

@@ -1,6 +1,8 @@
 //! What the user has asked to have replayed and judged, and the way back from it.
 
-use snapscope_core::{engine::Settings, measure::DEFAULT_SMOOTHNESS, timeline::Timeline};
+use snapscope_core::{
+    engine::Settings, event::Value, measure::DEFAULT_SMOOTHNESS, timeline::Timeline,
+};
 
 use super::what_if::SharedWhatIf;
 use crate::kinds::Kinds;
@@ -20,12 +22,14 @@ pub struct Choices {
 
 /// The chosen engine's settings at one moment. The game may have changed its own as it ran.
 pub struct SettingsAtCursor {
-    /// As recorded, or else the defaults.
+    /// As recorded or fitted, or else the defaults.
     pub base: Settings,
-    /// What the user changed.
+    /// What the user changed, on top of `unchanged`.
     pub chosen: Settings,
     /// `base`, with `chosen` on top.
     pub current: Settings,
+    /// What `chosen` is until the user changes something: the fitted settings, or else none.
+    pub unchanged: Settings,
 }
 
 /// Earlier choices, oldest first.
@@ -49,11 +53,20 @@ impl Choices {
     pub fn settings_for(&self, timeline: &Timeline) -> Settings {
         self.settings.clone().unwrap_or_else(|| timeline.likeliest_engine().into())
     }
+}
 
-    pub fn settings_at(&self, timeline: &Timeline, time: f64) -> SettingsAtCursor {
-        let chosen = self.settings_for(timeline);
-        let base = timeline.settings_at(chosen.engine(), timeline.frame_at(time).unwrap_or(0));
-        SettingsAtCursor { current: base.clone().overlaid(&chosen), base, chosen }
+impl SettingsAtCursor {
+    pub fn has_changes(&self) -> bool {
+        self.chosen != self.unchanged
+    }
+
+    /// The choice after the user has given a setting a value, or put it back with [`Value::Unset`].
+    pub fn with(&self, key: &str, value: Value) -> Option<Settings> {
+        let fitted =
+            self.unchanged.given().find(|(given, _)| *given == key && value == Value::Unset);
+        let value = fitted.map_or(value, |(_, fitted)| fitted.clone());
+        let changed = self.chosen.clone().with(key, value).ok()?;
+        Some(if changed == self.unchanged { changed.engine().into() } else { changed })
     }
 }
 

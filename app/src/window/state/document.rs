@@ -1,16 +1,18 @@
 //! One open capture, and all that the user has done with it.
 
-use std::ops::RangeInclusive;
+use std::{ops::RangeInclusive, sync::Arc};
 
 use snapscope_core::{
     clip::Clip,
     diagnosis::{Diagnosis, Incident},
+    engine::Settings,
     timeline::{Subject, Timeline},
 };
 
 use super::{
     annotation::{Annotation, AnnotationKind},
-    choices::{Choices, UndoHistory},
+    choices::{Choices, SettingsAtCursor, UndoHistory},
+    model::GameModel,
     origin::Origin,
     selection::Selection,
     source_status::{LoadedCapture, SourceStatus},
@@ -36,6 +38,8 @@ pub struct Document {
     pub view: TimeView,
     pub selection: Selection,
     pub choices: Choices,
+    /// For a game that runs none of our engines, once it has been fitted.
+    pub model: Option<Arc<GameModel>>,
     undo_history: UndoHistory,
     /// The user's own, which are saved with a clip.
     pub marks: Vec<Annotation>,
@@ -68,6 +72,7 @@ impl Document {
             view: TimeView::new(origin.is_live()),
             selection: Selection::default(),
             choices: Choices { what_if, ..Choices::default() },
+            model: None,
             undo_history: UndoHistory::default(),
             marks: Vec::new(),
             demo_controls: demo::Controls::default(),
@@ -87,6 +92,37 @@ impl Document {
             self.marks.clear();
         }
         self.loaded = Some(loaded);
+    }
+
+    /// Whether the user has left the engine to us, or chosen the general model and left it unchanged.
+    pub fn follows_model(&self) -> bool {
+        let is_unchanged =
+            |chosen: &Settings| chosen.engine().is_general() && chosen.given().next().is_none();
+        self.choices.settings.as_ref().is_none_or(is_unchanged)
+    }
+
+    /// The choices, with the fitted settings where the user has left it to them.
+    pub fn choices_with_model(&self) -> Choices {
+        let mut choices = self.choices.clone();
+        if let Some(model) = self.model.as_ref().filter(|_| self.follows_model()) {
+            choices.settings = Some(model.fit.settings.clone());
+        }
+        choices
+    }
+
+    pub fn settings_at_cursor(&self, timeline: &Timeline) -> SettingsAtCursor {
+        let chosen = self.choices_with_model().settings_for(timeline);
+        let engine = chosen.engine();
+        let model = self.model.as_ref().filter(|_| engine.is_general());
+        let unchanged = model.map_or(engine.into(), |model| model.fit.settings.clone());
+        let recorded =
+            timeline.settings_at(engine, timeline.frame_at(self.view.cursor).unwrap_or(0));
+        SettingsAtCursor {
+            base: recorded.clone().overlaid(&unchanged),
+            current: recorded.overlaid(&chosen),
+            chosen,
+            unchanged,
+        }
     }
 
     /// Whether the arrow keys steer the demo game, and not the cursor.

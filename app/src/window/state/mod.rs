@@ -5,6 +5,7 @@ mod action;
 mod annotation;
 mod choices;
 mod document;
+mod model;
 mod notice;
 mod origin;
 mod recent_files;
@@ -19,6 +20,7 @@ pub use self::{
     annotation::{Annotation, AnnotationKind},
     choices::{Choices, SettingsAtCursor},
     document::{Direction, Document, DocumentId, Stride},
+    model::GameModel,
     notice::Notice,
     origin::{File, Origin, file_name},
     recent_files::RecentFiles,

@@ -22,7 +22,8 @@ fn every_example_opens_from_the_first_screen_and_says_how_true_its_replay_is() {
         user.clicks(example.title);
         user.settles();
         let is_modelled = user.result().timeline().recorded_engine().is_some();
-        let expected = if is_modelled { "Replay matches the recording" } else { "has no model of" };
+        let expected =
+            if is_modelled { "Replay matches the recording" } else { "The replay is within" };
         assert!(user.sees(expected), "{}", example.title);
         user.presses(Modifiers::COMMAND, Key::W);
     }

@@ -5,6 +5,7 @@ mod files;
 mod findings;
 mod layers;
 mod live;
+mod model;
 mod random_input;
 mod replay;
 mod user;

@@ -24,15 +24,24 @@ pub fn ui(
 ) {
     ui.spacing_mut().item_spacing.x = 4.0;
     ui.spacing_mut().button_padding.x = 2.0;
-    first_row(ui, &mut document.choices, &settings.chosen, actions);
+    first_row(ui, &mut document.choices, settings, actions);
     if document.origin.is_live() {
-        let unsent = game::unsent(drafts, &settings.chosen, result);
+        let unsent = game::unsent(drafts, &settings.chosen, document.model.as_deref(), result);
         send_button(ui, document, unsent, result, actions);
     }
-    copy_button(ui, settings, actions);
+    // The general model's settings are in no game's code.
+    if !settings.chosen.engine().is_general() {
+        copy_button(ui, settings, actions);
+    }
 }
 
-fn first_row(ui: &mut Ui, choices: &mut Choices, chosen: &Settings, actions: &mut Actions) {
+fn first_row(
+    ui: &mut Ui,
+    choices: &mut Choices,
+    settings: &SettingsAtCursor,
+    actions: &mut Actions,
+) {
+    let chosen = &settings.chosen;
     ui.columns_const(|[tune, compare, pin, reset]| {
         if is_clicked(tune, true, Button::new("Tune"), "Search for the best settings") {
             actions.push(Action::ShowDialog(DialogRequest::Tune));
@@ -45,8 +54,8 @@ fn first_row(ui: &mut Ui, choices: &mut Choices, chosen: &Settings, actions: &mu
         if is_clicked(pin, true, Button::new(if is_pinned { "Unpin" } else { "Pin" }), help) {
             choices.pinned = if is_pinned { None } else { Some(chosen.clone()) };
         }
-        let help = "Back to the recorded settings. Ctrl+Z undoes one change";
-        if is_clicked(reset, has_changes(chosen), Button::new("Reset"), help) {
+        let help = "Back to the game's settings. Ctrl+Z undoes one change";
+        if is_clicked(reset, settings.has_changes(), Button::new("Reset"), help) {
             choices.settings = Some(chosen.engine().into());
         }
     });
@@ -76,7 +85,7 @@ fn copy_button(ui: &mut Ui, settings: &SettingsAtCursor, actions: &mut Actions) 
     let title = settings.chosen.engine().title;
     let button = Button::new(format!("Copy as {title} settings"));
     if is_clicked(ui, true, button, "As code, in the engine's own names") {
-        let copied = if has_changes(&settings.chosen) {
+        let copied = if settings.has_changes() {
             settings.chosen.clone()
         } else {
             with_defaults_given(&settings.current)
@@ -93,10 +102,6 @@ fn is_clicked(ui: &mut Ui, is_enabled: bool, button: Button<'_>, help: &str) -> 
     let add = |ui: &mut Ui| ui.add_sized([ui.available_width(), HEIGHT], button);
     let response = ui.add_enabled_ui(is_enabled, add).inner;
     response.on_hover_text(help).on_disabled_hover_text(help).clicked()
-}
-
-fn has_changes(chosen: &Settings) -> bool {
-    chosen.given().next().is_some()
 }
 
 fn with_defaults_given(settings: &Settings) -> Settings {

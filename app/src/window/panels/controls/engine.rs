@@ -1,13 +1,14 @@
 //! The engine to replay with, and its sliders.
 
 use egui::{CollapsingHeader, ComboBox, RichText, Ui};
-use snapscope_core::engine::{Engine, Role, SettingSpec};
+use snapscope_core::engine::{Engine, Role, SettingSpec, Settings};
 
+use super::model;
 use crate::{
     figures::{self, plain},
     window::{
-        analysis::{AnalysisResult, DiagnosisResult},
-        state::{Choices, SettingsAtCursor},
+        analysis::{Analysis, AnalysisResult, DiagnosisResult, can_be_fitted},
+        state::{Choices, Document, SettingsAtCursor},
         widgets::{setting_editor::SettingEditor, theme::Palette},
     },
 };
@@ -24,10 +25,10 @@ enum Group {
 }
 
 impl Group {
-    fn of(spec: &SettingSpec) -> Self {
+    fn of(spec: &SettingSpec, base: &Settings) -> Self {
         match spec.role {
             _ if spec.is_for_switching() => Self::Switching,
-            Role::Main => Self::Main,
+            Role::Main if spec.is_tuned_in(base) => Self::Main,
             Role::Timing => Self::Timing,
             _ => Self::More,
         }
@@ -36,25 +37,33 @@ impl Group {
 
 pub fn ui(
     ui: &mut Ui,
-    choices: &mut Choices,
+    document: &mut Document,
     settings: &SettingsAtCursor,
     result: &AnalysisResult,
-    diagnosis_result: &DiagnosisResult,
+    analysis: &Analysis,
 ) {
+    let choices = &mut document.choices;
+    let model = document.model.as_deref();
     let engine = settings.chosen.engine();
     if let Some(picked) = engine_list(ui, engine, result.timeline().recorded_engine()) {
         choices.settings = Some(picked.into());
     }
     // Widgets are told apart by how many come before them. Without a scope, a line that appears here
     // would take the caret from a field below.
-    ui.scope(|ui| fidelity_line(ui, result, diagnosis_result));
+    ui.scope(|ui| {
+        model::ui(ui, model, result, analysis);
+        fidelity_line(ui, result, &analysis.diagnosis_result);
+    });
 
     editors(ui, Group::Main, settings, choices);
+    if let Some(model) = model.filter(|_| engine.is_general() && settings.base.main().is_some()) {
+        model::change_line(ui, model, &settings.chosen);
+    }
     editors(ui, Group::Timing, settings, choices);
     for (title, group) in
         [("More settings", Group::More), ("Prediction switching", Group::Switching)]
     {
-        if engine.settings().any(|spec| Group::of(spec) == group) {
+        if engine.settings().any(|spec| Group::of(spec, &settings.base) == group) {
             CollapsingHeader::new(RichText::new(title).weak())
                 .show_unindented(ui, |ui| editors(ui, group, settings, choices));
         }
@@ -92,11 +101,13 @@ fn engine_list(
 }
 
 fn editors(ui: &mut Ui, group: Group, settings: &SettingsAtCursor, choices: &mut Choices) {
-    for spec in settings.chosen.engine().settings().filter(|spec| Group::of(spec) == group) {
+    for spec in
+        settings.chosen.engine().settings().filter(|spec| Group::of(spec, &settings.base) == group)
+    {
         let current = settings.current.get(spec.key);
         let base = settings.base.get(spec.key);
         if let Some(value) = SettingEditor::of_spec(spec).ui(ui, &current, &base)
-            && let Ok(changed) = settings.chosen.clone().with(spec.key, value)
+            && let Some(changed) = settings.with(spec.key, value)
         {
             choices.settings = Some(changed);
         }
@@ -117,6 +128,7 @@ fn fidelity_line(ui: &mut Ui, result: &AnalysisResult, diagnosis_result: &Diagno
         ui.label(line(format!("{sign} {}", figures::fidelity(fidelity))).color(colour))
             .on_hover_text("With the settings that the game recorded");
     } else if timeline.recorded_engine().is_none()
+        && !can_be_fitted(result)
         && let Some(name) = &timeline.capture().header().engine
     {
         let text = format!("The game runs {}, which snapscope has no model of.", plain(name));

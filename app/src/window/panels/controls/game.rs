@@ -10,7 +10,9 @@ use snapscope_core::{
 use crate::{
     figures::plain,
     window::{
-        analysis::AnalysisResult, state::SettingValues, widgets::setting_editor::SettingEditor,
+        analysis::AnalysisResult,
+        state::{GameModel, SettingValues},
+        widgets::setting_editor::SettingEditor,
     },
 };
 
@@ -44,6 +46,7 @@ pub fn ui(ui: &mut Ui, drafts: &mut SettingValues, result: &AnalysisResult, is_c
 pub fn unsent(
     drafts: &mut SettingValues,
     chosen: &Settings,
+    model: Option<&GameModel>,
     result: &AnalysisResult,
 ) -> SettingValues {
     let differs_in_game = |key: &str, value: &Value| {
@@ -56,6 +59,9 @@ pub fn unsent(
         let changed = chosen.given().filter(|(key, value)| differs_in_game(key, value));
         unsent.extend(changed.map(|(key, value)| (key.into(), value.clone())));
     }
+    let change = model.and_then(|model| model.advice(chosen)?.tunable);
+    let change = change.map(|change| (change.key, Value::Number(change.to)));
+    unsent.extend(change.filter(|(key, value)| differs_in_game(key, value)));
     unsent.extend(drafts.clone());
     unsent
 }
@@ -73,7 +79,7 @@ pub fn send_help(unsent: &SettingValues, is_connected: bool) -> String {
     if !is_connected {
         "No game is connected".into()
     } else if unsent.is_empty() {
-        "Change a setting of the game's own engine, or one under Game".into()
+        "Change a setting that the game declared, under Engine or Game".into()
     } else {
         let lines = unsent.iter().map(|(key, value)| plain(&format!("{key} = {value}")));
         Vec::from_iter(lines).join("\n")

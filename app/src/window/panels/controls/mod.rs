@@ -4,6 +4,7 @@ mod buttons;
 mod engine;
 mod game;
 mod measures;
+mod model;
 mod trade_off;
 mod what_if;
 
@@ -53,13 +54,10 @@ impl ControlsPanel {
         self.tab_bar(ui, result, &document.choices);
         ScrollArea::vertical().id_salt(self.tab as u8).auto_shrink(false).show(ui, |ui| {
             theme::leave_room_for_scroll_bar(ui);
-            let choices = &mut document.choices;
             match self.tab {
-                Tab::Engine => {
-                    engine::ui(ui, choices, settings, result, &analysis.diagnosis_result)
-                }
+                Tab::Engine => engine::ui(ui, document, settings, result, analysis),
                 Tab::Game => game::ui(ui, &mut self.drafts, result, document.status.is_connected()),
-                Tab::WhatIf => what_if::ui(ui, &mut choices.what_if, actions),
+                Tab::WhatIf => what_if::ui(ui, &mut document.choices.what_if, actions),
             }
         });
         // A whole drag of a slider is one step to undo.

@@ -2,11 +2,7 @@
 
 use egui::{Align2, CursorIcon, FontId, Pos2, RichText, TextStyle, Ui};
 use egui_plot::{GridMark, Line, Plot, PlotPoint, PlotTransform, PlotUi, Points, Text};
-use snapscope_core::{
-    engine::{Role, Settings},
-    measure::Measures,
-    tuning::Trial,
-};
+use snapscope_core::{engine::Settings, measure::Measures, tuning::Trial};
 
 use crate::{
     figures,
@@ -205,7 +201,7 @@ fn trial_near<'a>(
 fn describe(ui: &mut Ui, trial: &Trial) {
     let engine = trial.settings.engine();
     ui.label(engine.title);
-    for spec in engine.settings().filter(|spec| spec.role == Role::Main) {
+    if let Some(spec) = trial.settings.main() {
         let value = SettingEditor::of_spec(spec).text(&trial.settings.get(spec.key));
         ui.weak(format!("{}: {value}", spec.label));
     }
