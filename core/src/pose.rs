@@ -51,7 +51,8 @@ impl Pose {
 
     /// The pose `fraction` of the way to `to`, where that is over 1. It stays at `to` rather than
     /// leave the finite numbers.
-    #[cold]
+    // A call would make every blend build whole poses, even where only the position is wanted.
+    #[inline(always)]
     pub(crate) fn carried_on(&self, to: &Self, fraction: f64) -> Self {
         let beyond = fraction - 1.0;
         let carried = Self {
@@ -62,6 +63,7 @@ impl Pose {
         if carried.is_finite() { carried } else { *to }
     }
 
+    #[inline(always)]
     pub(crate) fn is_finite(&self) -> bool {
         // A sum is finite only if all its terms are.
         let vectors =

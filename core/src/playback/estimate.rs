@@ -29,12 +29,14 @@ const ON_THE_PATH_S: f64 = 1e-5;
 pub(super) struct Pass {
     pub(super) shown: f64,
     pub(super) distance: f64,
-    velocity: DVec3,
+    pub(super) speed: f64,
+    /// The path heads the other way than the entity.
+    pub(super) is_wrong_way: bool,
 }
 
 impl Pass {
-    pub(super) fn speed(&self) -> f64 {
-        self.velocity.length()
+    fn at_rest(shown: f64, distance: f64) -> Self {
+        Self { shown, distance, speed: 0.0, is_wrong_way: false }
     }
 }
 
@@ -66,11 +68,11 @@ impl Search<'_> {
         if path.sample_count() < 2 {
             let only = (path.sample_count() == 1).then(|| path.sent(0))?;
             let distance = path.pos(0).map_or(0.0, |pos| pos.distance(self.pos));
-            return Some(Pass { shown: only, distance, velocity: DVec3::ZERO });
+            return Some(Pass::at_rest(only, distance));
         }
         let guess = expected.unwrap_or(newest_sent - FIRST_GUESS_S).min(newest_sent + REACH_S);
         let is_certain =
-            |pass: &Pass| pass.distance <= ON_THE_PATH_S * pass.speed() && !self.is_wrong_way(pass);
+            |pass: &Pass| pass.distance <= ON_THE_PATH_S * pass.speed && !pass.is_wrong_way;
         if let Some(near) = self.pass_near(guess).filter(is_certain).filter(|_| expected.is_some())
         {
             return Some(near);
@@ -80,27 +82,24 @@ impl Search<'_> {
         let around =
             self.segments_in(guess - REACH_S..(guess + REACH_S).min(newest_sent + REACH_S));
         let recent = self.segments_in(newest_sent - behind_s..newest_sent + REACH_S);
+        let mut passes = Vec::with_capacity(around.len() + recent.len());
         let segments = around.clone().chain(recent.filter(|to| !around.contains(to)));
-        let passes: Vec<_> = segments.filter_map(|to| self.pass_on(to, guess)).collect();
+        segments.for_each(|to| passes.extend(self.pass_on(to, guess)));
 
-        let speed = passes.iter().map(|pass| pass.speed()).sum::<f64>() / passes.len() as f64;
+        let speed = passes.iter().map(|pass| pass.speed).sum::<f64>() / passes.len() as f64;
         let cost = |pass: &Pass| {
             let off_s = (pass.shown - guess).abs();
-            let wrong_way_s = if self.is_wrong_way(pass) { WRONG_WAY_S } else { 0.0 };
+            let wrong_way_s = if pass.is_wrong_way { WRONG_WAY_S } else { 0.0 };
             (pass.distance + STEADINESS * speed * (off_s.min(REACH_S) + wrong_way_s), off_s)
         };
-        let by_cost =
-            |a: &Pass, b: &Pass| cost(a).partial_cmp(&cost(b)).unwrap_or(std::cmp::Ordering::Equal);
-        passes.into_iter().min_by(by_cost)
+        let costed = passes.iter().map(|pass| (cost(pass), pass));
+        let cheapest = costed.reduce(|best, other| if other.0 < best.0 { other } else { best });
+        cheapest.map(|(_, pass)| *pass)
     }
 
     /// The closest pass on the one segment in which `guess` lies.
     pub(super) fn pass_near(&self, guess: f64) -> Option<Pass> {
         self.pass_on(self.nearest_segment(self.path.count_up_to(guess)), guess)
-    }
-
-    pub(super) fn is_wrong_way(&self, pass: &Pass) -> bool {
-        pass.velocity.dot(self.heading) < 0.0
     }
 
     /// Segments are numbered by the sample that ends them.
@@ -115,7 +114,7 @@ impl Search<'_> {
     }
 
     /// Where the segment that ends at sample `to` comes closest.
-    #[inline]
+    #[inline(always)]
     fn pass_on(&self, to: usize, guess: f64) -> Option<Pass> {
         let Self { path, pos, newest_sent, .. } = *self;
         let segment = path.segment(to)?;
@@ -123,7 +122,7 @@ impl Search<'_> {
         let is_teleport = segment.approach == Approach::Teleports;
         if is_teleport && pos.distance_squared(segment.to) < pos.distance_squared(segment.from) {
             let distance = pos.distance(segment.to);
-            return Some(Pass { shown: segment.to_sent, distance, velocity: DVec3::ZERO });
+            return Some(Pass::at_rest(segment.to_sent, distance));
         }
         let fraction = (pos - segment.from).dot(step) / step.length_squared();
         let still_rests = segment.approach == Approach::Rests && fraction <= 0.0;
@@ -132,11 +131,7 @@ impl Search<'_> {
             let latest =
                 if still_rests { segment.from_sent } else { segment.to_sent.min(newest_sent) };
             let shown = guess.min(latest).max(path.sent(to - 1));
-            return Some(Pass {
-                shown,
-                distance: pos.distance(segment.from),
-                velocity: DVec3::ZERO,
-            });
+            return Some(Pass::at_rest(shown, pos.distance(segment.from)));
         }
         // An extrapolated entity may be past the last sample that there is.
         let span_s = segment.to_sent - segment.from_sent;
@@ -149,7 +144,8 @@ impl Search<'_> {
                 segment.from_sent + fraction * span_s
             },
             distance: pos.distance(segment.from + step * fraction),
-            velocity: step / span_s,
+            speed: step.length() / span_s,
+            is_wrong_way: step.dot(self.heading) < 0.0,
         })
     }
 }

@@ -162,7 +162,7 @@ impl Follower {
         // A curve through the samples slows down at a corner, or swings past it.
         let seems_off = best.distance > same_place
             || is_frozen(best.shown - before, step_s)
-            || search.is_wrong_way(&best);
+            || best.is_wrong_way;
         let is_on_a_curve = |moment: &f64| {
             *moment <= newest_sent
                 && distance_at(*moment)
@@ -174,7 +174,7 @@ impl Follower {
             return found(moment);
         }
         // A pose that cuts a corner is nearest to one leg and then to the other, so its own step must tell.
-        let speed = best.speed().max(path.velocity_at(before).length());
+        let speed = best.speed.max(path.velocity_at(before).length());
         let moved_s = heading.length() / speed;
         let shown_step_s = best.shown - before;
         let leaps = shown_step_s.abs() > CATCH_UP_RATE * moved_s.max(step_s);

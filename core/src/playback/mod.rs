@@ -188,9 +188,14 @@ impl Playback {
 
     /// How far the screen is behind the fastest packet, for one subject in one frame.
     pub fn delay_s(&self, subject: Subject, frame: usize) -> Option<f64> {
-        let floor = self.timeline.run_of_frame(frame).floor;
+        self.delay_of(frame, &self.moment(subject, frame)?)
+    }
+
+    /// The same, for a moment that is at hand.
+    #[inline]
+    pub(crate) fn delay_of(&self, frame: usize, moment: &Moment) -> Option<f64> {
         let at = self.timeline.frames().get(frame)?.at;
-        Some(floor.delay_s(at, self.moment(subject, frame)?.shown()?))
+        Some(self.timeline.run_of_frame(frame).floor.delay_s(at, moment.shown()?))
     }
 
     /// Where an entity is on screen in a frame. In a replay it stays put when the engine gives nothing.

@@ -143,7 +143,7 @@ impl<'a> Path<'a> {
     }
 
     /// A sample's position, unless none had been sent by then.
-    #[inline]
+    #[inline(always)]
     pub fn pos(&self, sample: usize) -> Option<DVec3> {
         match self.samples {
             Some(_) if self.is_relative() => Some(self.shape.world_poses[self.row(sample)]?.pos),
@@ -223,7 +223,7 @@ impl<'a> Path<'a> {
     }
 
     /// The segment that ends at a sample. There is none before the first sample or after the last.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn segment(&self, to: usize) -> Option<Segment> {
         let to_sent = self.by_stamp.get(to)?.sent;
         let from = to.checked_sub(1)?;

@@ -43,7 +43,7 @@ impl SubjectSeries {
     }
 
     pub(super) fn delay_ms(&self) -> Series {
-        self.of_moments(|life, frame, _| Some(self.playback.delay_s(life, frame)? * 1e3))
+        self.of_moments(|_, frame, moment| Some(self.playback.delay_of(frame, &moment)? * 1e3))
     }
 
     pub(super) fn rate(&self) -> Series {
@@ -88,7 +88,7 @@ impl SubjectSeries {
     /// meant to jump there, so the step is no speed.
     fn teleport_frames(&self, life: Subject) -> Vec<usize> {
         let Some(path) = self.playback.timeline().path(life) else { return Vec::new() };
-        let teleports = (0..path.knot_count()).filter(|&sample| path.is_teleport(sample));
+        let teleports = (0..path.sample_count()).filter(|&sample| path.is_teleport(sample));
         let stamps = Vec::from_iter(teleports.map(|sample| path.sent(sample)));
         if stamps.is_empty() {
             return Vec::new();
@@ -134,7 +134,9 @@ impl SubjectSeries {
 
     /// Whether it has run out of samples, and does not run on ahead of them either.
     fn is_waiting(&self, life: Subject, frame: usize) -> bool {
-        let Some(moment) = self.playback.moment(life, frame) else { return false };
+        let Some(moment) = self.playback.moment(life, frame).filter(Moment::is_starved) else {
+            return false;
+        };
         let before = self.playback.moment(life, frame.saturating_sub(1));
         let shown_before = before.and_then(|before| before.shown());
         let runs_on = match self.playback.mode(life, frame) {
@@ -143,7 +145,7 @@ impl SubjectSeries {
             Some(Mode::Extrapolated) => moment.shown() > shown_before,
             _ => false,
         };
-        moment.is_starved() && !runs_on
+        !runs_on
     }
 
     pub(super) fn mode(&self) -> Series {
