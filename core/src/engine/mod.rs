@@ -4,6 +4,8 @@
 //! uses any of them through an [`Interpolator`].
 
 mod buffer;
+#[cfg(feature = "analysis")]
+mod custom;
 mod ease;
 pub(crate) mod fitted;
 pub(crate) mod fixed;
@@ -26,7 +28,9 @@ pub(crate) mod timing;
 mod vkm;
 
 #[cfg(feature = "analysis")]
-pub(crate) use self::mirror_timeline::TimeMessages;
+pub use self::custom::{CustomEngine, EngineError, Filter, FilterJob};
+#[cfg(feature = "analysis")]
+pub(crate) use self::{custom::Custom, mirror_timeline::TimeMessages};
 pub use self::{
     interpolator::Interpolator,
     pose_engine::{Drawn, Rollback},
@@ -72,7 +76,7 @@ pub struct Engine {
 }
 
 /// How an engine makes its poses.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 enum Method {
     /// It blends the samples on either side of a render clock.
     Blend,
@@ -80,10 +84,13 @@ enum Method {
     SimulateBehind,
     /// It simulates, and bends towards where each snapshot says things are by now.
     SimulateAhead,
+    /// It is the user's own, and only its frames are seen.
+    #[cfg(feature = "analysis")]
+    Custom(&'static Custom),
 }
 
 impl Engine {
-    /// Every engine.
+    /// Every engine that is built in.
     pub fn all() -> impl Iterator<Item = &'static Self> + Clone {
         ENGINES.iter().copied()
     }
@@ -97,7 +104,7 @@ impl Engine {
 
     /// Whether it draws everything ahead of the newest snapshot, which buys delay with error.
     pub fn extrapolates(&self) -> bool {
-        self.method == Method::SimulateAhead
+        matches!(self.method, Method::SimulateAhead)
     }
 
     /// Whether it is the general model, whose defaults stand for no game until it has been fitted.
@@ -109,7 +116,7 @@ impl Engine {
     /// say which moment a pose shows.
     #[cfg(feature = "analysis")]
     pub(crate) fn simulates(&self) -> bool {
-        self.method != Method::Blend
+        matches!(self.method, Method::SimulateBehind | Method::SimulateAhead)
     }
 
     /// The statement that gives one of its settings a value, in the real engine's language.
@@ -123,9 +130,11 @@ impl Engine {
         }
     }
 
-    /// Its settings: its own, then those of prediction switching unless it extrapolates.
+    /// Its settings: its own, then those of prediction switching unless it extrapolates or is
+    /// the user's.
     pub fn settings(&self) -> impl Iterator<Item = &'static SettingSpec> + Clone + use<> {
-        self.settings.iter().chain(if self.extrapolates() { &[] } else { switching::SETTINGS })
+        let can_switch = matches!(self.method, Method::Blend | Method::SimulateBehind);
+        self.settings.iter().chain(if can_switch { switching::SETTINGS } else { &[] })
     }
 
     /// The setting with this key.

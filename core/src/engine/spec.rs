@@ -233,7 +233,7 @@ impl SettingSpec {
     /// Whether it belongs to prediction switching, and not to the engine beneath.
     #[doc(hidden)]
     pub fn is_for_switching(&self) -> bool {
-        super::switching::SETTINGS.iter().any(|spec| spec.key == self.key)
+        super::switching::SETTINGS.contains(self)
     }
 
     /// Whether its default follows the capture's rates.

@@ -59,10 +59,13 @@ impl<'a> DelayTrials<'a> {
         (trials.spells.len() as f64 >= least_count).then_some(trials)
     }
 
-    /// Replays with at least `more_s` more delay, unless the engine has no delay to set.
+    /// Replays with at least `more_s` more delay, unless the engine has no delay to set, or fails.
     pub(crate) fn run(&self, more_s: f64) -> Option<DelayTrial> {
         let (later, more_s) = delayed(self.timeline, &self.settings, more_s)?;
         let replay = Replay::new(self.timeline, &later);
+        if replay.failure().is_some() {
+            return None;
+        }
         let hidden = |(spell, before): &(DrySpell, usize)| {
             let after = waits(replay.playback(), spell, more_s);
             (1.0 - after as f64 / (*before).max(1) as f64).max(0.0)

@@ -36,7 +36,7 @@ pub enum Basis {
     Recorded,
     /// The shown moment was worked out from where the game drew things.
     Estimated,
-    /// One of our engines was run on the arrivals.
+    /// An engine was run on the arrivals.
     Replayed,
 }
 
@@ -88,6 +88,8 @@ pub(crate) struct FrameSeries {
     pub(crate) poses: Poses,
     /// Whether a replay extrapolated or predicted in any of them.
     pub(crate) ever_runs_ahead: bool,
+    /// Whether the shown moments were worked out from positions, for want of a render clock.
+    pub(crate) is_estimated: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -182,8 +184,7 @@ impl Playback {
 
     /// Whether a subject's shown moments come from a render clock, and not from its positions.
     pub(crate) fn has_clock(&self, subject: Subject) -> bool {
-        let method = self.series_of(subject).and_then(FrameSeries::method);
-        !method.is_some_and(method::Method::is_estimated)
+        !self.series_of(subject).is_some_and(|series| series.is_estimated)
     }
 
     /// How far the screen is behind the fastest packet, for one subject in one frame.

@@ -37,12 +37,21 @@ pub(crate) struct Stored {
 impl Stored {
     pub(crate) fn of(drawn: &Drawn) -> Option<Self> {
         drawn.pose.map(|pose| Self {
-            pos: pose.pos,
-            rot: pose.rot.as_quat(),
             unbent: drawn.unbent.as_vec3(),
             steps_ahead: drawn.steps_ahead.and_then(|steps| steps.try_into().ok()),
             rollback: drawn.rollback.map(|rollback| (rollback.depth as u16, rollback.error as f32)),
+            ..Self::at(pose)
         })
+    }
+
+    pub(crate) fn at(pose: Pose) -> Self {
+        Self {
+            pos: pose.pos,
+            rot: pose.rot.as_quat(),
+            unbent: Vec3::ZERO,
+            steps_ahead: None,
+            rollback: None,
+        }
     }
 
     /// The same pose, in a frame in which nothing happened.

@@ -102,6 +102,7 @@ impl<'a> Reader<'a> {
             };
             series.moments.push(before);
         }
+        series.is_estimated = self.method.is_estimated();
         series.poses = Poses::Recorded(Box::new(ReadSoFar { method: self.method, follower }));
         series
     }

@@ -8,6 +8,7 @@ use serde::Serialize;
 
 use super::Replay;
 use crate::{
+    engine::Engine,
     event::Mode,
     playback::{Playback, overlap},
     timeline::{Subject, Timeline},
@@ -76,10 +77,19 @@ struct Differences {
 impl Fidelity {
     /// As [`of`](Self::of), for the engine that the capture names, with the settings that it recorded.
     pub fn of_recorded_settings(timeline: &Timeline, frames: Range<usize>) -> Option<Self> {
-        if timeline.simulated_fps().is_some() {
+        Self::of_engine(timeline, timeline.recorded_engine()?, frames)
+    }
+
+    /// As [`of_recorded_settings`](Self::of_recorded_settings), for an engine that may be the user's own.
+    /// It is `None` unless the game [ran](Timeline::ran) it.
+    pub fn of_engine(
+        timeline: &Timeline,
+        engine: &'static Engine,
+        frames: Range<usize>,
+    ) -> Option<Self> {
+        if timeline.simulated_fps().is_some() || !timeline.ran(engine) {
             return None;
         }
-        let engine = timeline.recorded_engine()?;
         Self::of(Replay::new(timeline, &engine.into()).playback(), frames)
     }
 

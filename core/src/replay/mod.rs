@@ -1,10 +1,11 @@
 //! Runs an engine on a capture's arrivals. The same input always gives the same output.
 //!
-//! There are two paths. Most engines decide their timing without looking at a pose, and take the
+//! There are three paths. Most engines decide their timing without looking at a pose, and take the
 //! `timed` path, which runs once for each arrival group. The others take the `posed` path, which gives
-//! every pose to an `Interpolator`, as a game would.
+//! every pose to an `Interpolator`, as a game would. The user's own take the `filtered` path.
 
 mod fidelity;
+mod filtered;
 mod posed;
 #[cfg(test)]
 mod tests;
@@ -13,10 +14,10 @@ mod timed;
 use std::ops::Range;
 
 pub use self::fidelity::{Difference, Fidelity};
-use self::{posed::PosedRunner, timed::TimedRunner};
+use self::{filtered::FilteredRun, posed::PosedRunner, timed::TimedRunner};
 use crate::{
     capture::{Entity, Logged},
-    engine::Settings,
+    engine::{Custom, EngineError, Settings},
     event::Event,
     playback::{Basis, FrameSeriesIndex, Playback},
     timeline::{Delivery, Run, Timeline},
@@ -50,6 +51,7 @@ pub struct Replay {
     /// The index of the run that is being replayed, and the engine for it. Each run gets a fresh one.
     runner: Option<(usize, Runner)>,
     needs_poses: bool,
+    failure: Option<EngineError>,
 }
 
 enum Runner {
@@ -104,13 +106,26 @@ impl Replay {
             next_frame: first_frame,
             runner: None,
             needs_poses: needs_poses(timeline, settings),
+            failure: None,
         }
     }
 
     /// Runs the frames before `end_frame`, and says whether the timeline's end has been reached.
+    ///
+    /// A [custom](crate::engine::Engine::custom) engine starts its run again at each call.
     pub fn run_to(&mut self, end_frame: usize) -> bool {
+        self.run_unless(end_frame, &|| false)
+    }
+
+    /// As [`run_to`](Self::run_to), but a custom engine is ended as soon as `should_stop` says so.
+    #[doc(hidden)]
+    pub fn run_unless(&mut self, end_frame: usize, should_stop: &dyn Fn() -> bool) -> bool {
         let timeline = self.playback.timeline.clone();
         let end_frame = end_frame.min(timeline.frames().len());
+        if let Some(custom) = self.given.engine().as_custom() {
+            self.run_custom(&timeline, custom, end_frame, should_stop);
+            return self.next_frame >= timeline.frames().len();
+        }
         while self.next_frame < end_frame {
             let start = self.next_frame;
             let run = timeline.run_of_frame(start);
@@ -132,7 +147,15 @@ impl Replay {
     /// Moves to a live capture's newer timeline. Only its new frames are run, unless what has come in
     /// changes the past.
     pub fn extend(&mut self, timeline: &Timeline) {
-        let goes_on = timeline.extends(&self.playback.timeline)
+        self.follow(timeline);
+        self.run_to(usize::MAX);
+    }
+
+    /// As [`extend`](Self::extend), but it runs nothing yet.
+    #[doc(hidden)]
+    pub fn follow(&mut self, timeline: &Timeline) {
+        let goes_on = !self.given.engine().is_custom()
+            && timeline.extends(&self.playback.timeline)
             && needs_poses(timeline, &self.given) == self.needs_poses
             && match &mut self.runner {
                 Some((_, Runner::Timed(runner))) => {
@@ -145,7 +168,11 @@ impl Replay {
         } else {
             *self = Self::begin(timeline, &self.given, self.first_frame);
         }
-        self.run_to(usize::MAX);
+    }
+
+    /// Why a [custom](crate::engine::Engine::custom) engine gave no replay. The playback is then empty.
+    pub fn failure(&self) -> Option<&EngineError> {
+        self.failure.as_ref()
     }
 
     /// What the engine has shown so far.
@@ -195,6 +222,13 @@ impl Replay {
                  sends more, record them. For a rough answer, set send_rate, sync_interval and timeline_offset.",
             );
         }
+        let shows_nothing = self.playback.series.iter().all(|series| series.moments.is_empty());
+        if settings.engine().is_custom() && self.next_frame > self.first_frame && shows_nothing {
+            notes.push(
+                "The engine's frames have no `clock`, and no positions that tell the moment shown. For a \
+                 trace without movement, give it some with --motion.",
+            );
+        }
         let copies_the_game = entities.iter().any(|entity| {
             !entity.drawn.is_empty()
                 && (entity.is_owned() || (switches && entity.drawn.ever_runs_ahead()))
@@ -210,6 +244,29 @@ impl Replay {
     pub fn idle_rate(&self) -> Option<f64> {
         let idle = crate::engine::timing::FrameTime { at: 0.0, dt: 0.0 };
         self.settings_at(0).build().dyn_timing()?.step(0, idle).rate
+    }
+
+    fn run_custom(
+        &mut self,
+        timeline: &Timeline,
+        custom: &Custom,
+        end_frame: usize,
+        should_stop: &dyn Fn() -> bool,
+    ) {
+        while self.next_frame < end_frame {
+            let run = timeline.run_of_frame(self.next_frame);
+            let frames = run.frames.start.max(self.first_frame)..run.frames.end.min(end_frame);
+            let filtered = FilteredRun { timeline, run, frames, given: &self.given, custom };
+            match filtered.replay(&mut self.playback, should_stop) {
+                Ok(()) => self.next_frame = filtered.frames.end,
+                Err(_) if should_stop() => return,
+                Err(error) => {
+                    self.failure = Some(error);
+                    self.playback.series.clear();
+                    self.next_frame = timeline.frames().len();
+                }
+            }
+        }
     }
 
     fn run(&mut self, timeline: &Timeline, stretch: &Stretch<'_>) {

@@ -58,6 +58,7 @@ impl FrameSeriesBuilder {
             moments,
             poses: Poses::Blends(blends),
             ever_runs_ahead,
+            is_estimated: false,
         });
     }
 }

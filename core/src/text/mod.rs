@@ -3,6 +3,8 @@
 #[cfg(feature = "analysis")]
 mod fast;
 #[cfg(feature = "analysis")]
+mod line;
+#[cfg(feature = "analysis")]
 mod parse;
 #[cfg(feature = "analysis")]
 mod read;
@@ -13,7 +15,10 @@ mod tests;
 pub(crate) mod write;
 
 #[cfg(feature = "analysis")]
-pub use read::{ReadError, Reader};
+pub use self::{
+    line::Line,
+    read::{ReadError, Reader},
+};
 
 /// The two spellings of a capture.
 ///

@@ -35,6 +35,12 @@ impl Timeline {
         Engine::named(self.capture().header().engine.as_deref()?).ok()
     }
 
+    /// Whether the game ran this engine, which may be the user's own.
+    pub fn ran(&self, engine: &Engine) -> bool {
+        let name = engine.as_custom().map_or(engine.name, |custom| &custom.declared_name);
+        self.capture().header().engine.as_deref() == Some(name)
+    }
+
     /// The engine to replay with when none is chosen: the game's, or else `fixed`.
     pub fn likeliest_engine(&self) -> &'static Engine {
         self.recorded_engine().unwrap_or(&crate::engine::fixed::ENGINE)
@@ -47,7 +53,7 @@ impl Timeline {
         let mut settings = Settings::from(engine).with_rates(self.send_rate(), header.tick_rate);
         let time_stream = self.run_of_frame(frame).time_stream.as_ref();
         settings.time_messages = time_stream.map(|stream| stream.messages);
-        if self.recorded_engine() == Some(engine) {
+        if self.ran(engine) {
             let changes = self.0.changes.iter().take_while(|change| change.frame <= frame);
             for (key, value) in
                 header.settings.iter().chain(changes.map(|change| (&change.key, &change.value)))
@@ -64,6 +70,6 @@ impl Timeline {
         let changes = &self.0.changes;
         let later = &changes[changes.partition_point(|change| change.frame <= frame)..];
         let next = later.iter().find(|change| engine.setting(&change.key).is_some());
-        next.filter(|_| self.recorded_engine() == Some(engine)).map(|change| change.frame)
+        next.filter(|_| self.ran(engine)).map(|change| change.frame)
     }
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::{Trial, bound};
 use crate::{
-    engine::{Engine, Settings},
+    engine::{Engine, EngineError, Settings},
     measure::{Measures, Scoring},
     playback::Playback,
     timeline::Timeline,
@@ -58,10 +58,20 @@ impl Comparison {
     /// Compares at this `smoothness`, which an engine with a setting of that name is also given.
     /// `max_error` is the mean error, in the game's units, within which extrapolation is ranked.
     pub fn of(timeline: &Timeline, smoothness: f64, max_error: Option<f64>) -> Self {
+        Self::including(timeline, smoothness, max_error, &[])
+    }
+
+    /// As [`of`](Self::of), with [custom](Engine::custom) engines beside those that are built in.
+    pub fn including(
+        timeline: &Timeline,
+        smoothness: f64,
+        max_error: Option<f64>,
+        custom: &[&'static Engine],
+    ) -> Self {
         let bound = bound::measures(timeline, smoothness);
         let entry_of = |engine: &'static Engine| {
             let mut settings = Settings::from(engine);
-            if let Some(spec) = engine.setting("smoothness") {
+            if let Some(spec) = engine.setting("smoothness").filter(|_| !engine.is_custom()) {
                 let allowed = smoothness.clamp(*spec.limits.start(), *spec.limits.end());
                 let _ = settings.set(spec.key, allowed);
             }
@@ -73,9 +83,8 @@ impl Comparison {
             // The true rank is filled in once all are sorted.
             Entry { trial, times_bound, rank: is_ranked.then_some(0) }
         };
-        let competes =
-            |engine: &&Engine| !engine.is_general() || timeline.recorded_engine() == Some(engine);
-        let engines = Vec::from_iter(Engine::all().filter(competes));
+        let competes = |engine: &&Engine| !engine.is_general() || timeline.ran(engine);
+        let engines = Vec::from_iter(Engine::all().filter(competes).chain(custom.iter().copied()));
         let mut entries: Vec<_> = engines.into_par_iter().map(entry_of).collect();
         let order =
             |entry: &Entry| entry.rank.and(entry.trial.measures.cost).unwrap_or(f64::INFINITY);
@@ -88,6 +97,11 @@ impl Comparison {
         let scoring = Scoring::new().smoothness(smoothness);
         let recorded = Playback::recorded(timeline).map(|playback| playback.measures_by(&scoring));
         Self { bound, recorded, entries }
+    }
+
+    /// Why a custom engine has no figures, if one failed.
+    pub fn failure(&self) -> Option<&EngineError> {
+        self.entries.iter().find_map(|entry| entry.trial.failure.as_ref())
     }
 
     /// The entry of the engine with this name.
@@ -132,8 +146,12 @@ impl League {
     pub fn of<'a>(comparisons: impl IntoIterator<Item = &'a Comparison>) -> Self {
         let has_bound = |comparison: &&Comparison| comparison.bound.cost > Some(0.0);
         let comparisons: Vec<_> = comparisons.into_iter().filter(has_bound).collect();
-        let mut standings: Vec<_> =
-            Engine::all().filter_map(|engine| LeagueRow::of(engine, &comparisons)).collect();
+        let compared = comparisons.iter().take(1).flat_map(|comparison| &comparison.entries);
+        let custom = compared.map(Entry::engine).filter(|engine| engine.is_custom());
+        let mut standings: Vec<_> = Engine::all()
+            .chain(custom)
+            .filter_map(|engine| LeagueRow::of(engine, &comparisons))
+            .collect();
         standings.sort_by(|a, b| a.times_bound.total_cmp(&b.times_bound));
         Self { captures: comparisons.len(), standings }
     }

@@ -1,7 +1,7 @@
 use serde::Serialize;
 
 use crate::{
-    engine::Settings,
+    engine::{EngineError, Settings},
     event::Mode,
     measure::{Measures, Scoring},
     replay::Replay,
@@ -25,6 +25,9 @@ pub struct Trial {
     pub measures: Measures,
     /// Whether it drew past its newest sample, which lowers cost at the price of error.
     pub extrapolates: bool,
+    /// See [`Replay::failure`].
+    #[serde(skip)]
+    pub failure: Option<EngineError>,
 }
 
 impl Trial {
@@ -52,7 +55,8 @@ impl Trial {
             settings.engine().extrapolates() || uses_poses && timeline.subjects().any(runs_ahead);
         let scoring = Scoring::new().smoothness(smoothness);
         let scoring = if uses_poses { scoring.with_poses() } else { scoring };
-        Self { settings, measures: playback.measures_by(&scoring), extrapolates }
+        let failure = replay.failure().cloned();
+        Self { settings, measures: playback.measures_by(&scoring), extrapolates, failure }
     }
 
     /// How far its error is over `max_error`, as a share of that. It is zero for an engine that does

@@ -11,7 +11,7 @@ use super::{
     search::{Score, SearchPoint, SettingSearch},
 };
 use crate::{
-    engine::{SettingError, Settings, fitted::has_buffer},
+    engine::{EngineError, SettingError, Settings, fitted::has_buffer},
     measure::{DEFAULT_SMOOTHNESS, Measures},
     random::Random,
     timeline::Timeline,
@@ -84,6 +84,9 @@ pub enum TuneError {
          would gain with `compare`"
     )]
     NoDelay,
+    /// A custom engine failed with some of the settings that were tried.
+    #[error(transparent)]
+    Engine(EngineError),
 }
 
 impl Tuner {
@@ -142,12 +145,15 @@ impl Tuner {
         timelines: &[Timeline],
         watch: &mut dyn FnMut(Progress) -> ControlFlow<()>,
     ) -> Result<Tuned, TuneError> {
-        let case_of = |(index, timeline)| Case {
-            index,
-            timeline,
-            before: self.trial(timeline, &self.as_searched(&self.start)),
+        let case_of = |(index, timeline)| {
+            Ok(Case {
+                index,
+                timeline,
+                before: self.trial(timeline, &self.as_searched(&self.start))?,
+            })
         };
-        let cases: Vec<_> = timelines.par_iter().enumerate().map(case_of).collect();
+        let cases: Vec<_> =
+            timelines.par_iter().enumerate().map(case_of).collect::<Result<_, _>>()?;
         let (cases, skipped): (Vec<_>, Vec<_>) =
             cases.iter().partition(|case| case.before.measures.cost.is_some());
         let engine = self.start.engine();
@@ -172,7 +178,7 @@ impl Tuner {
         let share_done = if hint.is_some() { TunerRun::HOLD_OUT_WORK } else { 0.0 };
         let best = run.search(&cases, hint.as_ref(), share_done..1.0)?;
         let settings = run.settings(&best);
-        let score = self.score(&cases, &self.trials(&cases, &settings));
+        let score = self.score(&cases, &self.trials(&cases, &settings)?);
         let before: Vec<_> = cases.iter().map(|case| case.before.clone()).collect();
         let score_before = self.score(&cases, &before);
         // At the start each capture has its own recorded settings, which may beat any single set.
@@ -192,8 +198,8 @@ impl Tuner {
         }
         Ok(Tuned {
             changes,
-            before: summary(self.trials_as_given(&cases, &self.start)),
-            after: summary(self.trials_as_given(&cases, &settings)),
+            before: summary(self.trials_as_given(&cases, &self.start)?),
+            after: summary(self.trials_as_given(&cases, &settings)?),
             settings: full_start.overlaid(&settings),
             held_out,
             meets_limits: score.over_limits == 0.0,
@@ -240,20 +246,34 @@ impl Tuner {
             && has_buffer(&self.start)
     }
 
-    fn trial(&self, timeline: &Timeline, settings: &Settings) -> Trial {
+    fn trial(&self, timeline: &Timeline, settings: &Settings) -> Result<Trial, TuneError> {
         let checks_error = settings.engine().is_general() && self.max_error.is_some();
         let mut trial =
             Trial::run_checking(timeline, settings.clone(), self.smoothness, checks_error);
+        if let Some(failure) = trial.failure {
+            let given =
+                Vec::from_iter(settings.given().map(|(key, value)| format!("{key}={value}")));
+            let with = if given.is_empty() {
+                String::new()
+            } else {
+                format!("with {}, ", given.join(" "))
+            };
+            return Err(TuneError::Engine(EngineError::new(format!("{with}{failure}"))));
+        }
         // What is left of the general model's extrapolation does not change with the search.
         trial.extrapolates &= checks_error || !settings.engine().is_general();
-        trial
+        Ok(trial)
     }
 
-    fn trials(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
+    fn trials(&self, cases: &[&Case<'_>], settings: &Settings) -> Result<Vec<Trial>, TuneError> {
         self.trials_as_given(cases, &self.as_searched(settings))
     }
 
-    fn trials_as_given(&self, cases: &[&Case<'_>], settings: &Settings) -> Vec<Trial> {
+    fn trials_as_given(
+        &self,
+        cases: &[&Case<'_>],
+        settings: &Settings,
+    ) -> Result<Vec<Trial>, TuneError> {
         let run = |case: &&Case<'_>| self.trial(case.timeline, settings);
         cases.par_iter().map(run).collect()
     }
@@ -312,7 +332,10 @@ impl TunerRun<'_> {
     fn settings(&self, point: &SearchPoint) -> Settings {
         let settings = settings_at_point(&self.tuner.start, &self.axes, point);
         let spare_s = settings.number("spare");
-        if spare_s > 0.0 && self.axes.iter().any(|axis| axis.spec.key == "delay") {
+        if settings.engine().is_general()
+            && spare_s > 0.0
+            && self.axes.iter().any(|axis| axis.spec.key == "delay")
+        {
             let delay_s = ((settings.number("delay") + spare_s) * 1e4).round() / 1e4;
             return settings.clone().with("delay", delay_s).unwrap_or(settings);
         }
@@ -336,7 +359,7 @@ impl TunerRun<'_> {
         let held_out = HeldOut {
             captures: unseen.iter().map(|case| case.index).collect(),
             before: summary(unseen.iter().map(|case| case.before.clone()).collect()),
-            after: summary(self.tuner.trials(&unseen, &self.settings(&best))),
+            after: summary(self.tuner.trials(&unseen, &self.settings(&best))?),
         };
         Ok(Some((held_out, best)))
     }
@@ -349,10 +372,11 @@ impl TunerRun<'_> {
     ) -> Result<SearchPoint, TuneError> {
         let Self { tuner, axes, start, random, watch, replays } = self;
         let score = |point: &SearchPoint| {
-            tuner.score(cases, &tuner.trials(cases, &settings_at_point(&tuner.start, axes, point)))
+            let trials = tuner.trials(cases, &settings_at_point(&tuner.start, axes, point))?;
+            Ok(tuner.score(cases, &trials))
         };
         let mut score_points = |points: &[SearchPoint], done: f64| {
-            let scores = points.par_iter().map(score).collect();
+            let scores = points.par_iter().map(score).collect::<Result<_, _>>()?;
             *replays += points.len() * cases.len();
             let fraction = work.start + done * (work.end - work.start);
             match watch(Progress { fraction, replays: *replays }) {
