@@ -6,6 +6,7 @@
 mod commands;
 #[doc(hidden)]
 pub mod demo;
+mod engine_command;
 #[doc(hidden)]
 pub mod examples;
 mod figures;

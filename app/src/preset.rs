@@ -2,9 +2,12 @@
 
 use std::{collections::BTreeMap, fs::File, io::Read, path::Path};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
-use snapscope_core::{engine::Settings, event::Value};
+use snapscope_core::{
+    engine::{Engine, Settings},
+    event::Value,
+};
 
 /// Far more than any settings need, and far less than a capture named by mistake.
 const MAX_BYTES: u64 = 1 << 20;
@@ -36,19 +39,17 @@ pub fn save(path: &Path, settings: &Settings, fps: Option<f64>) -> Result<()> {
     crate::save::atomically(path, |out| writeln!(out, "{text}"))
 }
 
-pub fn load(path: &Path) -> Result<Preset> {
-    let read = || -> Result<Preset> {
-        let mut text = String::new();
-        // A shell on Windows saves what is piped to a file as UTF-16.
-        let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
-        decoder
-            .strip_bom(true)
-            .build(File::open(path)?.take(MAX_BYTES))
-            .read_to_string(&mut text)?;
-        ensure!(!text.contains('\0'), crate::import::NOT_TEXT);
-        let saved: SettingsFile = serde_json::from_str(&text)
-            .context("it is not what `snapscope fit -o` or `tune -o` saves")?;
-        let mut settings = Settings::new(&saved.engine)?;
+/// `chosen` is the engine that the user has named, which the file may be for although it is not built in.
+pub fn load(path: &Path, chosen: Option<&'static Engine>) -> Result<Preset> {
+    let load = || -> Result<Preset> {
+        let saved = read(path)?;
+        let engine = match chosen.filter(|chosen| chosen.name == saved.engine) {
+            Some(chosen) => chosen,
+            None => Engine::named(&saved.engine).map_err(|error| {
+                anyhow!("{error}; if it is your own, give its --engine-command")
+            })?,
+        };
+        let mut settings = Settings::from(engine);
         for (key, value) in saved.settings {
             match value {
                 Value::Text(text) => settings.set_text(&key, &text)?,
@@ -57,5 +58,19 @@ pub fn load(path: &Path) -> Result<Preset> {
         }
         Ok(Preset { settings, fps: saved.fps })
     };
-    read().with_context(|| format!("cannot load settings from {}", path.display()))
+    load().with_context(|| format!("cannot load settings from {}", path.display()))
+}
+
+/// Whether a file holds saved settings, for whatever engine.
+pub fn is_saved_in(path: &Path) -> bool {
+    read(path).is_ok()
+}
+
+fn read(path: &Path) -> Result<SettingsFile> {
+    let mut text = String::new();
+    // A shell on Windows saves what is piped to a file as UTF-16.
+    let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new();
+    decoder.strip_bom(true).build(File::open(path)?.take(MAX_BYTES)).read_to_string(&mut text)?;
+    ensure!(!text.contains('\0'), crate::import::NOT_TEXT);
+    serde_json::from_str(&text).context("it is not what `snapscope fit -o` or `tune -o` saves")
 }

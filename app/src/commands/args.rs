@@ -19,6 +19,7 @@ use snapscope_core::{
 use super::{
     import_args::ImportArgs,
     output::{ProgressBar, remark},
+    own_engine::OwnEngineArgs,
 };
 use crate::{
     import,
@@ -163,7 +164,7 @@ impl IgnoreKindArg {
 #[derive(clap::Args, Clone)]
 pub struct EngineArgs {
     /// One of `snapscope engines` [default: the one that the capture names]
-    #[arg(long, value_name = "NAME", value_parser = Engine::named)]
+    #[arg(long, value_name = "NAME", value_parser = Engine::named, conflicts_with = "engine_command")]
     pub engine: Option<&'static Engine>,
     /// Give a setting a value, such as delay=0.1 or delay=100ms; the rest stay as recorded
     #[arg(long, value_name = "KEY=VALUE")]
@@ -171,11 +172,27 @@ pub struct EngineArgs {
     /// Start from the engine and settings that `fit -o`, `tune -o` or the window saved
     #[arg(long, value_name = "FILE")]
     pub settings: Option<PathBuf>,
+    #[command(flatten)]
+    own: OwnEngineArgs,
 }
 
 impl EngineArgs {
+    /// Makes the user's own engine the chosen one, if they gave one.
+    pub fn load_own(&mut self) -> Result<()> {
+        self.engine = self.own.load()?.or(self.engine);
+        Ok(())
+    }
+
+    /// The argument that chooses `engine` again.
+    pub fn argument_for(&self, engine: &Engine) -> String {
+        match &self.own.engine_command {
+            Some(command) => format!("--engine-command {}", command.quoted()),
+            None => format!("--engine {}", engine.name),
+        }
+    }
+
     pub fn saved(&self) -> Result<Option<Preset>> {
-        self.settings.as_deref().map(preset::load).transpose()
+        self.settings.as_deref().map(|path| preset::load(path, self.engine)).transpose()
     }
 
     /// Whether the general model was chosen, with neither a file nor the capture to give its settings.
@@ -198,8 +215,9 @@ impl EngineArgs {
         let mut settings = saved.unwrap_or(engine.into());
         ensure!(
             settings.engine() == engine,
-            "the saved settings are for {}; leave out --engine or --settings",
-            settings.engine().name
+            "the saved settings are for {}; leave out {} or --settings",
+            settings.engine().name,
+            if engine.is_custom() { "--engine-command" } else { "--engine" }
         );
         for assignment in &self.set {
             let (key, value) = (assignment.split_once('='))

@@ -67,7 +67,7 @@ impl<T> Batch<T> {
     /// As [`ensure_distinct`](Self::ensure_distinct), but settings that were saved among the captures
     /// may be saved over.
     pub fn ensure_room_for_settings(&self, output: Option<&Path>) -> Result<()> {
-        let is_not_settings = |output: &&Path| crate::preset::load(output).is_err();
+        let is_not_settings = |output: &&Path| !crate::preset::is_saved_in(output);
         output.filter(is_not_settings).map_or(Ok(()), |output| self.ensure_distinct(output))
     }
 

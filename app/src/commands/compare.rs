@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::{Map, json};
 use snapscope_core::tuning::{Comparison, League};
 
@@ -10,6 +10,7 @@ use super::{
     args::{InputArgs, SmoothnessArg, not_negative},
     batch::{Batch, ensure_measurable},
     output,
+    own_engine::OwnEngineArgs,
 };
 use crate::figures;
 
@@ -36,6 +37,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    own: OwnEngineArgs,
+    #[command(flatten)]
     smoothness: SmoothnessArg,
     #[command(flatten)]
     input: InputArgs,
@@ -43,9 +46,14 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let smoothness = args.smoothness.smoothness;
+    let own = args.own.load()?;
     let batch = Batch::run(&args.files, &args.input, |file, timeline| {
         ensure_measurable(&timeline)?;
-        let comparison = Comparison::of(&timeline, smoothness, args.max_error);
+        let comparison =
+            Comparison::including(&timeline, smoothness, args.max_error, own.as_slice());
+        if let Some(failure) = comparison.failure() {
+            bail!(failure.clone());
+        }
         if !args.json && !args.league {
             let heading = output::heading(&file.to_string_lossy(), &timeline);
             output::print(&format!("{heading}{}\n", table(&comparison)))?;

@@ -37,7 +37,7 @@ pub fn run(Args { headless, ignored, options }: Args) -> Result<()> {
     if headless {
         run_headless(options)
     } else {
-        window::run(vec![Origin::Demo(options)], ignored.kinds())
+        window::run(vec![Origin::Demo(options)], ignored.kinds(), None)
     }
 }
 

@@ -11,6 +11,7 @@ mod engines;
 mod fit;
 mod import_args;
 mod output;
+mod own_engine;
 mod record;
 mod relay;
 mod replay;
@@ -72,7 +73,9 @@ enum Command {
 
 /// Runs the command that the process was started with.
 pub fn run() -> ExitCode {
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
+    let outcome = dispatch(Cli::parse());
+    crate::engine_command::end_all();
+    outcome.unwrap_or_else(|error| {
         output::remark("error", &format!("{error:#}"));
         ExitCode::from(UNUSABLE)
     })

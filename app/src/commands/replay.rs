@@ -6,7 +6,7 @@ use std::{
     slice::from_ref,
 };
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde::Serialize;
 use serde_json::json;
 use snapscope_core::{
@@ -28,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   snapscope replay session.ron --engine plasma --set interpolation_delay=150ms
   snapscope replay trace.csv --send-rate 20 --engine fixed --set delay=0.1 --json
+  snapscope replay session.ron --engine-command \"python3 engine.py\" --what-if loss=5%
   snapscope replay other.ron --settings game.json
   snapscope replay session.ron --engine geckos --frames frames.csv";
 
@@ -51,7 +52,8 @@ pub struct Args {
     input: InputArgs,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
+    args.engine.load_own()?;
     let input = args.input.for_engine(&args.engine)?;
     let timeline = input.open_with_snapshots(&args.file)?;
     let mut fit = None;
@@ -62,6 +64,9 @@ pub fn run(args: Args) -> Result<()> {
     }
     let given = args.engine.settings(&timeline, fit.as_ref())?;
     let replay = Replay::new(&timeline, &given);
+    if let Some(failure) = replay.failure() {
+        bail!(failure.clone());
+    }
     if let Some(path) = &args.frames {
         save::ensure_distinct(&args.file, path)?;
         save::atomically(path, |out| write_frames(&replay, out))?;
@@ -72,11 +77,7 @@ pub fn run(args: Args) -> Result<()> {
     let scoring = Scoring::new().smoothness(args.smoothness.smoothness).with_poses();
     let measures = replay.playback().measures_by(&scoring);
     let recorded = Playback::recorded(&timeline).map(|playback| playback.measures_by(&scoring));
-    let fidelity = if timeline.recorded_engine() == Some(engine) {
-        Fidelity::of_recorded_settings(&timeline, 0..usize::MAX)
-    } else {
-        None
-    };
+    let fidelity = Fidelity::of_engine(&timeline, engine, 0..usize::MAX);
     let assumed = replay.notes();
     if args.json {
         let notes = timeline.capture().header().notes.iter().map(String::as_str).chain(assumed);

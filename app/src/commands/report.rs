@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use serde_json::json;
 use snapscope_core::{
     diagnosis::Diagnosis, engine::Settings, measure::Scoring, playback::Playback, replay::Replay,
@@ -11,6 +11,7 @@ use snapscope_core::{
 use super::{
     args::{InputArgs, SmoothnessArg},
     diagnosis, output,
+    own_engine::OwnEngineArgs,
 };
 use crate::{figures, html, save};
 
@@ -34,6 +35,8 @@ pub struct Args {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
+    own: OwnEngineArgs,
+    #[command(flatten)]
     smoothness: SmoothnessArg,
     #[command(flatten)]
     input: InputArgs,
@@ -41,11 +44,16 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<()> {
     let timeline = args.input.open(&args.file)?;
-    let settings = Settings::from(timeline.likeliest_engine());
-    let (diagnosis, playback) = match Playback::recorded(&timeline) {
+    let own = args.own.load()?;
+    let settings = Settings::from(own.unwrap_or(timeline.likeliest_engine()));
+    let recorded = if own.is_some() { None } else { Playback::recorded(&timeline) };
+    let (diagnosis, playback) = match recorded {
         Some(playback) => (Diagnosis::of(&playback), playback),
         None => {
             let replay = Replay::new(&timeline, &settings);
+            if let Some(failure) = replay.failure() {
+                bail!(failure.clone());
+            }
             (Diagnosis::of_replay(&replay), replay.playback().clone())
         }
     };

@@ -26,6 +26,7 @@ const EXAMPLES: &str = "\
 Examples:
   snapscope tune session.ron
   snapscope tune session.ron --engine plasma
+  snapscope tune session.ron --engine-command \"python3 engine.py\"
   snapscope tune playtest/ --engine mirror-timeline --max-stutter 2 -o best.json
   snapscope tune session.ron --engine plasma --lock max_playback_drift=5%
   snapscope replay other.ron --settings best.json";
@@ -63,7 +64,8 @@ pub struct Args {
     input: InputArgs,
 }
 
-pub fn run(args: Args) -> Result<()> {
+pub fn run(mut args: Args) -> Result<()> {
+    args.engine.load_own()?;
     let keep = |_: &_, timeline| ensure_measurable(&timeline).map(|()| timeline);
     let input = args.input.for_engine(&args.engine)?;
     let batch = Batch::run(&args.files, &input, keep)?;
@@ -121,7 +123,7 @@ pub fn run(args: Args) -> Result<()> {
             let lines = figures::advice(advice.as_ref(), fit.as_ref(), &tuner);
             text.extend(lines.iter().map(|line| output::paragraph(0, line)));
         } else {
-            text += &changes(&tuned);
+            text += &changes(&tuned, &args);
         }
         output::print(&(text + &warnings(&tuned, &args)))?;
     }
@@ -211,14 +213,15 @@ fn table(tuned: &Tuned, args: &Args) -> String {
 }
 
 /// The changes in the engine's own names, and as arguments.
-fn changes(tuned: &Tuned) -> String {
+fn changes(tuned: &Tuned, args: &Args) -> String {
     let mut text = String::new();
     let changes = tuned.changes.given().map(|(key, value)| format!(" --set {key}={value}"));
     let changes = String::from_iter(changes);
     if !changes.is_empty() {
         let code = as_code(&tuned.changes);
         text += &String::from_iter(code.lines().map(|line| format!("  {line}\n")));
-        text += &format!("\nTo replay it: --engine {}{changes}\n", tuned.settings.engine().name);
+        let engine = args.engine.argument_for(tuned.settings.engine());
+        text += &format!("\nTo replay it: {engine}{changes}\n");
     }
     text
 }

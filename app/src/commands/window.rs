@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::args::{ConnectionArgs, IgnoreKindArg, InputArgs};
+use super::{
+    args::{ConnectionArgs, IgnoreKindArg, InputArgs},
+    own_engine::OwnEngineArgs,
+};
 use crate::window::{self, File, Origin};
 
 const ATTACH_EXAMPLES: &str = "\
@@ -22,6 +25,8 @@ pub struct Open {
     /// Captures, or any files that can be imported, to open in the window
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
+    #[command(flatten)]
+    own: OwnEngineArgs,
     #[command(flatten)]
     input: InputArgs,
 }
@@ -41,6 +46,8 @@ pub struct Attach {
     #[command(flatten)]
     connection: ConnectionArgs,
     #[command(flatten)]
+    own: OwnEngineArgs,
+    #[command(flatten)]
     ignored: IgnoreKindArg,
 }
 
@@ -54,10 +61,12 @@ pub struct Listen {
     #[arg(long, value_name = "ORIGIN")]
     allow_origin: Vec<String>,
     #[command(flatten)]
+    own: OwnEngineArgs,
+    #[command(flatten)]
     ignored: IgnoreKindArg,
 }
 
-pub fn open(Open { files, input }: Open) -> Result<()> {
+pub fn open(Open { files, own, input }: Open) -> Result<()> {
     ensure!(
         !files.is_empty() || input.ignored.kinds().is_empty(),
         "--ignore-kind needs a FILE to leave it out of"
@@ -66,13 +75,21 @@ pub fn open(Open { files, input }: Open) -> Result<()> {
     let file =
         File { path: PathBuf::new(), import: input.import.options(), fps: input.fps(), what_if };
     let origins = files.into_iter().map(|path| Origin::File(File { path, ..file.clone() }));
-    window::run(origins.collect(), input.ignored.kinds())
+    window::run(origins.collect(), input.ignored.kinds(), own.load()?)
 }
 
 pub fn attach(args: Attach) -> Result<()> {
-    window::run(vec![Origin::Game(args.connection.attach())], args.ignored.kinds())
+    window::run(
+        vec![Origin::Game(args.connection.attach())],
+        args.ignored.kinds(),
+        args.own.load()?,
+    )
 }
 
 pub fn listen(args: Listen) -> Result<()> {
-    window::run(vec![Origin::Game(args.connection.listen(args.allow_origin))], args.ignored.kinds())
+    window::run(
+        vec![Origin::Game(args.connection.listen(args.allow_origin))],
+        args.ignored.kinds(),
+        args.own.load()?,
+    )
 }

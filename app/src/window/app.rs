@@ -211,7 +211,8 @@ impl App {
         Some(match request {
             DialogRequest::Attach => Box::new(dialogs::Attach::default()),
             DialogRequest::Compare => {
-                Box::new(dialogs::Compare::start(self.shown_result()?, executor))
+                let own_engine = self.state.workspace.shown()?.own_engine;
+                Box::new(dialogs::Compare::start(self.shown_result()?, own_engine, executor))
             }
             DialogRequest::ImportOptions => {
                 Box::new(self.import_options(self.state.workspace.shown()?.origin.file()?.clone()))
@@ -243,7 +244,7 @@ impl App {
             FilePurpose::SaveClip => jobs.save_clip(path, document()?, analysis()?)?,
             FilePurpose::SaveReport => jobs.save_report(path, document()?, analysis()?)?,
             FilePurpose::SaveSettings => jobs.save_settings(path, document()?, analysis()?)?,
-            FilePurpose::LoadSettings => jobs.load_settings(path, document()?.id),
+            FilePurpose::LoadSettings => jobs.load_settings(path, document()?),
             FilePurpose::WhatIfLink => jobs.load_what_if_link(path, document()?.id),
         }
         Ok(())

@@ -21,6 +21,7 @@ mod tests;
 mod widgets;
 
 use anyhow::{Result, anyhow, ensure};
+use snapscope_core::engine::Engine;
 
 pub use self::{
     app::App,
@@ -33,12 +34,17 @@ const WITHOUT_A_WINDOW: &str = "These commands need no window: report, replay, c
     convert, record and demo --headless. See `snapscope --help`";
 
 /// Opens the window on the first of `origins`, with the others a click away.
-pub fn run(origins: Vec<Origin>, left_out_kinds: Kinds) -> Result<()> {
+pub fn run(
+    origins: Vec<Origin>,
+    left_out_kinds: Kinds,
+    own_engine: Option<&'static Engine>,
+) -> Result<()> {
     ensure!(has_display(), "there is no display. {WITHOUT_A_WINDOW}");
     let ctx = egui::Context::default();
     let spool_folder = eframe::storage_dir(NAME).map(|folder| folder.join("spool"));
     let mut app = App::new(&ctx, origins, spool_folder)?;
     app.leave_out(left_out_kinds);
+    app.state.workspace.set_own_engine(own_engine);
     let viewport = egui::ViewportBuilder::default()
         .with_app_id(NAME)
         .with_icon(icon::draw())

@@ -14,6 +14,7 @@ mod league;
 mod limits;
 mod mirror;
 mod netcode;
+mod own_engine;
 mod prediction;
 mod record;
 mod relay;

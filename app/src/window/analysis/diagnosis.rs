@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use snapscope_core::{
     diagnosis::Diagnosis,
+    engine::Engine,
     measure::{Measures, Scoring},
     replay::Fidelity,
 };
@@ -34,8 +35,8 @@ pub struct DiagnosisResult {
 pub struct DiagnosisWorker {
     latest: DiagnosisResult,
     diagnosis: Memo<PlaybackKey, Arc<Diagnosis>>,
-    /// By revision.
-    fidelity: Memo<u64, Option<Fidelity>>,
+    /// By revision and engine.
+    fidelity: Memo<(u64, Option<&'static Engine>), Option<Fidelity>>,
     pose_measures: BTreeMap<PlaybackKind, Memo<(PlaybackKey, Scoring), Measures>>,
 }
 
@@ -85,8 +86,9 @@ impl Worker for DiagnosisWorker {
         self.latest.diagnosed_s = result.timeline().duration_s();
         handle.publish(self.latest.clone());
 
-        let fidelity = || Fidelity::of_recorded_settings(result.timeline(), 0..usize::MAX);
-        self.latest.fidelity = *self.fidelity.get(result.capture.revision, fidelity);
+        let engine = result.games_engine();
+        let fidelity = || Fidelity::of_engine(result.timeline(), engine?, 0..usize::MAX);
+        self.latest.fidelity = *self.fidelity.get((result.capture.revision, engine), fidelity);
         handle.publish(self.latest.clone());
     }
 }

@@ -1,6 +1,11 @@
 //! Turns a capture and settings into tracks and figures, redoing only what a change has touched.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{
+    collections::BTreeMap,
+    ops::Range,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use snapscope_core::{
     engine::Settings,
@@ -31,6 +36,9 @@ const PREVIEW_FROM_BATCHES: usize = 4;
 /// A preview covers this much around the cursor, after a warm-up.
 const PREVIEW_S: f64 = 20.0;
 const PREVIEW_WARM_UP_S: f64 = 3.0;
+/// Only a clock tells how slow the user's own engine is. One that has taken less than this for the whole
+/// capture needs no preview, and may finish each replay while a slider is dragged.
+const QUICK_REPLAY: Duration = Duration::from_millis(300);
 
 /// An error is a sentence for the user.
 type Fallible<T> = Result<Arc<T>, String>;
@@ -45,6 +53,7 @@ pub struct ReplayWorker {
     replay: ReplayCache,
     pinned: ReplayCache,
     playbacks: BTreeMap<PlaybackKind, PlaybackCache>,
+    is_own_engine_quick: bool,
 }
 
 /// A replay that is kept, so that it can go on when the capture grows.
@@ -55,7 +64,8 @@ struct RunningReplay {
     replay: Replay,
     /// Of the timeline that it was last given.
     revision: u64,
-    has_reached_end: bool,
+    /// How long it took to reach the end, when it first did.
+    took: Option<Duration>,
 }
 
 #[derive(Default)]
@@ -81,44 +91,68 @@ impl Worker for ReplayWorker {
     const KIND: TaskKind = TaskKind::Interactive;
 
     fn answer(&mut self, request: AnalysisRequest, handle: &WorkerHandle<Self>) {
-        let capture = match self.capture_result(&request) {
-            Ok(capture) => capture,
-            Err(error) => return handle.publish(Err(error)),
-        };
-        let timeline = &capture.timeline;
-        let settings = request.choices.settings_for(timeline);
-        let running = self.replay.get(&request, &capture, &settings);
-        let notes = running.replay.notes();
-        let mut may_run_ahead = running.replay.needs_poses();
-        if running.is_worth_a_preview() {
-            let preview = Replayed {
-                settings: settings.clone(),
-                replay: preview(timeline, &settings, request.cursor),
-                pinned: None,
-                notes: notes.clone(),
-                may_run_ahead,
-                is_preview: true,
-            };
-            handle.publish(Ok(self.result(&request, &capture, preview)));
+        if let Err(error) = self.replay(&request, handle) {
+            handle.publish(Err(error));
         }
-
-        // On a live capture, new data supersedes every request. Stopping for it would never finish.
-        let should_stop = || !request.is_live && handle.is_superseded();
-        let running = self.replay.get(&request, &capture, &settings);
-        let Some(replay) = running.finish(should_stop) else { return };
-        let mut pinned = None;
-        if let Some(pinned_settings) = &request.choices.pinned {
-            let running = self.pinned.get(&request, &capture, pinned_settings);
-            may_run_ahead |= running.replay.needs_poses();
-            pinned = running.finish(should_stop);
-        }
-        let replayed =
-            Replayed { settings, replay, pinned, notes, may_run_ahead, is_preview: false };
-        handle.publish(Ok(self.result(&request, &capture, replayed)));
     }
 }
 
 impl ReplayWorker {
+    /// Publishes a preview if the replay is slow, and then the whole unless it is superseded.
+    fn replay(
+        &mut self,
+        request: &AnalysisRequest,
+        handle: &WorkerHandle<Self>,
+    ) -> Result<(), String> {
+        let capture = self.capture_result(request)?;
+        let timeline = &capture.timeline;
+        let settings = request.choices.settings_for(timeline);
+        let is_own = settings.engine().is_custom();
+        let is_quick = is_own && self.is_own_engine_quick;
+        let running = self.replay.get(request, &capture, &settings);
+        let mut may_run_ahead = running.replay.needs_poses();
+        if let Some(frames) = running.frames_to_preview(request).filter(|_| !is_quick) {
+            let mut replay = Replay::begin(timeline, &settings, frames.start);
+            replay.run_to(frames.end);
+            let preview = Replayed {
+                settings: settings.clone(),
+                replay: playback_of(&replay)?,
+                pinned: None,
+                notes: running.replay.notes(),
+                may_run_ahead,
+                is_preview: true,
+            };
+            handle.publish(Ok(self.result(request, &capture, preview)));
+        }
+
+        // On a live capture, new data supersedes every request. Stopping for it would never finish.
+        let started = Instant::now();
+        let is_spared = || request.is_live || (is_quick && started.elapsed() < 2 * QUICK_REPLAY);
+        let should_stop = || !is_spared() && handle.is_superseded();
+        let running = self.replay.get(request, &capture, &settings);
+        let has_finished = running.finish(&should_stop);
+        if is_own {
+            self.is_own_engine_quick = running.took.is_some_and(|took| took < QUICK_REPLAY);
+        }
+        if !has_finished {
+            return Ok(());
+        }
+        let replay = playback_of(&running.replay)?;
+        let notes = running.replay.notes();
+        let mut pinned = None;
+        if let Some(pinned_settings) = &request.choices.pinned {
+            let running = self.pinned.get(request, &capture, pinned_settings);
+            may_run_ahead |= running.replay.needs_poses();
+            if running.finish(&should_stop) {
+                pinned = Some(playback_of(&running.replay)?);
+            }
+        }
+        let replayed =
+            Replayed { settings, replay, pinned, notes, may_run_ahead, is_preview: false };
+        handle.publish(Ok(self.result(request, &capture, replayed)));
+        Ok(())
+    }
+
     fn capture_result(&mut self, request: &AnalysisRequest) -> Fallible<CaptureResult> {
         let key = (request.timeline_key(), request.event_count());
         let result = self.capture.update(key, |before| {
@@ -214,11 +248,11 @@ impl ReplayCache {
         let running = self.0.get((request.timeline_key(), settings.clone()), || RunningReplay {
             replay: Replay::begin(&capture.timeline, settings, 0),
             revision: capture.revision,
-            has_reached_end: false,
+            took: None,
         });
         if running.revision != capture.revision {
             running.revision = capture.revision;
-            running.replay.extend(&capture.timeline);
+            running.replay.follow(&capture.timeline);
         }
         running
     }
@@ -226,30 +260,52 @@ impl ReplayCache {
 
 impl RunningReplay {
     fn frames_per_batch(&self) -> usize {
-        if !self.replay.needs_poses() {
+        if !self.replay.needs_poses() || self.is_own_engine() {
             return usize::MAX;
         }
         let entities = self.replay.playback().timeline().capture().entities().len();
         POSES_PER_BATCH / entities.clamp(1, MAX_ENTITIES_ALIVE)
     }
 
-    fn is_worth_a_preview(&self) -> bool {
-        let frames = self.replay.playback().timeline().frames().len();
-        !self.has_reached_end && frames.div_ceil(self.frames_per_batch()) > PREVIEW_FROM_BATCHES
+    fn is_own_engine(&self) -> bool {
+        self.replay.settings_at(0).engine().is_custom()
     }
 
-    /// Runs to the end, or gives `None` if it was stopped on the way.
-    fn finish(&mut self, should_stop: impl Fn() -> bool) -> Option<Playback> {
+    /// What to show first, with its warm-up. `None` if the whole will not take much longer.
+    fn frames_to_preview(&self, request: &AnalysisRequest) -> Option<Range<usize>> {
+        if self.took.is_some() {
+            return None;
+        }
+        let timeline = self.replay.playback().timeline();
+        let frame_count = timeline.frames().len();
+        let frames_for =
+            |times: Range<f64>| timeline.frames_in(times.start - PREVIEW_WARM_UP_S..times.end);
+        let around_cursor =
+            frames_for(request.cursor - PREVIEW_S / 2.0..request.cursor + PREVIEW_S / 2.0);
+        if self.is_own_engine() {
+            let is_small_part =
+                |frames: &Range<usize>| (1..=frame_count / 2).contains(&frames.len());
+            return [frames_for(request.visible.clone()), around_cursor]
+                .into_iter()
+                .find(is_small_part);
+        }
+        (frame_count.div_ceil(self.frames_per_batch()) > PREVIEW_FROM_BATCHES)
+            .then_some(around_cursor)
+    }
+
+    /// Runs to the end, and says whether it got there without being stopped.
+    fn finish(&mut self, should_stop: &dyn Fn() -> bool) -> bool {
+        let started = Instant::now();
         let batch = self.frames_per_batch();
         let mut end_frame = batch;
-        while !self.replay.run_to(end_frame) {
+        while !self.replay.run_unless(end_frame, should_stop) {
             if should_stop() {
-                return None;
+                return false;
             }
-            end_frame += batch;
+            end_frame = end_frame.saturating_add(batch);
         }
-        self.has_reached_end = true;
-        Some(self.replay.playback().clone())
+        self.took.get_or_insert(started.elapsed());
+        true
     }
 }
 
@@ -276,10 +332,9 @@ impl PlaybackCache {
     }
 }
 
-fn preview(timeline: &Timeline, settings: &Settings, cursor: f64) -> Playback {
-    let start = cursor - PREVIEW_S / 2.0;
-    let frames = timeline.frames_in(start - PREVIEW_WARM_UP_S..start + PREVIEW_S);
-    let mut replay = Replay::begin(timeline, settings, frames.start);
-    replay.run_to(frames.end);
-    replay.playback().clone()
+fn playback_of(replay: &Replay) -> Result<Playback, String> {
+    match replay.failure() {
+        Some(failure) => Err(format!("Cannot replay: {failure}")),
+        None => Ok(replay.playback().clone()),
+    }
 }

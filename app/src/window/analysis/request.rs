@@ -20,8 +20,9 @@ pub struct AnalysisRequest {
     /// `None` for the capture's default.
     pub subject: Option<Subject>,
     pub measured: MeasuredRange,
-    /// Where to start, if the replay is slow. It does not change the final result.
+    /// These two say where to start, if the replay is slow. They do not change the final result.
     pub cursor: f64,
+    pub visible: Range<f64>,
 }
 
 /// The part of the capture that the figures are for.
@@ -60,6 +61,7 @@ impl AnalysisRequest {
             subject: document.selection.subject,
             measured,
             cursor: document.view.cursor,
+            visible: document.view.times.clone(),
         })
     }
 

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snapscope_core::{
     DVec3,
-    engine::Settings,
+    engine::{Engine, Settings},
     link::LinkFigures,
     measure::{Measures, Scoring},
     playback::Playback,
@@ -83,6 +83,12 @@ impl PlaybackKind {
 impl AnalysisResult {
     pub fn timeline(&self) -> &Timeline {
         &self.capture.timeline
+    }
+
+    /// The engine that the game ran, if that is built in or is the one being replayed.
+    pub fn games_engine(&self) -> Option<&'static Engine> {
+        let replayed = Some(self.settings.engine()).filter(|engine| self.timeline().ran(engine));
+        replayed.or(self.timeline().recorded_engine())
     }
 
     /// In the order in which they are painted, from the back to the front.

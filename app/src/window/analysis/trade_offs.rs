@@ -53,6 +53,10 @@ impl Worker for TradeOffWorker {
 
     fn answer(&mut self, result: Arc<AnalysisResult>, handle: &WorkerHandle<Self>) {
         self.update_bound(&result);
+        // The curve of the user's own engine may take a minute.
+        if result.settings.engine().is_custom() {
+            handle.publish(self.latest.clone());
+        }
         self.update_curve(&result, result.settings.clone());
         handle.publish(self.latest.clone());
 

@@ -1,7 +1,10 @@
 //! Every engine beside the bound, as `snapscope compare` prints them.
 
 use egui::{RichText, Ui};
-use snapscope_core::{engine::Settings, tuning::Comparison};
+use snapscope_core::{
+    engine::{Engine, Settings},
+    tuning::Comparison,
+};
 
 use super::modal::{Dialog, close_button};
 use crate::{
@@ -9,7 +12,7 @@ use crate::{
     window::{
         analysis::{AnalysisResult, Job, SharedExecutor, TaskKind},
         state::{Actions, Document},
-        widgets::{clickable, table, theme::Palette},
+        widgets::{clickable, table, text, theme::Palette},
     },
 };
 
@@ -21,10 +24,15 @@ pub struct Compare {
 }
 
 impl Compare {
-    pub fn start(result: &AnalysisResult, executor: &SharedExecutor) -> Self {
+    pub fn start(
+        result: &AnalysisResult,
+        own_engine: Option<&'static Engine>,
+        executor: &SharedExecutor,
+    ) -> Self {
         let timeline = result.timeline().clone();
         let smoothness = result.request.choices.smoothness;
-        let compare = move |_: &_| Comparison::of(&timeline, smoothness, None);
+        let compare =
+            move |_: &_| Comparison::including(&timeline, smoothness, None, own_engine.as_slice());
         Self { job: Some(Job::spawn(executor, TaskKind::Slow, compare)), comparison: None }
     }
 }
@@ -94,6 +102,9 @@ fn comparison_ui(ui: &mut Ui, comparison: &Comparison) -> Option<Settings> {
         figures::why_withheld(figures::COMPARED, &Vec::from_iter(&comparison.recorded))
     {
         ui.weak(reason);
+    }
+    if let Some(failure) = comparison.failure() {
+        text::problem(ui, &format!("Cannot replay: {failure}"), 13.0, palette.warning);
     }
     clicked
 }

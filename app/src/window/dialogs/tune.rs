@@ -104,6 +104,14 @@ impl Tune {
                 ui.add(ProgressBar::new(job.fraction()).show_percentage());
             }
             (None, Some(Ok(tuned))) => tuned_ui(ui, tuned, self.advice(tuned)),
+            (None, Some(Err(TuneError::Engine(error)))) => {
+                text::problem(
+                    ui,
+                    &format!("Cannot tune: {error}"),
+                    ADVICE_SIZE,
+                    Palette::of(ui).warning,
+                );
+            }
             (None, Some(Err(error))) => {
                 ui.colored_label(Palette::of(ui).warning, format!("Cannot tune: {error}."));
             }

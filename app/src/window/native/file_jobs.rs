@@ -81,8 +81,11 @@ impl FileJobs {
         })
     }
 
-    pub fn load_settings(&mut self, path: PathBuf, document: DocumentId) {
-        self.spawn(move || Ok(FileOutcome::Settings(document, preset::load(&path)?.settings)));
+    pub fn load_settings(&mut self, path: PathBuf, document: &Document) {
+        let &Document { id, own_engine, .. } = document;
+        self.spawn(move || {
+            Ok(FileOutcome::Settings(id, preset::load(&path, own_engine)?.settings))
+        });
     }
 
     pub fn load_what_if_link(&mut self, path: PathBuf, document: DocumentId) {

@@ -1,6 +1,6 @@
 //! What stands in for a document's panels until there is something to show.
 
-use egui::{RichText, Ui};
+use egui::Ui;
 
 use super::shown::Shown;
 use crate::{
@@ -20,7 +20,7 @@ pub fn ui(ui: &mut Ui, shown: &Shown<'_>, actions: &mut Actions) {
         ui.set_max_width(640.0);
         ui.spacing_mut().item_spacing.y = 12.0;
         if let Some(error) = &shown.analysis.error {
-            ui.label(RichText::new(error).color(palette.bad));
+            text::problem(ui, error, 14.0, palette.bad);
         } else if let Some(connection) = document.status.connection() {
             ui.heading(plain(&connection.to_string()));
             if let Some(problem) = &connection.problem {

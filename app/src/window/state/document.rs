@@ -5,7 +5,7 @@ use std::{ops::RangeInclusive, sync::Arc};
 use snapscope_core::{
     clip::Clip,
     diagnosis::{Diagnosis, Incident},
-    engine::Settings,
+    engine::{Engine, Settings},
     timeline::{Subject, Timeline},
 };
 
@@ -40,6 +40,8 @@ pub struct Document {
     pub choices: Choices,
     /// For a game that runs none of our engines, once it has been fitted.
     pub model: Option<Arc<GameModel>>,
+    /// It is replayed with until the user chooses another.
+    pub own_engine: Option<&'static Engine>,
     undo_history: UndoHistory,
     /// The user's own, which are saved with a clip.
     pub marks: Vec<Annotation>,
@@ -63,7 +65,12 @@ pub enum Stride {
 }
 
 impl Document {
-    pub(super) fn new(id: DocumentId, origin: Origin, status: SourceStatus) -> Self {
+    pub(super) fn new(
+        id: DocumentId,
+        origin: Origin,
+        status: SourceStatus,
+        own_engine: Option<&'static Engine>,
+    ) -> Self {
         let what_if = origin.file().map(|file| file.what_if.clone()).unwrap_or_default();
         Self {
             id,
@@ -73,6 +80,7 @@ impl Document {
             selection: Selection::default(),
             choices: Choices { what_if, ..Choices::default() },
             model: None,
+            own_engine,
             undo_history: UndoHistory::default(),
             marks: Vec::new(),
             demo_controls: demo::Controls::default(),
@@ -98,12 +106,13 @@ impl Document {
     pub fn follows_model(&self) -> bool {
         let is_unchanged =
             |chosen: &Settings| chosen.engine().is_general() && chosen.given().next().is_none();
-        self.choices.settings.as_ref().is_none_or(is_unchanged)
+        self.choices.settings.as_ref().map_or(self.own_engine.is_none(), is_unchanged)
     }
 
-    /// The choices, with the fitted settings where the user has left it to them.
+    /// The choices, with the user's own engine or the fitted settings where they have chosen no other.
     pub fn choices_with_model(&self) -> Choices {
         let mut choices = self.choices.clone();
+        choices.settings = choices.settings.or(self.own_engine.map(Settings::from));
         if let Some(model) = self.model.as_ref().filter(|_| self.follows_model()) {
             choices.settings = Some(model.fit.settings.clone());
         }

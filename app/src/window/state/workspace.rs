@@ -1,5 +1,7 @@
 //! The documents that are open.
 
+use snapscope_core::engine::Engine;
+
 use super::{
     document::{Document, DocumentId},
     origin::Origin,
@@ -13,6 +15,7 @@ pub struct Workspace {
     documents: Vec<Document>,
     shown: Option<DocumentId>,
     added: u64,
+    own_engine: Option<&'static Engine>,
 }
 
 impl Workspace {
@@ -20,8 +23,16 @@ impl Workspace {
     pub fn add(&mut self, origin: Origin, status: SourceStatus) -> DocumentId {
         self.added += 1;
         let id = DocumentId(self.added);
-        self.documents.push(Document::new(id, origin, status));
+        self.documents.push(Document::new(id, origin, status, self.own_engine));
         id
+    }
+
+    /// Gives every document, open or yet to be, the user's own engine to replay with.
+    pub fn set_own_engine(&mut self, engine: Option<&'static Engine>) {
+        self.own_engine = engine;
+        for document in &mut self.documents {
+            document.own_engine = engine;
+        }
     }
 
     /// Takes a document out. If it was the one on screen, the newest of the rest is shown.

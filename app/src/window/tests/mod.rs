@@ -6,6 +6,7 @@ mod findings;
 mod layers;
 mod live;
 mod model;
+mod own_engine;
 mod random_input;
 mod replay;
 mod user;

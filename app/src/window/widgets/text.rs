@@ -1,6 +1,8 @@
 //! Headings, sentences and code.
 
-use egui::{Align, Color32, FontId, Frame, Label, RichText, TextFormat, Ui, text::LayoutJob};
+use egui::{
+    Align, Color32, FontId, Frame, Label, Layout, RichText, TextFormat, Ui, text::LayoutJob,
+};
 
 use super::theme::Palette;
 use crate::figures::{plain, with_units_joined};
@@ -26,6 +28,15 @@ pub fn prose(ui: &mut Ui, text: &str, size: f32, colour: Color32) {
         job.append(part, 0.0, format);
     }
     ui.label(job);
+}
+
+/// A problem in its first line, and in any further ones what a program printed.
+pub fn problem(ui: &mut Ui, text: &str, size: f32, colour: Color32) {
+    let (sentence, printed) = text.split_once('\n').unwrap_or((text, ""));
+    prose(ui, sentence, size, colour);
+    if !printed.is_empty() {
+        ui.with_layout(Layout::top_down(Align::Min), |ui| code(ui, printed));
+    }
 }
 
 /// A box of code that can be selected and copied.

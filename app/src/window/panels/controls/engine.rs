@@ -1,7 +1,10 @@
 //! The engine to replay with, and its sliders.
 
 use egui::{CollapsingHeader, ComboBox, RichText, Ui};
-use snapscope_core::engine::{Engine, Role, SettingSpec, Settings};
+use snapscope_core::{
+    engine::{Engine, Role, SettingSpec, Settings},
+    timeline::Timeline,
+};
 
 use super::model;
 use crate::{
@@ -45,7 +48,7 @@ pub fn ui(
     let choices = &mut document.choices;
     let model = document.model.as_deref();
     let engine = settings.chosen.engine();
-    if let Some(picked) = engine_list(ui, engine, result.timeline().recorded_engine()) {
+    if let Some(picked) = engine_list(ui, engine, document.own_engine, result.timeline()) {
         choices.settings = Some(picked.into());
     }
     // Widgets are told apart by how many come before them. Without a scope, a line that appears here
@@ -68,6 +71,10 @@ pub fn ui(
                 .show_unindented(ui, |ui| editors(ui, group, settings, choices));
         }
     }
+    if analysis.error.is_some() {
+        let text = RichText::new("⚠ The figures are of the last replay that worked.");
+        ui.label(text.size(NOTE_SIZE).color(Palette::of(ui).warning));
+    }
     for &note in &result.notes {
         ui.label(RichText::new(note).size(NOTE_SIZE).weak());
     }
@@ -77,10 +84,11 @@ pub fn ui(
 fn engine_list(
     ui: &mut Ui,
     current: &Engine,
-    recorded: Option<&Engine>,
+    own: Option<&'static Engine>,
+    timeline: &Timeline,
 ) -> Option<&'static Engine> {
     let title = |engine: &Engine| {
-        let suffix = if Some(engine) == recorded { " (the game's)" } else { "" };
+        let suffix = if timeline.ran(engine) { " (the game's)" } else { "" };
         format!("{}{suffix}", engine.title)
     };
     let mut picked = None;
@@ -89,7 +97,7 @@ fn engine_list(
         .height(400.0)
         .selected_text(title(current));
     let list = list.show_ui(ui, |ui| {
-        for engine in Engine::all() {
+        for engine in own.into_iter().chain(Engine::all()) {
             let item = ui.selectable_label(engine == current, title(engine));
             if item.on_hover_text(engine.summary).clicked() && engine != current {
                 picked = Some(engine);
@@ -119,7 +127,7 @@ fn fidelity_line(ui: &mut Ui, result: &AnalysisResult, diagnosis_result: &Diagno
     let palette = Palette::of(ui);
     let line = |text: String| RichText::new(text).size(NOTE_SIZE);
     let timeline = result.timeline();
-    if timeline.recorded_engine() == Some(result.settings.engine())
+    if timeline.ran(result.settings.engine())
         && result.recorded.is_some()
         && let Some(fidelity) = &diagnosis_result.fidelity
     {
@@ -128,6 +136,7 @@ fn fidelity_line(ui: &mut Ui, result: &AnalysisResult, diagnosis_result: &Diagno
         ui.label(line(format!("{sign} {}", figures::fidelity(fidelity))).color(colour))
             .on_hover_text("With the settings that the game recorded");
     } else if timeline.recorded_engine().is_none()
+        && !result.settings.engine().is_custom()
         && !can_be_fitted(result)
         && let Some(name) = &timeline.capture().header().engine
     {

@@ -18,7 +18,7 @@ use crate::{
 
 /// The declared settings that the engine's sliders do not cover.
 pub fn own_settings(result: &AnalysisResult) -> impl Iterator<Item = &Tunable> {
-    let engine = result.timeline().recorded_engine();
+    let engine = result.games_engine();
     let is_the_engines = move |key| engine.is_some_and(|engine| engine.setting(key).is_some());
     result.capture.tunables.iter().filter(move |tunable| !is_the_engines(&tunable.key))
 }
@@ -55,7 +55,7 @@ pub fn unsent(
     };
     drafts.retain(|key, value| differs_in_game(key, value));
     let mut unsent = SettingValues::new();
-    if result.timeline().recorded_engine() == Some(chosen.engine()) {
+    if result.timeline().ran(chosen.engine()) {
         let changed = chosen.given().filter(|(key, value)| differs_in_game(key, value));
         unsent.extend(changed.map(|(key, value)| (key.into(), value.clone())));
     }

@@ -16,7 +16,7 @@ pub fn ui(ui: &mut Ui, model: Option<&GameModel>, result: &AnalysisResult, analy
     let palette = Palette::of(ui);
     let Some(GameModel { fit, .. }) = model else {
         let status = match &analysis.fit_error {
-            _ if !can_be_fitted(result) => return,
+            _ if !can_be_fitted(result) || result.settings.engine().is_custom() => return,
             Some(error) => format!("No model of the game: {error}."),
             None => "Fitting a model to what the game drew…".into(),
         };

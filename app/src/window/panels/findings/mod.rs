@@ -69,7 +69,7 @@ fn problems(ui: &mut Ui, shown: &Shown<'_>, result: &AnalysisResult) {
         problems.push(format!("⚠ {unknown}"));
     }
     for problem in problems {
-        text::prose(ui, &problem, 13.5, Palette::of(ui).warning);
+        text::problem(ui, &problem, 13.5, Palette::of(ui).warning);
         ui.add_space(6.0);
     }
 }
