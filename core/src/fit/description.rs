@@ -2,7 +2,7 @@
 
 use super::{
     Fit,
-    mechanisms::{ENDLESS_S, has_clock},
+    mechanisms::{ENDLESS_S, UNUSUAL_TIMINGS, has_clock},
 };
 use crate::{
     diagnosis::words::{list, percent, time},
@@ -23,7 +23,7 @@ impl Fit {
             return format!("It works as `{}` does. {}", engine.name, engine.summary);
         }
         let mut parts = vec![self.moment()];
-        parts.extend(clock(settings).filter(|_| has_clock(settings)));
+        parts.extend(clock(settings, self.knows("jitter_share")).filter(|_| has_clock(settings)));
         parts.extend(self.running_out().filter(|_| has_buffer(settings)));
         if settings.number("rest_gap") > 0.0 {
             parts.push("stands still through a gap in the stamps".into());
@@ -89,13 +89,14 @@ impl Fit {
         let delay_s = settings.number("delay");
         let side = if delay_s < 0.0 { "ahead of" } else { "behind" };
         let about = format!("draws about {} {side}", time(delay_s.abs()));
+        let is_behind_offset = UNUSUAL_TIMINGS.iter().all(|key| !settings.flag(key));
         if settings.flag("by_arrival") && self.knows("by_arrival") {
             format!("times samples by their arrival, and {about} that")
-        } else if settings.flag("from_newest") {
+        } else if settings.flag("from_newest") && self.knows("from_newest") {
             format!("{about} the newest stamp")
-        } else if settings.flag("from_wait") {
+        } else if settings.flag("from_wait") && self.knows("from_wait") {
             format!("{about} the point at which its samples would run out")
-        } else if has_clock(settings) && self.knows("offset_rise") {
+        } else if is_behind_offset && self.knows("offset_rise") {
             format!("{about} {}", offset(settings))
         } else {
             format!("{about} its packets")
@@ -136,10 +137,10 @@ fn offset(settings: &Settings) -> &'static str {
 }
 
 /// How the clock moves, and what it adds.
-fn clock(settings: &Settings) -> Option<String> {
+fn clock(settings: &Settings, knows_jitter_share: bool) -> Option<String> {
     let mut parts = Vec::new();
     let jitter_share = settings.number("jitter_share");
-    if jitter_share > 0.0 {
+    if jitter_share > 0.0 && knows_jitter_share {
         parts.push(format!("adds {jitter_share:.1} times the jitter"));
     }
     let step_s = settings.number("step_later").max(settings.number("step_earlier"));

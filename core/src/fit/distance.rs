@@ -1,7 +1,8 @@
 //! How far some settings are from what the game drew.
 //!
 //! Most of it is the error of the shown moment. That alone would favour a smooth clock through the
-//! middle of a rough one, so the difference in stutter counts too.
+//! middle of a rough one, so the difference in stutter counts too. So does a mean delay that is too high
+//! on one link and too low on another, since that shows how a game adapts.
 
 use super::{
     closeness::stutter_tolerance,
@@ -30,12 +31,14 @@ const BIAS_STRIDE: usize = 7;
 /// Means over excerpts, each of which counts alike.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Distance {
-    /// What a search lowers: the error, and the difference in stutter weighed as error.
+    /// What a search lowers: the error, with the differences in stutter and between links weighed as error.
     pub(super) total_ms: f64,
     /// The mean distance between the shown moments.
     pub(super) error_ms: f64,
     /// How much more delay would centre the replay on the recording.
     pub(super) bias_s: f64,
+    /// The recording's mean delay less the replay's.
+    mean_lead_ms: f64,
 }
 
 impl Distance {
@@ -45,10 +48,14 @@ impl Distance {
     ) -> Self {
         let each = Vec::from_iter(excerpts.into_iter().map(|excerpt| in_one(settings, excerpt)));
         let mean = |part: fn(&Self) -> f64| each.iter().map(part).sum::<f64>() / each.len() as f64;
+        let mean_lead_ms = mean(|distance| distance.mean_lead_ms);
+        let spread_ms = each.iter().map(|distance| (distance.mean_lead_ms - mean_lead_ms).abs());
         Self {
-            total_ms: mean(|distance| distance.total_ms),
+            total_ms: mean(|distance| distance.total_ms)
+                + spread_ms.sum::<f64>() / each.len() as f64,
             error_ms: mean(|distance| distance.error_ms),
             bias_s: mean(|distance| distance.bias_s),
+            mean_lead_ms,
         }
     }
 }
@@ -111,8 +118,9 @@ struct Tally<'a> {
     /// By group. It is NaN before the first output.
     last_shown: Vec<f64>,
     counted_s: f64,
-    /// In seconds, times the seconds for which it held.
+    /// These two are in seconds, times the seconds for which they held. The lead has a sign.
     error: f64,
+    lead: f64,
     recorded_stutter_s: f64,
     /// By window, the replay's stutter less the recording's.
     extra_stutter_s: Vec<f64>,
@@ -127,6 +135,7 @@ impl<'a> Tally<'a> {
             last_shown: vec![f64::NAN; excerpt.groups.len()],
             counted_s: 0.0,
             error: 0.0,
+            lead: 0.0,
             recorded_stutter_s: 0.0,
             extra_stutter_s: vec![0.0; excerpt.frames.len().div_ceil(WINDOW_FRAMES)],
             leads_s: Vec::new(),
@@ -145,6 +154,9 @@ impl<'a> Tally<'a> {
         let lead_s = shown - recorded.moment;
         self.counted_s += step_s;
         self.error += step_s * lead_s.abs().min(MAX_ERROR_S);
+        if !lead_s.is_nan() {
+            self.lead += step_s * lead_s.clamp(-MAX_ERROR_S, MAX_ERROR_S);
+        }
         self.recorded_stutter_s += recorded.stutter_s;
         self.extra_stutter_s[(frame - self.excerpt.frames.start) / WINDOW_FRAMES] +=
             stutter_s(shown - before, step_s) - recorded.stutter_s;
@@ -156,7 +168,7 @@ impl<'a> Tally<'a> {
     fn distance(mut self) -> Distance {
         if self.counted_s == 0.0 {
             let most_ms = MAX_ERROR_S * 1e3;
-            return Distance { total_ms: most_ms, error_ms: most_ms, bias_s: 0.0 };
+            return Distance { total_ms: most_ms, error_ms: most_ms, ..Distance::default() };
         }
         let ms_per_s = |stutter_s: f64| stutter_s * 1e3 / self.counted_s;
         let by_window: f64 = self.extra_stutter_s.iter().map(|extra_s| extra_s.abs()).sum();
@@ -168,6 +180,7 @@ impl<'a> Tally<'a> {
                 + STUTTER_WEIGHT_MS * ms_per_s(by_window.midpoint(in_all)) / tolerance,
             error_ms,
             bias_s: median(&mut self.leads_s).unwrap_or(0.0),
+            mean_lead_ms: self.lead * 1e3 / self.counted_s,
         }
     }
 }

@@ -131,7 +131,7 @@ fn three_captures_of_a_stack_predict_most_of_its_others() {
         results.extend(own);
     }
     let [undrawn, timed] = right_counts(&results).map(|count| count * 100 / results.len());
-    assert!(undrawn >= 75 && timed >= 80, "{undrawn} % and {timed} %");
+    assert!(undrawn >= 77 && timed >= 82, "{undrawn} % and {timed} %");
 }
 
 fn right_counts(results: &[[bool; 2]]) -> [usize; 2] {
