@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, path::PathBuf};
 use anyhow::{Result, anyhow};
 use serde_json::json;
 use snapscope_core::{
-    engine::Settings,
+    engine::{Kind, SettingSpec, Settings},
     fit::{Advice, Fit, Fitter},
     replay::Replay,
     timeline::Timeline,
@@ -243,6 +243,13 @@ fn warnings(tuned: &Tuned, args: &Args) -> String {
         && score(&tuned.after) < score(&tuned.before)
     {
         text += "The gain did not carry over to the held-out captures: tune on more of them.\n";
+    }
+    let engine = tuned.settings.engine();
+    let is_number = |spec: &&SettingSpec| matches!(spec.kind, Kind::Number | Kind::Integer);
+    for spec in engine.settings().filter(is_number) {
+        if engine.is_custom() && !spec.is_tuned_in(&tuned.settings) {
+            text += &format!("`{}` was not searched: declare its `min` and `max`.\n", spec.key);
+        }
     }
     text.extend(figures::uncorrected_clock(tuned).map(|warning| warning + "\n"));
     text

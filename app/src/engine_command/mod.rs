@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use snapscope_core::{
     engine::{Engine, EngineError, Filter, FilterJob},
-    event::{Event, Header},
+    event::{Event, Header, Setting, Value},
     text::{Line, Syntax},
 };
 
@@ -156,7 +156,7 @@ impl Filter for Program {
             while piece.len() < PIECE_BYTES
                 && let Some(event) = events.next()
             {
-                Syntax::Json.write_event(&mut piece, &event);
+                write_event(&mut piece, &event);
             }
             (!piece.is_empty()).then_some(piece)
         });
@@ -181,18 +181,28 @@ impl Filter for Program {
     }
 }
 
-/// Unlike a capture's, it has `settings` even if there are none, and whole numbers without a fraction,
-/// which a program may then read as integers.
+/// Unlike a capture's, it has `settings` even if there are none.
 fn header_line(header: &Header) -> String {
     let mut line = String::new();
     Syntax::Json.write_header(&mut line, header);
     let mut head: serde_json::Value = serde_json::from_str(&line).expect("we write valid JSON");
-    let values = header.settings.iter().map(|(key, value)| {
-        let whole = value.as_number().filter(|&number| number == number as i64 as f64);
-        (key.clone(), whole.map_or(json!(value), |whole| json!(whole as i64)))
-    });
+    let values = header.settings.iter().map(|(key, value)| (key.clone(), json_of(value)));
     head["header"]["settings"] = values.collect();
     format!("{head}\n")
+}
+
+fn write_event(out: &mut String, event: &Event) {
+    let Event::Setting(Setting { at, key, value, .. }) = event else {
+        return Syntax::Json.write_event(out, event);
+    };
+    *out +=
+        &format!("{}\n", json!({ "Setting": { "at": at, "key": key, "value": json_of(value) } }));
+}
+
+/// A whole number has no fraction, so that a program may read it as an integer.
+fn json_of(value: &Value) -> serde_json::Value {
+    let whole = value.as_number().filter(|&number| number == number as i64 as f64);
+    whole.map_or(json!(value), |whole| json!(whole as i64))
 }
 
 fn parse(line: &[u8]) -> Result<Line, String> {

@@ -45,7 +45,12 @@ pub enum SettingError {
 }
 
 fn list(names: impl Iterator<Item = &'static str>) -> String {
-    names.collect::<Vec<_>>().join(", ")
+    let names = Vec::from_iter(names);
+    if names.is_empty() {
+        "those that it declares, which are none".into()
+    } else {
+        names.join(", ")
+    }
 }
 
 impl From<&'static Engine> for Settings {

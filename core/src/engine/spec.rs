@@ -53,7 +53,7 @@ pub enum Kind {
     Integer,
     /// On or off.
     Flag,
-    /// Text, which is unset by default.
+    /// Text.
     Text,
 }
 
@@ -122,6 +122,8 @@ impl Unit {
 enum DefaultValue {
     Number(f64),
     Flag(bool),
+    #[cfg(feature = "analysis")]
+    Text(&'static str),
     Unset,
     /// A number that follows from other settings, or from the game's rates.
     Derived(fn(&Settings) -> f64),
@@ -173,6 +175,11 @@ impl SettingSpec {
 
     pub(super) const fn text(key: &'static str) -> Self {
         Self { kind: Kind::Text, default: DefaultValue::Unset, ..Self::flag(key, false) }
+    }
+
+    #[cfg(feature = "analysis")]
+    pub(super) const fn text_or(key: &'static str, default: &'static str) -> Self {
+        Self { default: DefaultValue::Text(default), ..Self::text(key) }
     }
 
     /// A rate of the game's, which defaults to the capture's.
@@ -246,6 +253,8 @@ impl SettingSpec {
         match self.default {
             DefaultValue::Number(number) => number.into(),
             DefaultValue::Flag(flag) => flag.into(),
+            #[cfg(feature = "analysis")]
+            DefaultValue::Text(text) => text.into(),
             DefaultValue::Unset => Value::Unset,
             DefaultValue::OnWhen(is_on) => is_on(settings).into(),
             DefaultValue::Derived(derive) => {

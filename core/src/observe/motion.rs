@@ -58,7 +58,11 @@ impl<'a> Motion<'a> {
         timeline.life(subject).filter(|life| !life.judged.is_empty())?;
         let entity = timeline.entity(subject);
         let has_true_poses = entity.is_some_and(|entity| match run.is_replayed() {
-            true => entity.id.as_name() != Some(ORBITER) || run.header().simulated.is_empty(),
+            true => {
+                let is_made_up =
+                    entity.id.as_name() == Some(ORBITER) && !run.header().simulated.is_empty();
+                !is_made_up && run.playback.has_poses(subject)
+            }
             false => !entity.drawn.is_empty(),
         });
         let posed = run

@@ -94,7 +94,7 @@ pub(crate) struct FrameSeries {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) enum Poses {
-    /// The series has not begun.
+    /// The series has not begun, or its engine gave only a clock.
     #[default]
     None,
     /// They are in the capture's frames.
@@ -185,6 +185,11 @@ impl Playback {
     /// Whether a subject's shown moments come from a render clock, and not from its positions.
     pub(crate) fn has_clock(&self, subject: Subject) -> bool {
         !self.series_of(subject).is_some_and(|series| series.is_estimated)
+    }
+
+    /// Whether a replay gave a subject any poses.
+    pub(crate) fn has_poses(&self, subject: Subject) -> bool {
+        self.series_of(subject).is_some_and(|series| !matches!(series.poses, Poses::None))
     }
 
     /// How far the screen is behind the fastest packet, for one subject in one frame.

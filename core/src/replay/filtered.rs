@@ -42,6 +42,10 @@ impl FilteredRun<'_> {
         }
         let drawn =
             Timeline::new(drawn).map_err(|error| failure(format!("drew too much: {error}")))?;
+        if drawn.stray_clock_s(drawn.longest_run()).is_some() {
+            let fault = "gave a `clock` that is nowhere near the stamps; give the `sent` that it shows, in seconds";
+            return Err(failure(fault.into()));
+        }
 
         let entity_count = self.timeline.capture().entities().len();
         let series_count = entity_count + self.timeline.runs().len();
@@ -127,9 +131,9 @@ impl FilteredRun<'_> {
 
     fn header(&self, settings: &Settings) -> Header {
         let recorded = self.timeline.capture().header();
-        let mut values = self.custom.other_settings.clone();
-        if self.timeline.ran(settings.engine()) {
-            values.extend(recorded.settings.clone());
+        let mut values = recorded.settings.clone();
+        if !self.timeline.ran(settings.engine()) {
+            values.clear();
         }
         values.extend(settings.values().map(|(spec, value)| (spec.key.to_owned(), value)));
         Header {
@@ -214,21 +218,25 @@ impl FilteredRun<'_> {
         let mut poses = Column::default();
         let mut pose = None;
         for (frame, moment) in recorded.moments(subject, 0..usize::MAX) {
-            let mode = recorded.mode(subject, frame).unwrap_or_else(|| likely_mode(&moment));
+            let mode = recorded
+                .mode(subject, frame)
+                .unwrap_or_else(|| likely_mode(&moment, series.is_estimated));
             series.ever_runs_ahead |= mode.runs_ahead();
             series.moments.push(Moment { mode: Some(mode), ..moment });
             pose = recorded.pose(subject, frame).map(Stored::at).or(pose);
             poses.push(pose);
         }
-        series.poses = Poses::Stored(poses);
+        if pose.is_some() {
+            series.poses = Poses::Stored(poses);
+        }
         series
     }
 }
 
 /// An engine that extrapolates must not pass for a better one by keeping quiet about it.
-fn likely_mode(moment: &Moment) -> Mode {
-    if moment.is_past_newest && moment.margin_s().is_some_and(|margin_s| margin_s < -PAST_NEWEST_S)
-    {
+fn likely_mode(moment: &Moment, is_estimated: bool) -> Mode {
+    let is_beyond_doubt = !is_estimated || moment.margin_s() < Some(-PAST_NEWEST_S);
+    if moment.is_past_newest && is_beyond_doubt {
         Mode::Extrapolated
     } else if moment.is_starved() {
         Mode::Held

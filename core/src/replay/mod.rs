@@ -229,6 +229,12 @@ impl Replay {
                  trace without movement, give it some with --motion.",
             );
         }
+        if self.playback.series.iter().any(|series| series.is_estimated) {
+            notes.push(
+                "The engine gives no `clock` that fits its poses, so the figures are estimated from \
+                 those. That overstates the stutter of one that extrapolates.",
+            );
+        }
         let copies_the_game = entities.iter().any(|entity| {
             !entity.drawn.is_empty()
                 && (entity.is_owned() || (switches && entity.drawn.ever_runs_ahead()))

@@ -84,6 +84,9 @@ pub enum TuneError {
          would gain with `compare`"
     )]
     NoDelay,
+    /// A custom engine declares no setting that could be searched.
+    #[error("{0} has nothing to search; declare a `Tunable` with `min` and `max`")]
+    NoRange(&'static str),
     /// A custom engine failed with some of the settings that were tried.
     #[error(transparent)]
     Engine(EngineError),
@@ -165,6 +168,9 @@ impl Tuner {
         let axes = self.axes(&full_start);
         if engine.is_general() && full_start.main().is_none() {
             return Err(TuneError::NoDelay);
+        }
+        if engine.is_custom() && !engine.settings().any(|spec| spec.is_tuned_in(&full_start)) {
+            return Err(TuneError::NoRange(engine.name));
         }
         if axes.is_empty() {
             return Err(TuneError::AllLocked(engine.name));

@@ -1,51 +1,39 @@
 //! Turns the `Tunable`s that an engine declares into settings, for sliders and the tuner.
 
-use std::collections::BTreeMap;
-
 use super::EngineError;
 use crate::{
     engine::{Kind, Role, SettingSpec, Unit},
     event::{Tunable, Value},
 };
 
-#[derive(Default)]
-pub(super) struct DeclaredSettings {
-    pub(super) specs: Vec<SettingSpec>,
-    /// The defaults of those that can have no slider, such as texts.
-    pub(super) others: BTreeMap<String, Value>,
-}
-
-impl DeclaredSettings {
-    pub(super) fn read(tunables: impl IntoIterator<Item = Tunable>) -> Result<Self, EngineError> {
-        let mut declared = Self::default();
-        for tunable in tunables {
-            let problem = |what| EngineError::new(format!("the setting `{}` {what}", tunable.key));
-            if declared.specs.iter().any(|spec| spec.key == tunable.key) {
-                return Err(problem("is declared twice; remove one"));
-            }
-            match spec_of(&tunable).map_err(problem)? {
-                Some(spec) => declared.specs.push(spec),
-                None => _ = declared.others.insert(tunable.key, tunable.value),
-            }
+pub(super) fn specs_of(
+    tunables: impl IntoIterator<Item = Tunable>,
+) -> Result<Vec<SettingSpec>, EngineError> {
+    let mut specs = Vec::<SettingSpec>::new();
+    for tunable in tunables {
+        let problem = |what| EngineError::new(format!("the setting `{}` {what}", tunable.key));
+        if specs.iter().any(|spec| spec.key == tunable.key) {
+            return Err(problem("is declared twice; remove one"));
         }
-        choose_main(&mut declared.specs);
-        Ok(declared)
+        specs.push(spec_of(&tunable).map_err(problem)?);
     }
+    choose_main(&mut specs);
+    Ok(specs)
 }
 
-/// It is `None` unless the setting is a number or a flag.
-fn spec_of(tunable: &Tunable) -> Result<Option<SettingSpec>, &'static str> {
+fn spec_of(tunable: &Tunable) -> Result<SettingSpec, &'static str> {
     if tunable.key.is_empty() || tunable.key.contains(|c: char| c.is_control() || c == '=') {
         return Err("cannot be typed as KEY=VALUE; give it another key");
     }
     let key = leak(&tunable.key);
-    let spec = match tunable.value {
-        Value::Flag(default) => SettingSpec::flag(key, default),
-        Value::Number(default) => number_spec(key, default, tunable)?,
-        _ => return Ok(None),
+    let spec = match &tunable.value {
+        Value::Flag(default) => SettingSpec::flag(key, *default),
+        Value::Number(default) => number_spec(key, *default, tunable)?,
+        Value::Text(default) => SettingSpec::text_or(key, leak(default)).role(Role::Fixed),
+        Value::Unset => return Err("has no default; give it a `value`"),
     };
     let label = tunable.label.as_deref().map_or(key, leak);
-    Ok(Some(spec.described(label, key, tunable.help.as_deref().map_or("", leak))))
+    Ok(spec.described(label, key, tunable.help.as_deref().map_or("", leak)))
 }
 
 fn number_spec(

@@ -5,9 +5,9 @@ mod filter;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::BTreeMap, fmt, panic::AssertUnwindSafe};
+use std::{fmt, panic::AssertUnwindSafe};
 
-use self::declared::{DeclaredSettings, leak};
+use self::declared::{leak, specs_of};
 pub use self::filter::{EngineError, Filter, FilterJob};
 use super::{
     Drawn, Engine, Method, Settings,
@@ -15,7 +15,7 @@ use super::{
     statement,
     timing::{Arrival, FrameTime},
 };
-use crate::event::{Event, Frame, Snapshot, Tunable, Value};
+use crate::event::{Event, Frame, Snapshot, Tunable};
 
 /// A game's own interpolator, for a [`Replay`](crate::replay::Replay) to run. Each run of a capture
 /// gets a fresh one.
@@ -72,8 +72,6 @@ pub trait CustomEngine {
 pub(crate) struct Custom {
     /// As it calls itself, and as a capture of its game does.
     pub(crate) declared_name: String,
-    /// The defaults of its settings that have no slider, such as texts.
-    pub(crate) other_settings: BTreeMap<String, Value>,
     /// Each run starts afresh, so a panic leaves nothing half done.
     pub(crate) filter: AssertUnwindSafe<Box<dyn Filter>>,
 }
@@ -102,12 +100,11 @@ impl Engine {
         if name.trim().is_empty() {
             return Err(EngineError::new("the engine's name is empty; give it one"));
         }
-        let DeclaredSettings { specs, others: other_settings } = DeclaredSettings::read(settings)?;
+        let specs = specs_of(settings)?;
         // Tables and saved settings tell engines apart by their names.
         let prefix = if Self::named(name).is_ok() { "own-" } else { "" };
         let shown_name = leak(&format!("{prefix}{name}"));
-        let custom =
-            Custom { declared_name: name.into(), other_settings, filter: AssertUnwindSafe(filter) };
+        let custom = Custom { declared_name: name.into(), filter: AssertUnwindSafe(filter) };
         Ok(Box::leak(Box::new(Self {
             name: shown_name,
             title: shown_name,

@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use glam::DVec3;
 
 use super::*;
@@ -160,11 +162,50 @@ fn declarations_become_settings_or_say_what_is_wrong() {
     let text = Tunable::new(0.0, "curve", "cubic");
     let settings = Settings::from(declare(vec![weight, delay(0.5), unbounded, text]).unwrap());
     let tuned = settings.in_use().map(|(spec, _)| (spec.key, spec.is_tuned_in(&settings)));
-    assert_eq!(Vec::from_iter(tuned), [("weight", true), ("delay", true), ("transition", false)]);
+    assert_eq!(
+        Vec::from_iter(tuned),
+        [("weight", true), ("delay", true), ("transition", false), ("curve", false)]
+    );
+    assert_eq!(settings.get("curve"), "cubic".into());
     assert_eq!(settings.main().unwrap().key, "delay");
 
     let refusal = |settings| declare(settings).unwrap_err().to_string();
     assert!(refusal(vec![delay(0.5), delay(0.5)]).contains("`delay` is declared twice"));
     assert!(refusal(vec![delay(0.05)]).contains("outside its range"));
     assert!(refusal(vec![delay(0.5).integer(true)]).contains("fractional"));
+}
+
+/// Gives only a clock, which is `at` less a number.
+struct ClockOnly(f64);
+
+impl CustomEngine for ClockOnly {
+    fn configure(&mut self, _: &Settings) {}
+
+    fn receive(&mut self, _: &Snapshot) {}
+
+    fn frame(&mut self, frame: &mut Frame) {
+        frame.clock = Some(frame.at - self.0);
+    }
+}
+
+fn clock_only(behind_s: f64) -> Settings {
+    Engine::custom("mine", [], move || ClockOnly(behind_s)).unwrap().into()
+}
+
+#[test]
+fn a_clock_alone_is_diagnosed_even_where_the_snapshots_have_poses() {
+    let replay = Replay::new(&timeline_of(lossy_run(1)), &clock_only(0.13));
+    assert_eq!(Diagnosis::of_replay(&replay).headline, "4 visible freezes");
+}
+
+#[test]
+fn a_clock_on_another_timeline_is_an_error() {
+    let replay = Replay::new(&timeline_of(lossy_run(1)), &clock_only(-100.0));
+    assert!(replay.failure().unwrap().to_string().contains("nowhere near the stamps"));
+}
+
+#[test]
+fn an_engine_without_a_range_cannot_be_tuned() {
+    let tuned = Tuner::new(clock_only(0.13)).run(&[timeline_of(lossy_run(1))]);
+    assert_eq!(tuned, Err(TuneError::NoRange("mine")));
 }
