@@ -61,11 +61,6 @@ pub fn load(path: &Path, chosen: Option<&'static Engine>) -> Result<Preset> {
     load().with_context(|| format!("cannot load settings from {}", path.display()))
 }
 
-/// Whether a file holds saved settings, for whatever engine.
-pub fn is_saved_in(path: &Path) -> bool {
-    read(path).is_ok()
-}
-
 fn read(path: &Path) -> Result<SettingsFile> {
     let mut text = String::new();
     // A shell on Windows saves what is piped to a file as UTF-16.

@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use serde::Serialize;
-use snapscope_core::timeline::Timeline;
+use snapscope_core::{engine::Engine, timeline::Timeline};
 
 use super::{args::InputArgs, output::remark};
 use crate::kinds::{self, Kinds};
@@ -65,9 +65,13 @@ impl<T> Batch<T> {
     }
 
     /// As [`ensure_distinct`](Self::ensure_distinct), but settings that were saved among the captures
-    /// may be saved over.
-    pub fn ensure_room_for_settings(&self, output: Option<&Path>) -> Result<()> {
-        let is_not_settings = |output: &&Path| !crate::preset::is_saved_in(output);
+    /// may be saved over, if they are for a built-in engine or the `chosen` one.
+    pub fn ensure_room_for_settings(
+        &self,
+        output: Option<&Path>,
+        chosen: Option<&'static Engine>,
+    ) -> Result<()> {
+        let is_not_settings = |output: &&Path| crate::preset::load(output, chosen).is_err();
         output.filter(is_not_settings).map_or(Ok(()), |output| self.ensure_distinct(output))
     }
 

@@ -69,7 +69,7 @@ pub fn run(mut args: Args) -> Result<()> {
     let keep = |_: &_, timeline| ensure_measurable(&timeline).map(|()| timeline);
     let input = args.input.for_engine(&args.engine)?;
     let batch = Batch::run(&args.files, &input, keep)?;
-    batch.ensure_room_for_settings(args.output.as_deref())?;
+    batch.ensure_room_for_settings(args.output.as_deref(), args.engine.engine)?;
     let (files, timelines): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
     let named = timelines.iter().find(|timeline| timeline.recorded_engine().is_some());
     let timeline = named.unwrap_or(&timelines[0]);

@@ -126,3 +126,13 @@ fn settings_that_leave_the_clock_uncorrected_come_with_a_warning() {
     };
     assert!(warns(&[]) && !warns(&["max_playback_drift", "playback_adapt_speed"]));
 }
+
+#[test]
+fn an_input_that_only_looks_like_saved_settings_is_not_replaced() {
+    let folder = Folder::new();
+    let trace = folder.write("trace.csv", lossy_trace());
+    let text = r#"{"engine": "unity", "scene": "arena"}"#;
+    let other = folder.write("game.json", text);
+    refusal(["tune", &trace, &other, "--engine", "fixed", "-o", &other]);
+    assert_eq!(std::fs::read_to_string(other).unwrap(), text);
+}
