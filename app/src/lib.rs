@@ -19,6 +19,7 @@ pub mod live;
 mod preset;
 mod relay;
 mod save;
+mod sync;
 #[doc(hidden)]
 pub mod window;
 

@@ -8,7 +8,7 @@ use std::{cell::Cell, iter, time::Duration};
 use anyhow::{Context, Result, anyhow};
 use serde_json::json;
 use snapscope_core::{
-    engine::{Engine, EngineError, Filter, FilterJob},
+    engine::{CaptureFilter, Engine, EngineError, FilterJob},
     event::{Event, Header, Setting, Value},
     text::{Line, Syntax},
 };
@@ -17,7 +17,7 @@ use self::process::{Fault, Process};
 pub use self::process::{end_all, end_all_on_signal};
 use crate::figures::plain;
 
-/// Input is written in pieces of about a pipe's capacity, so that a slow reader still shows progress.
+/// Input is written in pieces of this size, so that a slow reader still shows progress.
 const PIECE_BYTES: usize = 16 << 10;
 /// An error quotes no more than this of a line.
 const MAX_QUOTED_CHARS: usize = 200;
@@ -101,7 +101,7 @@ impl Program {
         let mut number = 0;
         let mut take_bytes = |bytes: &[u8]| {
             number += 1;
-            take_line(parse(bytes).map_err(|problem| {
+            take_line(Line::parse(bytes).map_err(|problem| {
                 format!(
                     "wrote what is not an event on line {number} of its output; print \
                      anything else to standard error\n{}\n{}",
@@ -144,7 +144,7 @@ impl Program {
     }
 }
 
-impl Filter for Program {
+impl CaptureFilter for Program {
     fn run(&self, job: FilterJob<'_>) -> Result<(), EngineError> {
         let FilterJob { header, input, take_frame, should_stop, .. } = job;
         let asked = Cell::new(0_usize);
@@ -203,13 +203,6 @@ fn write_event(out: &mut String, event: &Event) {
 fn json_of(value: &Value) -> serde_json::Value {
     let whole = value.as_number().filter(|&number| number == number as i64 as f64);
     whole.map_or(json!(value), |whole| json!(whole as i64))
-}
-
-fn parse(line: &[u8]) -> Result<Line, String> {
-    if line.len() > Line::MAX_BYTES {
-        return Err(format!("it is longer than {} MiB", Line::MAX_BYTES >> 20));
-    }
-    Line::parse(line)
 }
 
 fn excerpt(line: &str) -> String {

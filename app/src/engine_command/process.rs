@@ -6,13 +6,15 @@ use std::{
     collections::BTreeSet,
     io::{self, BufRead, BufReader, Read, Write},
     process::{Child, Command, ExitStatus, Stdio},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
     thread,
     time::{Duration, Instant},
 };
 
 use crossbeam_channel::{Receiver, Select, Sender, bounded};
 use snapscope_core::text::Line;
+
+use crate::sync::lock;
 
 /// How often it looks whether the program has ended or is no longer wanted, and how often once the
 /// program has closed its output and is about to end.
@@ -230,8 +232,4 @@ fn keep_end(mut pipe: impl Read, end: &Mutex<Vec<u8>>) {
 
 fn spawn(work: impl FnOnce() + Send + 'static) -> io::Result<()> {
     thread::Builder::new().name("snapscope-engine".into()).spawn(work).map(drop)
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -19,7 +19,7 @@ use std::{
     fmt,
     net::SocketAddr,
     path::PathBuf,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use anyhow::Result;
@@ -31,6 +31,7 @@ pub use self::{
     recording::Recording,
     stitch::Stitcher,
 };
+use crate::sync::lock;
 
 /// Holds an hour of 64 entities. Memory and disk each peak at one and a half times this.
 const DEFAULT_MAX_BYTES: u64 = 1536 << 20;
@@ -175,8 +176,4 @@ impl Live {
     pub fn spool_path(&self) -> Option<PathBuf> {
         lock(&self.published).spool_path.clone()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -14,7 +14,8 @@ use std::{
 use anyhow::{Context, Result};
 use snapscope_core::text::{Reader, Syntax};
 
-use super::{Sink, Stitcher, Update, lock, spool::Spool};
+use super::{Sink, Stitcher, Update, spool::Spool};
+use crate::sync::lock;
 
 /// What an event takes in memory, however short its line.
 const BYTES_PER_EVENT: usize = 192;

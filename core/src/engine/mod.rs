@@ -28,7 +28,7 @@ pub(crate) mod timing;
 mod vkm;
 
 #[cfg(feature = "analysis")]
-pub use self::custom::{CustomEngine, EngineError, Filter, FilterJob};
+pub use self::custom::{CaptureFilter, CustomEngine, EngineError, FilterJob};
 #[cfg(feature = "analysis")]
 pub(crate) use self::{custom::Custom, mirror_timeline::TimeMessages};
 pub use self::{

@@ -16,7 +16,7 @@ use crate::{
 /// An engine may print a frame's `at` rounded to milliseconds.
 const SAME_AT_S: f64 = 1e-3;
 /// A shown moment that is estimated from positions may be off by this much.
-const PAST_NEWEST_S: f64 = 2e-3;
+const ESTIMATE_ERROR_S: f64 = 2e-3;
 
 /// Frames of one run, for a fresh engine.
 pub(super) struct FilteredRun<'a> {
@@ -55,20 +55,21 @@ impl FilteredRun<'_> {
             streams: (entity_count..series_count).map(Some).collect(),
         };
         let Some(recorded) = Playback::recorded(&drawn) else { return Ok(()) };
-        // Each subject of ours, by its series, as it is numbered in the capture that was drawn.
-        let mut twins = vec![None; series_count];
-        twins[entity_count + self.run.index] = Some(Subject::Stream(0));
+        // The drawn capture numbers its entities afresh. This gives each of our series its subject there.
+        let mut as_drawn = vec![None; series_count];
+        as_drawn[entity_count + self.run.index] = Some(Subject::Stream(0));
         for (delivery, row) in self.deliveries().zip(drawn.capture().snapshots().iter()) {
             let own_row = &self.timeline.capture().snapshots()[delivery.snapshot as usize];
-            for (&entity, &twin) in own_row.entities.iter().zip(row.entities.iter()) {
-                twins[entity as usize].get_or_insert(Subject::Entity(twin as usize));
+            for (&entity, &drawn_subject) in own_row.entities.iter().zip(row.entities.iter()) {
+                as_drawn[entity as usize].get_or_insert(Subject::Entity(drawn_subject as usize));
             }
         }
-        for (series, twin) in playback.series.iter_mut().zip(twins) {
-            let is_readable =
-                |&twin: &Subject| recorded.series_of(twin).is_some_and(|series| !series.is_lost());
-            if let Some(twin) = twin.filter(is_readable) {
-                *series = Arc::new(self.series_of(&recorded, twin));
+        for (series, drawn_subject) in playback.series.iter_mut().zip(as_drawn) {
+            let is_readable = |&drawn_subject: &Subject| {
+                recorded.series_of(drawn_subject).is_some_and(|series| !series.is_lost())
+            };
+            if let Some(drawn_subject) = drawn_subject.filter(is_readable) {
+                *series = Arc::new(self.series_of(&recorded, drawn_subject));
             }
         }
         Ok(())
@@ -147,9 +148,10 @@ impl FilteredRun<'_> {
     }
 
     fn deliveries(&self) -> impl Iterator<Item = &Delivery> {
-        let deliveries = self.timeline.deliveries()[self.run.snapshots.clone()].iter();
-        deliveries
-            .filter(|delivery| delivery.frame().is_some_and(|frame| self.frames.contains(&frame)))
+        self.timeline
+            .deliveries_before(self.frames.clone())
+            .iter()
+            .filter(|delivery| delivery.is_handed)
     }
 
     /// The events in the order in which the game would get them.
@@ -235,7 +237,7 @@ impl FilteredRun<'_> {
 
 /// An engine that extrapolates must not pass for a better one by keeping quiet about it.
 fn likely_mode(moment: &Moment, is_estimated: bool) -> Mode {
-    let is_beyond_doubt = !is_estimated || moment.margin_s() < Some(-PAST_NEWEST_S);
+    let is_beyond_doubt = !is_estimated || moment.margin_s() < Some(-ESTIMATE_ERROR_S);
     if moment.is_past_newest && is_beyond_doubt {
         Mode::Extrapolated
     } else if moment.is_starved() {

@@ -22,6 +22,9 @@ impl Line {
 
     /// Reads RON or JSON. An error says what is wrong with it.
     pub fn parse(line: &[u8]) -> Result<Self, String> {
+        if line.len() > Self::MAX_BYTES {
+            return Err(super::read::too_long());
+        }
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(line);
         if let Some(event) = fast::line(line) {
             return Ok(Self::Event(event));

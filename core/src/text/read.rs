@@ -167,7 +167,7 @@ impl Reader {
 
     fn skip_long_line(&mut self) {
         self.line += 1;
-        self.skip(self.line, format!("it is longer than {} MiB", MAX_RECORD_BYTES >> 20));
+        self.skip(self.line, too_long());
     }
 
     fn store_batch(&mut self, batch: Vec<(&[u8], Option<Event>)>) -> Result<(), ReadError> {
@@ -293,4 +293,9 @@ fn parse_batch(text: &[u8]) -> Vec<(&[u8], Option<Event>)> {
     } else {
         lines.collect::<Vec<_>>().into_par_iter().map(parse).collect()
     }
+}
+
+/// What is wrong with a line of over [`MAX_RECORD_BYTES`].
+pub(super) fn too_long() -> String {
+    format!("it is longer than {} MiB", MAX_RECORD_BYTES >> 20)
 }

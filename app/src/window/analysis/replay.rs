@@ -126,6 +126,7 @@ impl ReplayWorker {
         }
 
         // On a live capture, new data supersedes every request. Stopping for it would never finish.
+        // Nor would a quick engine show anything during a drag, so it is stopped only once it turns slow.
         let started = Instant::now();
         let is_spared = || request.is_live || (is_quick && started.elapsed() < 2 * QUICK_REPLAY);
         let should_stop = || !is_spared() && handle.is_superseded();

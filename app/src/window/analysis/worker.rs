@@ -2,7 +2,7 @@
 
 use std::{
     panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex, MutexGuard},
     time::Duration,
 };
 
@@ -125,7 +125,7 @@ impl<W: Worker> WorkerHandle<W> {
     }
 
     fn lock(&self) -> MutexGuard<'_, Mailbox<W>> {
-        self.mailbox.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::sync::lock(&self.mailbox)
     }
 }
 

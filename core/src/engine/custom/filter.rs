@@ -19,7 +19,7 @@ impl EngineError {
 
 /// An engine that is given a whole run at once, since a program may answer only at the end of its input.
 #[doc(hidden)]
-pub trait Filter: Send + Sync {
+pub trait CaptureFilter: Send + Sync {
     /// Calls `job.take_frame` once for each frame of the input, or fails.
     fn run(&self, job: FilterJob<'_>) -> Result<(), EngineError>;
 }

@@ -1,4 +1,4 @@
-//! Engines of the user's own: a Rust type, or through a [`Filter`] any program.
+//! Engines of the user's own: a Rust type, or through a [`CaptureFilter`] any program.
 
 mod declared;
 mod filter;
@@ -8,7 +8,7 @@ mod tests;
 use std::{fmt, panic::AssertUnwindSafe};
 
 use self::declared::{leak, specs_of};
-pub use self::filter::{EngineError, Filter, FilterJob};
+pub use self::filter::{CaptureFilter, EngineError, FilterJob};
 use super::{
     Drawn, Engine, Method, Settings,
     pose_engine::{PoseEngine, Received},
@@ -73,7 +73,7 @@ pub(crate) struct Custom {
     /// As it calls itself, and as a capture of its game does.
     pub(crate) declared_name: String,
     /// Each run starts afresh, so a panic leaves nothing half done.
-    pub(crate) filter: AssertUnwindSafe<Box<dyn Filter>>,
+    pub(crate) filter: AssertUnwindSafe<Box<dyn CaptureFilter>>,
 }
 
 impl Engine {
@@ -95,7 +95,7 @@ impl Engine {
     pub fn of_filter(
         name: &str,
         settings: impl IntoIterator<Item = Tunable>,
-        filter: Box<dyn Filter>,
+        filter: Box<dyn CaptureFilter>,
     ) -> Result<&'static Self, EngineError> {
         if name.trim().is_empty() {
             return Err(EngineError::new("the engine's name is empty; give it one"));
@@ -130,7 +130,7 @@ impl Engine {
 /// Builds a [`CustomEngine`] for each run.
 struct InProcess<F>(F);
 
-impl<E: CustomEngine, F: Fn() -> E + Send + Sync> Filter for InProcess<F> {
+impl<E: CustomEngine, F: Fn() -> E + Send + Sync> CaptureFilter for InProcess<F> {
     fn run(&self, job: FilterJob<'_>) -> Result<(), EngineError> {
         let mut settings = job.settings.clone();
         let name = settings.engine().name;
