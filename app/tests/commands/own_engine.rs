@@ -58,16 +58,31 @@ fn the_javascript_example_is_replayed_and_tuned() {
     is_replayed_and_tuned(&example_engine("node", "averaged.mjs"), "js-averaged", "delay=400ms");
 }
 
-#[test]
-#[ignore = "needs Mono"]
-fn the_csharp_example_is_replayed_and_tuned() {
-    let folder = Folder::new();
+/// Compiles the C# example, and gives the command that runs it.
+fn eased(folder: &Folder) -> String {
     let program = folder.path("Eased.exe");
     let references = ["-r:System.Runtime.Serialization", "-r:System.Xml.Linq"];
     let options = ["-warn:4", "-warnaserror", &format!("-out:{program}")];
     let source = in_checkout("recorder/engines/Eased.cs");
     succeed(Command::new("mcs").args(references).args(options).arg(source));
-    is_replayed_and_tuned(&format!("mono '{program}'"), "csharp-eased", "ease_frames=20");
+    format!("mono '{program}'")
+}
+
+#[test]
+#[ignore = "needs Mono"]
+fn the_csharp_example_is_replayed_and_tuned() {
+    is_replayed_and_tuned(&eased(&Folder::new()), "csharp-eased", "ease_frames=20");
+}
+
+#[test]
+#[ignore = "needs Mono, and the field captures in ../shared"]
+fn easing_does_not_count_as_extrapolation_on_real_games() {
+    let folder = Folder::new();
+    let engine = ["--engine-command", &eased(&folder), "--set", "ease_frames=3"];
+    for name in ["tw-loss-1", "colytut-clienthitch-1", "ly-bunching-1", "oa-uplink-1"] {
+        let capture = shared(&format!("field/{name}.ron.zst"));
+        assert_eq!(json(["tune", &capture].into_iter().chain(engine))["engine"], "csharp-eased");
+    }
 }
 
 #[test]

@@ -15,8 +15,6 @@ use crate::{
 
 /// An engine may print a frame's `at` rounded to milliseconds.
 const SAME_AT_S: f64 = 1e-3;
-/// A shown moment that is estimated from positions may be off by this much.
-const ESTIMATE_ERROR_S: f64 = 2e-3;
 
 /// Frames of one run, for a fresh engine.
 pub(super) struct FilteredRun<'a> {
@@ -222,7 +220,7 @@ impl FilteredRun<'_> {
         for (frame, moment) in recorded.moments(subject, 0..usize::MAX) {
             let mode = recorded
                 .mode(subject, frame)
-                .unwrap_or_else(|| likely_mode(&moment, series.is_estimated));
+                .unwrap_or_else(|| likely_mode(recorded, subject, frame, &moment));
             series.ever_runs_ahead |= mode.runs_ahead();
             series.moments.push(Moment { mode: Some(mode), ..moment });
             pose = recorded.pose(subject, frame).map(Stored::at).or(pose);
@@ -236,13 +234,25 @@ impl FilteredRun<'_> {
 }
 
 /// An engine that extrapolates must not pass for a better one by keeping quiet about it.
-fn likely_mode(moment: &Moment, is_estimated: bool) -> Mode {
-    let is_beyond_doubt = !is_estimated || moment.margin_s() < Some(-ESTIMATE_ERROR_S);
-    if moment.is_past_newest && is_beyond_doubt {
+fn likely_mode(recorded: &Playback, subject: Subject, frame: usize, moment: &Moment) -> Mode {
+    // A moment that is estimated from positions may pass the newest sample by mistake.
+    let is_sure = || {
+        recorded.has_clock(subject) || leaves_newest_sample(recorded, subject, frame) == Some(true)
+    };
+    if moment.is_past_newest && is_sure() {
         Mode::Extrapolated
     } else if moment.is_starved() {
         Mode::Held
     } else {
         Mode::Interpolated
     }
+}
+
+/// Whether an entity moves away from its newest sample in a frame. One that eases towards it never does.
+fn leaves_newest_sample(recorded: &Playback, subject: Subject, frame: usize) -> Option<bool> {
+    let timeline = recorded.timeline();
+    let newest_sent = timeline.newest_stamps(subject, frame).next()??;
+    let newest = timeline.path(subject)?.at(newest_sent)?;
+    let distance_in = |frame| Some(recorded.pos(subject, frame)?.distance(newest));
+    Some(distance_in(frame)? > distance_in(frame.checked_sub(1)?)?)
 }

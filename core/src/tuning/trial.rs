@@ -8,9 +8,6 @@ use crate::{
     timeline::Timeline,
 };
 
-/// Where shown moments are estimated from positions, this much of the time may seem extrapolated and not be.
-const MISJUDGED_PERCENT: f64 = 0.1;
-
 /// Some settings, and how they did on a capture.
 ///
 #[doc = include_str!("../example.md")]
@@ -54,16 +51,12 @@ impl Trial {
             moments.any(|(_, moment)| moment.mode.is_some_and(Mode::runs_ahead))
         };
         let uses_poses = checks_error || replay.needs_poses();
+        let extrapolates =
+            settings.engine().extrapolates() || uses_poses && timeline.subjects().any(runs_ahead);
         let scoring = Scoring::new().smoothness(smoothness);
         let scoring = if uses_poses { scoring.with_poses() } else { scoring };
-        let measures = playback.measures_by(&scoring);
-        let is_often = measures.extrapolated_percent > Some(MISJUDGED_PERCENT);
-        let surely_runs_ahead =
-            |subject| (is_often || playback.has_clock(subject)) && runs_ahead(subject);
-        let extrapolates = settings.engine().extrapolates()
-            || uses_poses && timeline.subjects().any(surely_runs_ahead);
         let failure = replay.failure().cloned();
-        Self { settings, measures, extrapolates, failure }
+        Self { settings, measures: playback.measures_by(&scoring), extrapolates, failure }
     }
 
     /// How far its error is over `max_error`, as a share of that. It is zero for an engine that does

@@ -209,3 +209,23 @@ fn an_engine_without_a_range_cannot_be_tuned() {
     let tuned = Tuner::new(clock_only(0.13)).run(&[timeline_of(lossy_run(1))]);
     assert_eq!(tuned, Err(TuneError::NoRange("mine")));
 }
+
+/// Draws entity 1 where it is by now, whatever has come, and gives neither `clock` nor `mode`.
+struct RunsOn;
+
+impl CustomEngine for RunsOn {
+    fn configure(&mut self, _: &Settings) {}
+
+    fn receive(&mut self, _: &Snapshot) {}
+
+    fn frame(&mut self, frame: &mut Frame) {
+        frame.entities.push(DrawnEntity::new(1, [frame.at - 0.13, 0.0, 0.0]));
+    }
+}
+
+#[test]
+fn extrapolation_is_found_from_positions_alone() {
+    let engine = Engine::custom("mine", [delay(0.5)], || RunsOn).unwrap();
+    let tuned = Tuner::new(engine.into()).run(&[timeline_of(lossy_run(1))]);
+    assert_eq!(tuned, Err(TuneError::NeedsMaxError("mine")));
+}
