@@ -3,7 +3,7 @@
 use std::{
     ffi::OsString,
     fs::{self, File},
-    io::{self, BufWriter, Read, Write},
+    io::{self, BufRead, BufReader, BufWriter, Read, Write},
     path::{Path, PathBuf},
     sync::atomic::{AtomicBool, Ordering},
 };
@@ -13,8 +13,10 @@ use snapscope_core::{clip::Clip, text::Syntax, timeline::Timeline};
 
 use crate::import;
 
-/// Two files that agree in so many first bytes are the same kind of output.
-const KIND_BYTES: u64 = 8;
+/// Two files that start alike are the same kind of output. The start is a table's whole header line, and
+/// at least so many bytes, since the first line of JSON is only a bracket.
+const LEAST_START_BYTES: u64 = 8;
+const MAX_START_BYTES: u64 = 1 << 16;
 /// A capture under one of these names would be taken for something else.
 const OTHER_FORMATS: [&str; 8] = ["csv", "tsv", "xlsx", "html", "htm", "png", "pcap", "pcapng"];
 
@@ -30,7 +32,7 @@ pub fn has_taken_stdout() -> bool {
 pub fn atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
     replace(path, write, |new| {
         // An earlier table of ours can be opened like anyone's.
-        let is_earlier_output = first_bytes(path)? == first_bytes(new)?;
+        let is_earlier_output = start_of(path)? == start_of(new)?;
         ensure!(
             is_earlier_output || !import::is_recording(path),
             "it is a capture or a trace, and would be lost; choose another name, or delete it first"
@@ -39,9 +41,12 @@ pub fn atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<
     })
 }
 
-fn first_bytes(path: &Path) -> io::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    File::open(path)?.take(KIND_BYTES).read_to_end(&mut bytes).map(|_| bytes)
+fn start_of(path: &Path) -> io::Result<Vec<u8>> {
+    let mut file = BufReader::new(File::open(path)?.take(MAX_START_BYTES));
+    let mut start = Vec::new();
+    file.by_ref().take(LEAST_START_BYTES).read_to_end(&mut start)?;
+    file.read_until(b'\n', &mut start)?;
+    Ok(start)
 }
 
 /// If a file is there, `may_replace` is asked first, with the path of the complete new one.
@@ -222,6 +227,18 @@ mod tests {
             atomically(&path, |out| out.write_all(new.as_bytes())).unwrap();
             assert_eq!(fs::read_to_string(&path).unwrap(), new);
         }
+    }
+
+    #[test]
+    fn a_users_table_that_only_begins_like_ours_is_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("log.csv");
+        let rows = String::from_iter((0..20).map(|row| format!("{row}.05,{row}.0\n")));
+        let table = format!("arrived_s,sent_s\n{rows}");
+        fs::write(&path, &table).unwrap();
+        let ours = |out: &mut dyn Write| out.write_all(b"arrived_s,clock,shown\n");
+        assert!(format!("{:#}", atomically(&path, ours).unwrap_err()).contains("would be lost"));
+        assert_eq!(fs::read_to_string(&path).unwrap(), table);
     }
 
     #[test]

@@ -134,7 +134,13 @@ fn write_frames(replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
         listed.extend(std::iter::from_fn(|| waiting.pop_if(|(frames, _)| frames.start <= frame)));
         listed.retain(|(frames, _)| frame < frames.end);
         for &(_, subject) in &listed {
-            csv.serialize(frame_row(replay.playback(), subject, frame, idle_rate))?;
+            // The conversion of `csv`'s error would hide its kind, and so a reader that has seen enough.
+            csv.serialize(frame_row(replay.playback(), subject, frame, idle_rate)).map_err(
+                |error| match error.kind() {
+                    csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+                    _ => error.into(),
+                },
+            )?;
         }
     }
     csv.flush()

@@ -82,6 +82,14 @@ fn a_dash_is_standard_output_and_gets_nothing_else() {
     assert!(printed == fs::read_to_string(frames).unwrap());
 }
 
+#[test]
+fn a_reader_that_has_seen_enough_of_the_frames_is_no_error() {
+    let mut replay = snapscope(["replay", &example("healthy"), "--frames", "-"]);
+    let mut replay = replay.stdout(std::process::Stdio::piped()).spawn().unwrap();
+    drop(replay.stdout.take());
+    assert!(replay.wait().unwrap().success());
+}
+
 #[cfg(unix)]
 #[test]
 fn a_log_on_standard_output_is_added_to() {
