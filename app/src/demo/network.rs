@@ -5,7 +5,7 @@ use fastrand::Rng;
 use snapscope_core::event::Tunable;
 
 use super::between;
-use crate::relay::{Direction, Link, Trace, TracePlayer};
+use crate::relay::{Direction, Trace, TracePlayer};
 
 /// Three packets, which the inputs repeated in the next would make up for.
 const UPLINK_BURST_MS: f64 = 50.0;
@@ -164,10 +164,9 @@ impl Network {
             to_server: OneWay::new(rng.fork(), None),
         }
     }
-}
 
-impl Link for Network {
-    fn arrivals(&mut self, direction: Direction, now: f64) -> Vec<f64> {
+    /// When a packet that is sent at `now` arrives: never, once or twice.
+    pub(super) fn arrivals(&mut self, direction: Direction, now: f64) -> Vec<f64> {
         match direction {
             Direction::ToClient => self.to_client.arrivals(now, &self.conditions),
             Direction::ToServer => self.to_server.arrivals(now, &self.conditions.to_server()),

@@ -12,7 +12,7 @@ use std::{
 use crossbeam_channel::{Receiver, Sender, unbounded};
 
 use super::network::{LinkConditions, Network};
-use crate::relay::{DelayQueue, Direction, Link, POLL_INTERVAL_S, Packet};
+use crate::relay::{DelayQueue, Direction, POLL_INTERVAL_S, Packet};
 
 const MAX_PACKET_BYTES: usize = 1500;
 const GREETING_TIMEOUT: Duration = Duration::from_secs(30);

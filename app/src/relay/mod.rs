@@ -1,6 +1,6 @@
 //! Carries a game's packets between its clients and its server, over a recorded or simulated link.
 //!
-//! A [`Link`] says when each packet arrives, and `udp` and `tcp` hold it until then. `snapscope relay`
+//! A `PlayedLink` says when each packet arrives, and `udp` and `tcp` hold it until then. `snapscope relay`
 //! runs them on the real clock. The demo game has a link and a [`DelayQueue`] of its own, with no sockets.
 
 mod played;
@@ -29,12 +29,6 @@ pub const POLL_INTERVAL_S: f64 = 0.0005;
 pub enum Direction {
     ToClient,
     ToServer,
-}
-
-/// The network between one client and the server.
-pub trait Link {
-    /// When a packet that is sent at `now` arrives: never, once or twice.
-    fn arrivals(&mut self, direction: Direction, now: f64) -> Vec<f64>;
 }
 
 /// What the user may want to know while the relay runs.

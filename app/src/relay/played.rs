@@ -2,7 +2,7 @@
 
 use snapscope_core::what_if::{Impairments, WhatIf};
 
-use super::{Direction, Link, Trace, TracePlayer};
+use super::{Direction, Trace, TracePlayer};
 
 /// What every client's link is to do.
 #[derive(Default)]
@@ -30,6 +30,7 @@ impl LinkPlan {
     }
 }
 
+/// The network between one client and the server.
 pub(super) struct PlayedLink {
     to_client: Faults,
     to_server: Option<Faults>,
@@ -45,8 +46,9 @@ struct Faults {
     impairments: Impairments,
 }
 
-impl Link for PlayedLink {
-    fn arrivals(&mut self, direction: Direction, now: f64) -> Vec<f64> {
+impl PlayedLink {
+    /// When a packet that is sent at `now` arrives: never, once or twice.
+    pub(super) fn arrivals(&mut self, direction: Direction, now: f64) -> Vec<f64> {
         let faults = match (direction, &mut self.to_server) {
             (Direction::ToClient, _) => &mut self.to_client,
             (Direction::ToServer, Some(faults)) => faults,

@@ -9,7 +9,8 @@ use std::{
 };
 
 use super::{
-    Direction, Link, LinkPlan, MAX_CLIENTS, Notice, Tally,
+    Direction, LinkPlan, MAX_CLIENTS, Notice, Tally,
+    played::PlayedLink,
     queue::{DelayQueue, Packet},
     sleep_until, too_many_clients,
 };
@@ -72,7 +73,7 @@ pub fn run(
 fn carry(
     client: &TcpStream,
     upstream: &TcpStream,
-    mut link: impl Link,
+    mut link: PlayedLink,
     tally: &mut Tally,
     is_over: &dyn Fn() -> bool,
 ) -> io::Result<()> {
@@ -131,7 +132,7 @@ impl<'a> Pipe<'a> {
     }
 
     /// While the queue is full nothing is read, so the sender has to wait.
-    fn read(&mut self, buffer: &mut [u8], link: &mut impl Link, now: f64, tally: &mut Tally) {
+    fn read(&mut self, buffer: &mut [u8], link: &mut PlayedLink, now: f64, tally: &mut Tally) {
         if self.has_read_all || self.in_flight.is_full() {
             return;
         }
@@ -186,7 +187,7 @@ impl Schedule {
     }
 
     /// When the part that is sent at `now` is due. It is infinite if the link never gets it through.
-    pub(super) fn due(&mut self, link: &mut impl Link, now: f64, tally: &mut Tally) -> f64 {
+    pub(super) fn due(&mut self, link: &mut PlayedLink, now: f64, tally: &mut Tally) -> f64 {
         tally.packets += 1;
         if now < self.resent_at {
             return self.last_due;

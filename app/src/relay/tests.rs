@@ -7,7 +7,7 @@ use snapscope_core::{
     what_if::WhatIf,
 };
 
-use super::{Direction::*, tcp::Schedule, udp::UdpRelay, *};
+use super::{Direction::*, played::PlayedLink, tcp::Schedule, udp::UdpRelay, *};
 
 /// Ten seconds at 20 Hz. `transit_s` is given each packet's number, and may lose it.
 fn plan(transit_s: impl Fn(u32) -> Option<f64>) -> LinkPlan {
@@ -27,7 +27,7 @@ fn what_if(key: &str, value: f64) -> LinkPlan {
 }
 
 /// The numbers of the packets that are lost, among 400 at 20 Hz.
-fn losses(link: &mut impl Link, direction: Direction) -> Vec<u32> {
+fn losses(link: &mut PlayedLink, direction: Direction) -> Vec<u32> {
     // A game is never quite on time.
     let sent_at = |seq: u32| 77.0 + f64::from(seq) / 20.0 + [0.0, -0.004, 0.004][seq as usize % 3];
     (0..400).filter(|&seq| link.arrivals(direction, sent_at(seq)).is_empty()).collect()

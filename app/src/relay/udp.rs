@@ -8,7 +8,8 @@ use std::{
 };
 
 use super::{
-    Direction, Link, LinkPlan, MAX_CLIENTS, Notice, Tally,
+    Direction, LinkPlan, MAX_CLIENTS, Notice, Tally,
+    played::PlayedLink,
     queue::{DelayQueue, Packet},
     sleep_until, too_many_clients,
 };
@@ -19,38 +20,37 @@ const IDLE_S: f64 = 120.0;
 /// Reads from one socket in one turn, so that a flood cannot keep the others waiting.
 const MAX_READS: usize = 256;
 
-pub struct UdpRelay<L> {
+pub(super) struct UdpRelay {
     listener: UdpSocket,
     server: SocketAddr,
-    clients: Vec<Client<L>>,
+    clients: Vec<Client>,
     buffer: Vec<u8>,
     /// Whether the system has said that nothing listens at the server's address.
     was_refused: bool,
 }
 
-struct Client<L> {
+struct Client {
     address: SocketAddr,
     /// Connected to the server, so that it hears nobody else.
     upstream: UdpSocket,
-    link: L,
+    link: PlayedLink,
     in_flight: DelayQueue,
     last_packet_at: f64,
     tally: Tally,
 }
 
-impl<L: Link> UdpRelay<L> {
+impl UdpRelay {
     pub fn new(listener: UdpSocket, server: SocketAddr) -> io::Result<Self> {
         listener.set_nonblocking(true)?;
         let buffer = vec![0; MAX_DATAGRAM_BYTES];
         Ok(Self { listener, server, clients: Vec::new(), buffer, was_refused: false })
     }
 
-    /// Takes on a client, and gives the address at which the server will see it.
-    pub fn admit(&mut self, address: SocketAddr, link: L) -> io::Result<SocketAddr> {
+    /// Takes on a client.
+    pub fn admit(&mut self, address: SocketAddr, link: PlayedLink) -> io::Result<()> {
         let upstream = UdpSocket::bind((own_ip_towards(self.server.ip()), 0))?;
         upstream.connect(self.server)?;
         upstream.set_nonblocking(true)?;
-        let seen_at = upstream.local_addr()?;
         self.clients.push(Client {
             address,
             upstream,
@@ -59,7 +59,7 @@ impl<L: Link> UdpRelay<L> {
             last_packet_at: 0.0,
             tally: Tally::default(),
         });
-        Ok(seen_at)
+        Ok(())
     }
 
     /// When the next packet is due.
@@ -100,7 +100,7 @@ impl<L: Link> UdpRelay<L> {
     }
 }
 
-impl<L: Link> Client<L> {
+impl Client {
     fn hold(&mut self, direction: Direction, payload: &[u8], now: f64) {
         let arrivals = self.link.arrivals(direction, now);
         self.last_packet_at = now;
@@ -154,7 +154,7 @@ pub fn run(
                 return notify(too_many_clients());
             }
             notify(match relay.admit(address, plan.link(joined)) {
-                Ok(_) => Notice::Joined(address),
+                Ok(()) => Notice::Joined(address),
                 Err(error) => Notice::Problem(format!("cannot open a socket to {server}: {error}")),
             });
             joined += 1;
