@@ -247,8 +247,9 @@ impl Playback {
     }
 
     /// The game's own code moves what the player owns, and no engine would change that.
+    #[doc(hidden)]
     #[inline]
-    pub(crate) fn is_as_recorded(&self, entity: &crate::capture::Entity) -> bool {
+    pub fn is_as_recorded(&self, entity: &crate::capture::Entity) -> bool {
         self.basis != Basis::Replayed || (entity.is_owned() && !entity.drawn.is_empty())
     }
 

@@ -180,7 +180,12 @@ fn sources<'a>(analysis: &'a Analysis, result: &'a AnalysisResult) -> Vec<Source
         source(LayerKind::Bound, &*analysis.trade_offs.bound_tracks),
         source(LayerKind::Capture, &*result.capture_tracks),
     ];
-    let of_playbacks = result.playbacks();
+    // A replay that leaves the player as recorded would only paint its own colour over the recording.
+    let entity = result.subject.and_then(|subject| result.timeline().entity(subject));
+    let of_playbacks = result.playbacks().filter(|shown| {
+        shown.kind == result.recorded_or_replay().kind
+            || !entity.is_some_and(|entity| shown.playback.is_as_recorded(entity))
+    });
     sources
         .extend(of_playbacks.map(|shown| source(LayerKind::Playback(shown.kind), &shown.tracks)));
     sources
