@@ -1,6 +1,6 @@
 //! What became of each packet.
 
-use std::{collections::BTreeSet, ops::Range};
+use std::{cell::LazyCell, collections::BTreeSet, ops::Range};
 
 use super::Inspector;
 use crate::{link::Order, playback::STAMP_TOLERANCE_S, timeline::Subject};
@@ -134,13 +134,14 @@ impl Inspector {
     pub(super) fn losses_of(&self, life: Subject, times: Range<f64>) -> impl Iterator<Item = Loss> {
         let timeline = self.timeline();
         let gaps = &timeline.link().gaps;
-        let stream = timeline.stream_of(life);
+        // Most spans of time have no gap.
+        let stream = LazyCell::new(move || timeline.stream_of(life));
         let count_begun_by = |time: f64| gaps.partition_point(|gap| gap.times.start < time);
         // The one before may go on into these times.
         let near = count_begun_by(times.start).saturating_sub(1)..count_begun_by(times.end);
         let is_wanted = move |&gap: &usize| {
             let next = &timeline.capture().snapshots()[gaps[gap].next_snapshot];
-            gaps[gap].times.end > times.start && next.stream.as_ref() == stream
+            gaps[gap].times.end > times.start && next.stream.as_ref() == *stream
         };
         near.filter(is_wanted).filter_map(|gap| self.loss(gap))
     }

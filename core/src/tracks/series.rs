@@ -4,6 +4,8 @@ use crate::stats::median;
 
 /// The finest blocks hold this many values, and each coarser one two finer ones.
 const BLOCK_LEN: usize = 8;
+/// Every so many times are also kept side by side. Read from among an hour's, each would miss the cache.
+const COARSE_STRIDE: usize = 32;
 /// [`Series::bands`] takes a block whole if it spans less than this share of a part. Wider ones would
 /// leave parts empty.
 const WIDEST_BLOCK: f64 = 0.85;
@@ -22,6 +24,7 @@ const USUAL_SAMPLES: usize = 2048;
 #[derive(Clone, Debug, Default)]
 pub struct Series {
     times: Arc<[f64]>,
+    coarse_times: Arc<[f64]>,
     /// NaN where there is none.
     values: Arc<[f32]>,
     /// The band of each block of values. Each level has blocks twice as long, up to a single one.
@@ -85,6 +88,7 @@ impl Series {
         let finest = Some(values.chunks(BLOCK_LEN).map(block).collect());
         Self {
             levels: std::iter::successors(finest, coarser).collect(),
+            coarse_times: times.iter().copied().step_by(COARSE_STRIDE).collect(),
             times,
             values: values.into(),
         }
@@ -164,8 +168,7 @@ impl Series {
         };
         let start = (index * BLOCK_LEN) << level;
         let rows = start..(start + (BLOCK_LEN << level)).min(self.values.len());
-        let first = part_of(self.times[rows.start]);
-        let last = part_of(self.times[rows.end - 1]);
+        let [first, last] = self.times_around(&rows).map(part_of);
         let end = bands.len() as f64;
         if first >= 0.0 && last < end && last - first < WIDEST_BLOCK {
             let part = &mut bands[first.midpoint(last) as usize];
@@ -182,6 +185,16 @@ impl Series {
                     bands[part as usize] = bands[part as usize].with(value);
                 }
             }
+        }
+    }
+
+    /// The time of a block's first value, and that of its last or of the one after.
+    fn times_around(&self, rows: &Range<usize>) -> [f64; 2] {
+        let is_coarse = rows.len().is_multiple_of(COARSE_STRIDE) && rows.end < self.times.len();
+        if is_coarse {
+            [rows.start, rows.end].map(|row| self.coarse_times[row / COARSE_STRIDE])
+        } else {
+            [self.times[rows.start], self.times[rows.end - 1]]
         }
     }
 

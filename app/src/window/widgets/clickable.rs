@@ -1,8 +1,8 @@
 //! Things to click. Each `name` is what a screen reader says.
 
 use egui::{
-    Button, Color32, Frame, Margin, Rect, Response, RichText, Role, Sense, Ui, UiBuilder,
-    WidgetInfo,
+    Align, Button, Color32, Frame, Layout, Margin, Rect, Response, RichText, Role, Sense, Ui,
+    UiBuilder, WidgetInfo,
 };
 
 use super::theme::Palette;
@@ -42,13 +42,15 @@ pub fn name_as_button(response: &Response, name: &str) {
 }
 
 fn framed(ui: &mut Ui, name: &str, mut frame: Frame, contents: impl FnOnce(&mut Ui)) -> Response {
-    let scope = ui.scope_builder(UiBuilder::new().sense(Sense::click()), |ui| {
-        if ui.response().hovered() || ui.response().has_focus() {
+    let builder = UiBuilder::new().sense(Sense::click()).layout(Layout::top_down(Align::Min));
+    let scope = ui.scope_builder(builder, |ui| {
+        let response = ui.response();
+        if response.hovered() || response.has_focus() {
             frame.fill = frame.fill.blend(Palette::of(ui).text.gamma_multiply(0.06));
         }
         frame.corner_radius(5).show(ui, |ui| {
             ui.set_width(ui.available_width());
-            ui.vertical(contents);
+            contents(ui);
         });
     });
     name_as_button(&scope.response, name);

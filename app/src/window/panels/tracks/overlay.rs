@@ -1,6 +1,6 @@
 //! What is drawn across the tracks: incidents, the selection and the cursor.
 
-use egui::{Painter, Stroke};
+use egui::{Color32, Mesh, Painter, Rect, Stroke, emath::GuiRounding};
 use snapscope_core::diagnosis::Incident;
 
 use crate::{
@@ -18,10 +18,20 @@ const WORST_OPACITY: f32 = 0.25;
 
 pub fn incidents(painter: &Painter, axis: &TimeAxis, incidents: &[Incident], palette: &Palette) {
     let tinted = incidents.iter().filter(|incident| is_shaded(incident, &axis.times));
-    for incident in tinted.take(MAX_INCIDENTS) {
+    let tints = tinted.take(MAX_INCIDENTS).map(|incident| {
         let colour = palette.severity(incident.severity).gamma_multiply(0.14);
-        painter.rect_filled(axis.rect_of(&(incident.start_s..incident.end_s)), 0.0, colour);
+        (axis.rect_of(&(incident.start_s..incident.end_s)), colour)
+    });
+    fill_all(painter, tints);
+}
+
+/// As one shape, since a long session has hundreds.
+pub fn fill_all(painter: &Painter, rects: impl Iterator<Item = (Rect, Color32)>) {
+    let mut mesh = Mesh::default();
+    for (rect, colour) in rects {
+        mesh.add_colored_rect(rect.round_to_pixels(painter.pixels_per_point()), colour);
     }
+    painter.add(mesh);
 }
 
 /// A band at the selected incident's worst moment. One that goes on and on has no tint of its own.

@@ -51,15 +51,15 @@ pub fn overview(ui: &Ui, rect: Rect, shown: &mut Shown<'_>, result: &AnalysisRes
 fn incident_bars(painter: &Painter, axis: &TimeAxis, incidents: &[Incident], palette: &Palette) {
     let Some(worst) = incidents.first() else { return };
     let bottom = axis.rect.bottom();
-    for incident in incidents.iter().take(MAX_INCIDENTS).rev() {
+    let bars = incidents.iter().take(MAX_INCIDENTS).rev().flat_map(|incident| {
         let share = (incident.damage_ms / worst.damage_ms).sqrt().max(MIN_BAR_SHARE);
         let height = share as f32 * (axis.rect.height() - 3.0);
         let colour = palette.severity(incident.severity);
         let bar = axis.rect_of(&(incident.worst_s..incident.worst_s));
-        painter.rect_filled(bar.with_min_y(bottom - height), 0.0, colour);
         let duration = axis.rect_of(&(incident.start_s..incident.end_s));
-        painter.rect_filled(duration.with_min_y(bottom - 2.0), 0.0, colour);
-    }
+        [(bar.with_min_y(bottom - height), colour), (duration.with_min_y(bottom - 2.0), colour)]
+    });
+    overlay::fill_all(painter, bars);
 }
 
 pub fn ruler(ui: &Ui, axis: &TimeAxis, document: &mut Document) {
