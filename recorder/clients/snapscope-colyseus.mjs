@@ -72,6 +72,7 @@ export function recordColyseus(
     game: room.name,
     engine: "colyseus",
     arrival_time: "socket",
+    changes_only: true,
     send_rate: patchMs ? 1000 / patchMs : undefined,
     ...header,
   });

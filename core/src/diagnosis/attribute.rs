@@ -72,7 +72,10 @@ pub(super) fn attribute(features: &Features<'_>, missing: &[&'static str]) -> Op
     let (cause, best) = match rivals.first() {
         Some((_, best)) if best.score >= LEAST_SCORE => rivals.remove(0),
         _ if features.episode.needs_a_cause() => return None,
-        _ => (&UNKNOWN, unknown(features)),
+        _ => match features.underrun().filter(|wait| wait.is_final) {
+            Some(wait) => return Some(cut_short(wait.silence_s, features.run)),
+            None => (&UNKNOWN, unknown(features)),
+        },
     };
     rivals.retain(|(_, rival)| rival.score >= CLOSE_SHARE * best.score);
     // The field that most of them need is the one that would decide.
@@ -99,6 +102,21 @@ fn unknown(features: &Features<'_>) -> Support {
         None => "Samples were at hand and frames were steady.".into(),
     };
     Support { score: 0.0, evidence, other_fix: None }
+}
+
+/// A silence that lasts to the end of its run. No field would decide what it was.
+fn cut_short(silence_s: f64, run: &RunContext<'_>) -> Attribution {
+    let is_last_run = run.timeline().runs().last().is_some_and(|last| std::ptr::eq(last, run.run));
+    let (end, fix) = if is_last_run {
+        ("the capture ended", "Record a little longer: the next packet tells loss from a stall.")
+    } else {
+        (
+            "the game reconnected or restarted",
+            "Look in the game's log for why the connection ended.",
+        )
+    };
+    let evidence = format!("Nothing came for {}, and then {end}.", time(silence_s));
+    Attribution { cause: &UNKNOWN, evidence, fix, doubt: None }
 }
 
 #[cfg(test)]

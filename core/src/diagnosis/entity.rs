@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{
     attribute::{attribute, missing_fields},
     events::{self, Event},
-    features::{self, Episode, Features, Habits},
+    features::{self, Episode, Features, Habits, PooledHabits},
 };
 use crate::{
     measure::Freeze,
@@ -36,9 +36,9 @@ pub(super) fn diagnose_all(
     let mut results = Vec::new();
     let mut events = Vec::new();
     for run in RunContext::all_of(playback) {
-        let game = Habits::of_game(&run);
+        let pooled = PooledHabits::new(&run);
         let diagnose = |&subject: &Subject| {
-            Motion::new(&run, subject, freezes, usize::MAX).map(|motion| diagnose(&motion, &game))
+            Motion::new(&run, subject, freezes, usize::MAX).map(|motion| diagnose(&motion, &pooled))
         };
         results.par_extend(run.subjects.par_iter().filter_map(diagnose));
         events.extend(attributed(&features::of_picture(&run), &run, None, &Habits::default()));
@@ -46,9 +46,9 @@ pub(super) fn diagnose_all(
     (results, events)
 }
 
-fn diagnose(motion: &Motion<'_>, game: &Habits) -> EntityResult {
+fn diagnose(motion: &Motion<'_>, pooled: &PooledHabits<'_>) -> EntityResult {
     let is_in_other_space = motion.is_in_other_space();
-    let habits = Habits::of_entity(motion, game);
+    let habits = Habits::of_entity(motion, pooled);
     let episodes =
         if is_in_other_space { Vec::new() } else { features::of_entity(motion, &habits) };
     EntityResult {

@@ -76,21 +76,18 @@ fn attribute(features: &PullFeatures<'_>) -> Attribution {
     let candidates = Vec::from_iter(rivals.iter().take(MAX_CANDIDATES).map(|&(rival, _)| rival));
     let is_open = !candidates.is_empty() || cause == &misprediction::CAUSE;
     let doubt = is_open.then(|| Doubt { candidates, deciding_field: deciding_field(features) });
+    let corrections = count(features.pulls.len(), "correction");
+    let largest = features.pulls.iter().map(|pull| pull.size).fold(0.0, f64::max);
     Attribution {
         cause,
-        evidence: format!("{} {}", best.evidence, count_and_size(features)),
+        evidence: format!(
+            "{} {corrections} of up to {}.",
+            best.evidence,
+            features.distance(largest)
+        ),
         fix: best.other_fix.unwrap_or(cause.fix),
         doubt,
     }
-}
-
-fn count_and_size(features: &PullFeatures<'_>) -> String {
-    let largest = features.pulls.iter().map(|pull| pull.size).fold(0.0, f64::max);
-    format!(
-        "{} of up to {}.",
-        count(features.pulls.len(), "correction"),
-        features.distance(largest)
-    )
 }
 
 /// The next thing to record, in the order in which each tells most.

@@ -79,7 +79,8 @@ pub(super) fn unsent(timeline: &Timeline, entity: &Entity, path: &Path<'_>) -> V
         header.simulated.is_empty()
             && gap.lost_nothing(timeline, path)
             && gap.is_clearly_a_rest(path)
-            && !gap.is_cut_off_in_full_stride(timeline, entity, path)
+            && (gap.is_said_to_be_silent(timeline, path)
+                || !gap.is_cut_off_in_full_stride(timeline, entity, path))
     };
     gaps.iter().filter(is_rest).map(|gap| gap.end).collect()
 }
@@ -124,6 +125,16 @@ impl SampleGap {
             Some((before, after)) => after == before.wrapping_add(1),
             None => self.length_s > LEAST_SILENT_REST_S,
         }
+    }
+
+    /// A sender of changes alone, with no stamp to send, has nothing to say while all rests.
+    /// A link that held its packets up would have let the next one through at once.
+    fn is_said_to_be_silent(&self, timeline: &Timeline, path: &Path<'_>) -> bool {
+        let capture = timeline.capture();
+        let snapshot = &capture.snapshots()[path.snapshot(self.end)];
+        let starts_a_bunch = self.end + 1 < path.sample_count()
+            && path.sent(self.end + 1) - path.sent(self.end) < path.interval_s() / 2.0;
+        capture.header().changes_only && capture.stamp_of(snapshot).is_none() && !starts_a_bunch
     }
 
     /// A sender that stops, or a link that holds packets up, cuts an entity off between two steps

@@ -376,3 +376,85 @@ fn what_a_reliable_stream_sent_in_a_gap_shows_that_the_server_ran() {
     let causes = Vec::from_iter(diagnosis.findings.iter().map(|finding| finding.cause.name));
     assert!(causes.contains(&"bunching") && !causes.contains(&"server-stall"), "{causes:?}");
 }
+
+#[test]
+fn a_kind_that_is_not_interpolated_is_told_so_among_kinds_that_are() {
+    // Each entity lives for four seconds, which is too short to show its habits alone.
+    let ids = |time: f64| [0, 100].map(|first| first + (time / 4.0) as u32);
+    let newest = |clock: f64| ((clock + DELAY_S) * 20.0).floor() / 20.0;
+    let mut events = game(
+        |time| ids(time).map(|id| EntityState::new(id).pos(orbit(time))).to_vec(),
+        |clock| {
+            let player = DrawnEntity::new(ids(clock)[0], orbit(clock));
+            vec![player, DrawnEntity::new(ids(newest(clock))[1], orbit(newest(clock)))]
+        },
+    );
+    for start in (0..5).map(|life| 4.0 * f64::from(life)) {
+        for (id, kind) in ids(start).into_iter().zip(["player", "bullet"]) {
+            events.push(Spawn::new(start, id).kind(kind).into());
+            events.push(Despawn::new(start + 4.0 + TRANSIT_S + DELAY_S, id).into());
+        }
+    }
+    assert_eq!(causes(&timeline(Header::new(), events)), ["no-interpolation"]);
+}
+
+/// A lone entity walks a straight line. Its packets have no stamps, and `arrival` places each by the
+/// time that the entity has walked.
+fn lone_walker(arrival: impl Fn(f64) -> f64) -> Vec<Event> {
+    let ats = Vec::from_iter((0..300).map(|step| arrival(f64::from(step) / 20.0)));
+    let pos = |steps: f64| DVec3::X * steps / 4.0;
+    let snapshots = ats.iter().enumerate().map(|(step, &at)| {
+        Snapshot::new(at).entities([EntityState::new(1).pos(pos(step as f64))]).into()
+    });
+    let frames = (12..(60.0 * ats[299]) as u32).map(|index| {
+        let at = f64::from(index) / 60.0;
+        let next = ats.partition_point(|&arrived| arrived <= at - DELAY_S);
+        let steps_short = ((ats[next] - (at - DELAY_S)) * 20.0).min(1.0);
+        Frame::new(at).entities([DrawnEntity::new(1, pos(next as f64 - steps_short))]).into()
+    });
+    snapshots.chain(frames).collect()
+}
+
+#[test]
+fn changes_only_makes_a_rest_of_a_silence_without_stamps_but_not_of_a_bunch() {
+    let resting = || lone_walker(|walked_s| walked_s + (walked_s / 4.0).floor());
+    assert_eq!(causes(&timeline(Header::new(), resting())), ["server-stall"]);
+    assert_eq!(causes(&timeline(Header::new().changes_only(true), resting())), NONE);
+
+    // A game that reads its packets once a frame gives the whole bunch one time.
+    for spread_s in [0.002, 0.0] {
+        let arrival = |sent: f64| match sent {
+            8.0..=9.0 => 9.0 + (sent - 8.0) * spread_s,
+            _ => sent,
+        };
+        let held_up = timeline(Header::new().changes_only(true), lone_walker(arrival));
+        assert_eq!(causes(&held_up), ["bunching"], "within {spread_s} s");
+    }
+}
+
+#[test]
+fn a_silence_at_the_end_asks_for_a_longer_capture_and_for_no_field() {
+    let mut events = game(
+        |time| vec![EntityState::new(1).pos(orbit(time))],
+        |clock| vec![DrawnEntity::new(1, orbit(clock.min(19.5)))],
+    );
+    events
+        .retain(|event| !matches!(event, Event::Snapshot(snapshot) if snapshot.sent > Some(19.5)));
+    let diagnosis = diagnose(&timeline(Header::new(), events));
+    let [incident] = &diagnosis.incidents[..] else { panic!("{:?}", diagnosis.incidents) };
+    assert!(incident.evidence.ends_with("and then the capture ended."), "{}", incident.evidence);
+    assert!(incident.doubt.is_none());
+}
+
+#[test]
+fn standing_after_a_teleport_that_was_shown_on_arrival_is_the_teleports_doing() {
+    let pos = |time: f64| orbit(time) * if time < 10.0 { 1.0 } else { -1.0 };
+    let events = game(
+        |time| vec![EntityState::new(1).pos(pos(time)).teleport(time == 10.0)],
+        |clock| {
+            let has_arrived = clock + DELAY_S >= 10.0;
+            vec![DrawnEntity::new(1, pos(if has_arrived { clock.max(10.0) } else { clock }))]
+        },
+    );
+    assert_eq!(causes(&timeline(Header::new(), events)), ["teleport"]);
+}

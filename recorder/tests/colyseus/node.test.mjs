@@ -20,14 +20,14 @@ const LIBRARY_FLAWS = ["clock-step", "stepped-clock"];
 const BUSY_MACHINE = ["frame-hitch", "server-stall", "uneven-send"];
 const STALLS = "stalls=30,stall_length=300ms,periodic=true";
 
-async function play(t, name, { whatIf, viewerSends, ...game } = {}) {
+async function play(t, name, { whatIf, viewerSends, checks, ...game } = {}) {
   const path = await capturePath(name);
   const server = await startServer(t, whatIf);
   const viewer = await (viewerSends ? startViewer(t, path, viewerSends) : startRecording(t, path));
   const options = JSON.stringify({ server, viewer: viewer.address, seconds: SECONDS, ...game });
   await run(process.execPath, ["client.mjs", options], { signal: t.signal });
   await viewer.saved;
-  const report = await judge(t, path);
+  const report = await judge(t, path, checks);
   const excused = [...LIBRARY_FLAWS, ...BUSY_MACHINE];
   // One late reading of the clock, as when the client waits in mid-frame, is too little to be named.
   const unknown = report.incidents.filter(({ cause }) => cause === "unknown");
@@ -108,7 +108,8 @@ test("a viewer can turn off the smoothing of corrections", async (t) => {
 });
 
 test("a jump beyond `snap` is recorded as a teleport", async (t) => {
-  const { recorded } = await play(t, "teleport", { teleports: true });
+  const { causes, recorded } = await play(t, "teleport", { teleports: true });
+  assert.deepEqual(causes, ["teleport"]);
   const samples = recorded("Snapshot").flatMap(({ entities }) => entities);
   assert.equal(samples.filter(({ teleport }) => teleport).length, 3);
 });
@@ -132,6 +133,13 @@ test("a patch that comes between a frame's time and its callback counts for that
     if (Frame) assert.ok(Frame.at >= patchAt, `the frame at ${Frame.at}`);
   }
   assert.ok(events.some(({ Snapshot }) => Snapshot?.polled));
+});
+
+test("a room that is silent while all rests has not stalled", async (t) => {
+  const game = { roomName: "walk", checks: ["no-stamps"] };
+  const { measures } = await play(t, "rests", game);
+  // A busy machine's stall is far shorter than the rests, of a second each.
+  assert.ok((measures.longest_freeze_ms ?? 0) < 300, `${measures.longest_freeze_ms} ms`);
 });
 
 test("a reconnect starts a new run", async (t) => {

@@ -2,7 +2,7 @@
 //
 // The join option `pushes` has it shove the player once a second. Half-way through a test, `teleports`
 // moves the drones across their circle, and `drops` cuts the connection.
-// The room `plain` defines no input, and so has no stamps.
+// The room `plain` defines no input, and so has no stamps. Nor has `walk`, where one drone walks and rests.
 
 import { createServer } from "node:http";
 
@@ -21,6 +21,8 @@ const RADIUS_M = 5;
 const PUSH_M = 1.5;
 const HALF_WAY_MS = 4000;
 const SHOT_LIFE_MS = 1500;
+const WALK_MS = 1500;
+const REST_MS = 1000;
 
 const Body = schema({ x: t.float64().default(0), y: t.float64().default(0) }, "Body");
 const Arena = schema({ players: t.map(Body), drones: t.map(Body), shots: t.array(Body) }, "Arena");
@@ -75,10 +77,24 @@ class ArenaRoom extends PlainRoom {
   }
 }
 
+class WalkRoom extends Room {
+  state = new Arena();
+
+  onCreate() {
+    const walker = new Body();
+    this.state.drones.set("walker", walker);
+    this.setTimestep((elapsedMs) => {
+      const isWalking = this.clock.elapsedTime % (WALK_MS + REST_MS) < WALK_MS;
+      if (isWalking) move(walker, { heading: 0 }, elapsedMs / 1000);
+    }, 1000 / TICK_RATE);
+  }
+}
+
 const http = createServer();
 const transport = new WebSocketTransport({ server: http });
 const server = new Server({ transport, greet: false, gracefullyShutdown: false });
 server.define("plain", PlainRoom);
+server.define("walk", WalkRoom);
 server.define("arena", ArenaRoom);
 await server.listen(0, "127.0.0.1");
 console.log(`127.0.0.1:${http.address().port}`);

@@ -1,4 +1,4 @@
-//! A teleport is drawn on its way or more than once; or an ordinary step is taken for one.
+//! A teleport is drawn on its way, too soon or more than once; or an ordinary step is taken for one.
 
 use super::prelude::*;
 
@@ -26,7 +26,15 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
             count(flight.frames, "frame")
         );
     }
-    let (length, longest) = features.steps_with_samples()?.snapped?;
+    let steps = features.steps_with_samples()?;
+    if steps.waits_after_teleport {
+        return support!(
+            ALMOST_CERTAIN,
+            "A teleport was shown on arrival. The entity then stood for {}, until its time came.",
+            time(steps.stood_s)
+        );
+    }
+    let (length, longest) = steps.snapped?;
     support!(
         ALMOST_CERTAIN * above(length / longest, TIMES_LONGEST_DRAWN),
         "A step of {} was snapped across, at an ordinary speed; steps of up to {} are drawn.",

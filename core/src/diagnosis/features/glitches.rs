@@ -51,6 +51,8 @@ pub(in crate::diagnosis) struct BadSteps {
     /// The longest that it stood still, and how many samples came meanwhile.
     pub stood_s: f64,
     pub samples_while_standing: usize,
+    /// It stood at the end of a teleport that it had been moved through ahead of time.
+    pub waits_after_teleport: bool,
     /// How far it got from its path, and past its newest sample.
     pub off_path_s: f64,
     pub ran_on_s: f64,
@@ -342,6 +344,11 @@ fn describe(motion: &Motion<'_>, glitch: &mut Glitch, longest_glide: Option<f64>
     let rest = segments.find(|(_, segment)| segment.approach == Approach::Rests);
     steps.unsent_rest_s = rest.map(|(to, segment)| segment.to_sent - path.sent(to - 1));
     steps.starts_in_a_new_direction = starts_in_a_new_direction(motion, before, frame);
+    let ends_a_teleport = |to: usize| {
+        path.segment(to).is_some_and(|segment| segment.approach == Approach::Teleports)
+            && motion.is_on_sample(first, to)
+    };
+    steps.waits_after_teleport = first.stands() && near.clone().any(ends_a_teleport);
     steps.disordered = motion.disordered_before(first);
     let sent = path.sent(first.newest);
     let fastest_s = |from: f64| motion.stream.fastest_s(from..from + LATENCY_STEP_S / 2.0);

@@ -1,5 +1,7 @@
 //! What the game usually does with an entity: the statistics that tell one kind of interpolator from another.
 
+use std::collections::BTreeMap;
+
 use super::{
     clocks::{self, TimeGrid},
     misplaced,
@@ -11,13 +13,14 @@ use crate::{
     event::Mode,
     observe::{DrawnFrame, INSTANT_S, Motion, OFF_PATH_S, RunContext, UNSEEN_STEP_S},
     stats::{Mean, median_of, quantiles_of},
+    timeline::Subject,
 };
 
-/// An entity that moves for less time shares the habits of the game.
+/// An entity that moves for less time shares the habits of others.
 pub(super) const OWN_HABITS_S: f64 = 5.0;
-/// Those are taken from so many of its longest-lived entities, each for so many frames.
-const GAME_ENTITIES: usize = 24;
-const GAME_FRAMES: usize = 2000;
+/// Those are taken from so many of the longest-lived, each for so many frames.
+const POOLED_ENTITIES: usize = 24;
+const POOLED_FRAMES: usize = 2000;
 /// A pose is compared with this many of the newest samples.
 const SAMPLES_KEPT: usize = 32;
 /// An entity that runs on for this many intervals has no cap to speak of.
@@ -81,26 +84,60 @@ pub(in crate::diagnosis) struct Habits {
     pub ahead_of_parent_s: Option<f64>,
 }
 
-impl Habits {
-    pub fn of_game(run: &RunContext<'_>) -> Self {
-        let mut subjects = if run.subjects.len() > 1 { run.subjects.clone() } else { Vec::new() };
+/// The habits of several entities together.
+pub(in crate::diagnosis) struct PooledHabits<'a> {
+    of_game: Habits,
+    /// A game may well interpolate its players and not its bullets. A kind that is seen too little is left out.
+    by_kind: BTreeMap<&'a str, Habits>,
+}
+
+impl<'a> PooledHabits<'a> {
+    pub fn new(run: &'a RunContext<'_>) -> Self {
+        let mut subjects = run.subjects.clone();
         subjects.sort_by_cached_key(|&subject| std::cmp::Reverse(run.scored_frames(subject)));
-        subjects.truncate(GAME_ENTITIES);
-        let motions =
-            subjects.iter().filter_map(|&subject| Motion::new(run, subject, &[], GAME_FRAMES));
-        let mut game = Self::default();
-        motions.filter(Motion::is_noticed).for_each(|motion| game.add(&motion));
-        game
+        let mut kinds = BTreeMap::<_, Vec<_>>::new();
+        for &subject in &subjects {
+            let kind = run.timeline().entity(subject).and_then(|entity| entity.kind());
+            kinds.entry(kind).or_default().push(subject);
+        }
+        let is_mixed = kinds.len() > 1;
+        let by_kind = kinds.into_iter().filter(|_| is_mixed).filter_map(|(kind, subjects)| {
+            let kind = kind?;
+            let (habits, judged_s) = Self::pool(run, &subjects);
+            (judged_s >= OWN_HABITS_S).then_some((kind, habits))
+        });
+        Self { of_game: Self::pool(run, &subjects).0, by_kind: by_kind.collect() }
     }
 
-    pub fn of_entity(motion: &Motion<'_>, game: &Self) -> Self {
+    /// Also gives for how long they were judged in all. One subject alone has nobody to share with.
+    fn pool(run: &RunContext<'_>, subjects: &[Subject]) -> (Habits, f64) {
+        let pooled = subjects.iter().take(POOLED_ENTITIES).filter(|_| subjects.len() > 1);
+        let motions = pooled.filter_map(|&subject| Motion::new(run, subject, &[], POOLED_FRAMES));
+        let mut habits = Habits::default();
+        let mut judged_s = 0.0;
+        for motion in motions.filter(Motion::is_noticed) {
+            habits.add(&motion);
+            judged_s += motion.all_steps().map(|(_, frame)| frame.step_s).sum::<f64>();
+        }
+        (habits, judged_s)
+    }
+
+    fn shared_by(&self, motion: &Motion<'_>) -> &Habits {
+        let of_kind = motion.entity.and_then(|entity| self.by_kind.get(entity.kind()?));
+        of_kind.unwrap_or(&self.of_game)
+    }
+}
+
+impl Habits {
+    pub fn of_entity(motion: &Motion<'_>, pooled: &PooledHabits<'_>) -> Self {
+        let shared = pooled.shared_by(motion);
         let mut habits =
-            if motion.moving_s < OWN_HABITS_S { game.clone() } else { Self::default() };
-        habits.response = game.response.clone();
+            if motion.moving_s < OWN_HABITS_S { shared.clone() } else { Self::default() };
+        habits.response = pooled.of_game.response.clone();
         habits.add(motion);
         let middle = &motion.frames[motion.frames.len() / 2];
         Self {
-            smoothing_s: habits.smoothing_s.or(game.smoothing_s),
+            smoothing_s: habits.smoothing_s.or(shared.smoothing_s),
             clock_rate: clocks::clock_rate(motion),
             dt_rate: clocks::dt_rate(motion),
             time_grid: clocks::time_grid(motion),

@@ -26,7 +26,7 @@ use self::{
     wait::Wait,
 };
 pub(super) use self::{
-    habits::Habits,
+    habits::{Habits, PooledHabits},
     pulls::{Parting, PullFeatures, distance},
 };
 use super::Symptom;

@@ -156,9 +156,11 @@ impl Wait {
             return Self { is_final, silence_s, gap_s, routine_part: f64::from(!is_final), ..wait };
         }
 
-        let (stream, place) = run.place_of(motion.path.snapshot(sample + 1));
+        let read_together = read_together(motion, sample);
+        let index = read_together.first().copied().unwrap_or(motion.path.snapshot(sample + 1));
+        let (stream, place) = run.place_of(index);
         let next = &stream.packets[place];
-        let snapshot = &run.timeline().capture().snapshots()[motion.path.snapshot(sample + 1)];
+        let snapshot = &run.timeline().capture().snapshots()[index];
         let interval_s = usual_interval_s(motion);
         // A later sample may overtake the next, and end the wait sooner.
         let relieved_at =
@@ -180,7 +182,6 @@ impl Wait {
             .and_then(|ticks| ticks.longest_pause_s(held.tick?..=next.tick?.saturating_add(1)));
         wait.interval_s = interval_s;
         let snapshots = run.timeline().capture().snapshots();
-        let index = motion.path.snapshot(sample + 1);
         let around = index.saturating_sub(MOST_SNAPSHOTS_AROUND)
             ..snapshots.len().min(index + MOST_SNAPSHOTS_AROUND);
         let gap = held.sent + interval_s / 2.0..next.sent - 1.5 * interval_s;
@@ -207,6 +208,7 @@ impl Wait {
             wait.lag_s.map(|lag_s| wait.gap_s + waited_s + wait.unread_s.min(run.frame_s) - lag_s);
         wait.share_out(motion, stream, waited_s);
         wait.describe_bunch(stream, &stream.packets[place..]);
+        wait.bunch = wait.bunch.max(read_together.len());
         wait.describe_rise(stream, held, next);
         if wait.is_unusual() {
             wait.describe_rhythm(stream, held);
@@ -285,6 +287,14 @@ impl Wait {
         self.even_stall_share = even as f64 / spacings_s.len() as f64;
         self.stall_period_s = period_s;
     }
+}
+
+/// Without stamps, the entity's snapshots that were read at one time after `sample`. Its path has only
+/// the last of them.
+fn read_together(motion: &Motion<'_>, sample: usize) -> Vec<usize> {
+    let Some(entity) = motion.entity.filter(|_| !motion.run.has_stamps) else { return Vec::new() };
+    let rows = motion.path.row(sample) + 1..=motion.path.row(sample + 1);
+    rows.map(|row| entity.samples.snapshots()[row] as usize).collect()
 }
 
 /// Whether the wait after a sample stands out, whatever the lag.
