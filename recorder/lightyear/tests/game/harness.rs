@@ -11,7 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use bevy_app::App;
+use bevy_app::{App, Plugin};
 use lightyear::prelude::LocalAddr;
 use serde_json::Value;
 use snapscope_lightyear::SnapscopePlugin;
@@ -40,7 +40,10 @@ impl Server {
         let (keep_running, running) = mpsc::channel();
         let (tell_port, server_port) = mpsc::channel();
         thread::spawn(move || {
-            let mut app = ready(arena::server(rules));
+            // Many games build both sides from one list of plug-ins.
+            let mut app = arena::server(rules);
+            app.add_plugins(plugin().viewer(None));
+            let mut app = ready(app);
             app.update();
             let world = app.world_mut();
             tell_port.send(world.query::<&LocalAddr>().single(world).unwrap().0.port()).unwrap();
@@ -59,7 +62,7 @@ impl Server {
         Self { port, relay, _keep_running: keep_running }
     }
 
-    pub fn client(&self, min_delay_ms: u64, plugin: SnapscopePlugin<Position, Heading>) -> App {
+    pub fn client(&self, min_delay_ms: u64, plugin: impl Plugin) -> App {
         let mut app = arena::client(self.port, Duration::from_millis(min_delay_ms));
         app.add_plugins(plugin);
         ready(app)

@@ -19,10 +19,11 @@ use lightyear::prelude::{
     Client, Connect, Disconnect, InterpolationConfig, ReplicationCheckpointMap,
 };
 use serde_json::{Value, json};
+use snapscope_lightyear::{Snapscope, SnapscopePlugin};
 use snapscope_recorder::DEFAULT_PORT;
 
 use crate::{
-    arena::{CAMERA_POS, PUSH, Rules},
+    arena::{CAMERA_POS, PUSH, Position, Rules},
     harness::{Capture, Server, folder, play, plugin},
 };
 
@@ -75,6 +76,18 @@ fn nothing_is_found_in_a_game_with_enough_delay() {
     let turning = frame["entities"].as_array().unwrap().iter().filter(|e| e["rot"].is_array());
     assert_eq!(turning.count(), 2);
     assert!((0.06..0.15).contains(&number(&capture.events("Rtt").pop().unwrap()["rtt"])));
+}
+
+#[test]
+fn in_2d_the_order_of_drawing_is_no_part_of_a_position() {
+    let path = folder().join("session.jsonl");
+    let server = Server::start(Rules::default(), CLEAN_LINK);
+    // The drones' transforms go on changing in `z`.
+    let flat = SnapscopePlugin::new_2d(|position: &Position| position.0.truncate());
+    play(&mut server.client(ENOUGH_DELAY_MS, flat.viewer(None).file(&path)), 6.0);
+    let capture = Capture::open(path);
+    assert_eq!(capture.causes(), NO_CAUSE);
+    assert!(number(&capture.report["measures"]["error_p95"]) < 1e-3);
 }
 
 #[test]
@@ -206,7 +219,7 @@ fn only_a_debug_build_dials_the_viewer() {
     let server = Server::start(Rules::default(), CLEAN_LINK);
     let mut client = server.client(ENOUGH_DELAY_MS, plugin());
     play(&mut client, 3.0);
-    assert!(client.world().resource::<snapscope_lightyear::Snapscope>().recorder().is_on());
+    assert!(client.world().resource::<Snapscope>().recorder().is_on());
     let dialled = viewer.accept().map(drop).map_err(|error| error.kind());
     assert_eq!(dialled, if cfg!(debug_assertions) { Ok(()) } else { Err(ErrorKind::WouldBlock) });
 }
