@@ -23,6 +23,8 @@ mod tunable;
 
 use rayon::prelude::*;
 
+#[doc(hidden)]
+pub use self::tunable::settled_since;
 pub use self::{
     advice::{Advice, TunableChange},
     closeness::Closeness,
@@ -173,7 +175,7 @@ impl Fit {
     fn measured(settings: Settings, recorded: &[Option<Playback>], excerpts: &[Excerpt]) -> Self {
         let closeness = |(capture, recorded): (usize, &Option<Playback>)| {
             let recorded = recorded.as_ref()?;
-            let since = tunable::settled_since(recorded.timeline());
+            let since = settled_since(recorded.timeline());
             Closeness::of(&settings, capture, recorded, since, excerpts)
         };
         let captures = recorded.par_iter().enumerate().filter_map(closeness).collect();
@@ -200,7 +202,7 @@ fn chosen_spans(recorded: &[Option<Playback>]) -> Vec<Span<'_>> {
     let mut ranked = Vec::new();
     for (capture, recorded) in recorded.iter().enumerate() {
         let Some(recorded) = recorded else { continue };
-        let since = tunable::settled_since(recorded.timeline());
+        let since = settled_since(recorded.timeline());
         ranked.extend(Span::all_in(capture, recorded, since).into_iter().enumerate());
     }
     ranked.sort_by_key(|&(rank, _)| rank);

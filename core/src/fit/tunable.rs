@@ -71,7 +71,7 @@ fn unit_s(tunable: &Tunable, timeline: &Timeline) -> Option<f64> {
 }
 
 /// The session time from which the game ran with the delay that it has now.
-pub(super) fn settled_since(timeline: &Timeline) -> f64 {
+pub fn settled_since(timeline: &Timeline) -> f64 {
     let mut values = BTreeMap::<&str, &Value>::new();
     let mut since = f64::NEG_INFINITY;
     for logged in timeline.capture().occasional() {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use snapscope_core::{
     capture::Capture,
-    fit::{FitError, Fitter},
+    fit::{FitError, Fitter, settled_since},
     timeline::Timeline,
 };
 
@@ -15,15 +15,17 @@ use super::{
 };
 use crate::{kinds::Kinds, window::state::GameModel};
 
-/// A live game is first fitted after this long, since less play says little.
+/// A live game is first fitted after this long, since less play says little. A change of its delay
+/// starts the count again.
 const FIRST_LIVE_FIT_S: f64 = 8.0;
 /// It is fitted again each time that it has doubled in length, or grown by this much.
 const LIVE_REFIT_S: f64 = 60.0;
 
 #[derive(Default)]
 pub struct FitWorker {
-    /// The generation of the capture and the kinds that were left out, and how long it was.
-    fitted: Option<((u64, Kinds), f64)>,
+    /// The generation of the capture, the kinds that were left out and the time from which it was fitted;
+    /// and how long it had run since.
+    fitted: Option<((u64, Kinds, f64), f64)>,
 }
 
 /// Whether there is a game to fit the model to.
@@ -42,8 +44,9 @@ impl Worker for FitWorker {
 
     fn answer(&mut self, result: Arc<AnalysisResult>, handle: &WorkerHandle<Self>) {
         let request = &result.request;
-        let key = (request.loaded.generation, request.choices.left_out_kinds.clone());
-        let duration_s = result.timeline().duration_s();
+        let start_s = if request.is_live { settled_since(result.timeline()).max(0.0) } else { 0.0 };
+        let key = (request.loaded.generation, request.choices.left_out_kinds.clone(), start_s);
+        let duration_s = result.timeline().duration_s() - start_s;
         let due_s = match self.fitted.as_ref().filter(|(fitted, _)| *fitted == key) {
             Some(&(_, fitted_s)) if request.is_live => fitted_s + fitted_s.min(LIVE_REFIT_S),
             Some(_) => return,
