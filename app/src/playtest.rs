@@ -10,7 +10,7 @@ use std::{
 };
 
 use anyhow::{Result, anyhow, ensure};
-use snapscope_core::triage::CaptureSummary;
+use snapscope_core::{timeline::Timeline, triage::CaptureSummary};
 
 use crate::figures::plain;
 
@@ -24,6 +24,12 @@ pub enum Judged {
     Unreadable(anyhow::Error),
     /// It lay in a folder, and is no capture by its content or its name.
     Other,
+}
+
+/// How many games their headers name.
+pub fn game_count(timelines: &[Timeline]) -> usize {
+    let games = timelines.iter().filter_map(|timeline| timeline.capture().header().game.as_ref());
+    HashSet::<_>::from_iter(games).len()
 }
 
 /// The files among `paths`, and those under the folders among them.

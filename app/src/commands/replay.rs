@@ -59,8 +59,9 @@ pub fn run(mut args: Args) -> Result<()> {
     let mut fit = None;
     if args.engine.asks_for_fit(&timeline) {
         let recorded = input.as_recorded(from_ref(&args.file), from_ref(&timeline))?;
-        // With nothing to fit to, it is an engine like any other, and starts from its defaults.
-        fit = Fitter::new().general_only().run(&recorded).ok();
+        let warn =
+            |error: &_| output::remark("warning", &format!("{error}. These are the defaults"));
+        fit = Fitter::new().general_only().run(&recorded).inspect_err(warn).ok();
     }
     let given = args.engine.settings(&timeline, fit.as_ref())?;
     let replay = Replay::new(&timeline, &given);

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     figures::{self, playtest as words},
-    playtest::Namer,
+    playtest::{Namer, game_count},
     preset::{self, Preset},
 };
 
@@ -83,6 +83,10 @@ pub fn run(mut args: Args) -> Result<()> {
         args.input.ensure_distinct(output).and(args.engine.ensure_distinct(output))?;
     }
     let (files, timelines): (Vec<_>, Vec<_>) = batch.done.into_iter().unzip();
+    if let games @ 2.. = game_count(&timelines) {
+        let warning = format!("these captures are of {games} games; give those of one");
+        output::remark("warning", &warning);
+    }
     let named = timelines.iter().find(|timeline| timeline.recorded_engine().is_some());
     let timeline = named.unwrap_or(&timelines[0]);
     let saved = args.engine.saved()?;

@@ -95,7 +95,7 @@ impl Kind {
 /// The object with this id. The player and its shots belong to the client.
 pub(super) fn object(id: i64, body: Body, state: ObjectState) -> GameObject {
     let mut object = Object::new(id, body, state);
-    if matches!(Kind::of(object.id()), Kind::Bot | Kind::Player) {
+    if Kind::of(object.id()) != Kind::Shot {
         // With a velocity between the wrong and the right one, the next steps would be wrong too.
         object.bending.velocity = Override::default().at_once();
     }

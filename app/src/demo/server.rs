@@ -66,7 +66,8 @@ impl Server {
         net.add_connection(CLIENT);
         let send_faults = SendFaults::new(fault, rng.fork());
         let mut objects = Objects::default();
-        let ball = Body::at([8.0, 2.0, -5.0]).vel([3.0, 0.0, 4.0]);
+        // From whole metres it would reach the walls exactly on a tick, where rounding decides if it bounces.
+        let ball = Body::at([8.02, 2.0, -5.03]).vel([3.0, 0.0, 4.0]);
         let runners =
             (FIRST_BOT..).take(bots.into()).map(|id| (id, Body::at(random_place(&mut rng))));
         for (id, body) in runners.chain([(BALL, ball), (PLAYER, Body::at(DVec3::ZERO))]) {

@@ -61,7 +61,11 @@ fn what_it_cannot_do_is_refused_with_the_remedy() {
 }
 
 fn causes(arguments: &[&str]) -> Vec<String> {
-    let report = json(["report", &record(&Folder::new(), "12", arguments)]);
+    causes_in("12", arguments)
+}
+
+fn causes_in(seconds: &str, arguments: &[&str]) -> Vec<String> {
+    let report = json(["report", &record(&Folder::new(), seconds, arguments)]);
     let causes = report["causes"].as_array().unwrap();
     causes.iter().map(|finding| finding["cause"].as_str().unwrap().into()).collect()
 }
@@ -69,8 +73,13 @@ fn causes(arguments: &[&str]) -> Vec<String> {
 #[test]
 fn the_healthy_game_has_no_cause() {
     for seed in ["0", "1", "2"] {
-        assert_eq!(causes(&["--seed", seed]), [""; 0], "seed {seed}");
+        assert_eq!(causes_in("60", &["--seed", seed]), [""; 0], "seed {seed}");
     }
+}
+
+#[test]
+fn a_bot_that_only_turns_round_is_not_idle() {
+    assert_eq!(causes_in("30", &["--fault", "idle-gap"]), ["idle-gap"]);
 }
 
 #[test]

@@ -145,3 +145,22 @@ fn no_advice_rests_on_a_model_that_misses_the_worst_capture() {
     let text = succeed(&mut snapscope(["tune", &files[0], &files[1], &files[2]]));
     assert!(text.contains("No advice") && !text.contains("keep the settings"), "{text}");
 }
+
+fn remarks<'a>(arguments: impl IntoIterator<Item = &'a str>) -> String {
+    let output = snapscope(arguments).output().unwrap();
+    assert!(output.status.success());
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn captures_of_two_games_are_tuned_with_a_warning() {
+    let [arena, other] = ["loss", "openarena"].map(example);
+    assert!(remarks(["tune", &arena, &other, "--engine", "fixed"]).contains("of 2 games"));
+}
+
+#[test]
+fn a_model_that_has_nothing_to_fit_to_says_so() {
+    let folder = Folder::new();
+    let trace = folder.write("trace.csv", lossy_trace());
+    assert!(remarks(["replay", &trace, "--engine", "fitted"]).contains("nothing to fit to"));
+}

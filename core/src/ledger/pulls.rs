@@ -15,7 +15,7 @@ use super::{
     ticks::{SAME_PLACE_M, TickRow},
 };
 use crate::{
-    event::{Correction, ForceKind},
+    event::{Correction, ForceKind, Mode},
     timeline::Timeline,
 };
 
@@ -38,6 +38,8 @@ const WEIGHTS: [(f64, f64); 3] = [(0.4, 2.0), (0.08, 1.0), (0.0, 0.35)];
 const LEAST_AGAINST_ERROR_M: f64 = 0.3;
 /// The corrections that tell of a flagged teleport come within this time of its snapshot.
 const TELEPORT_REACH_S: f64 = 0.3;
+/// A game may take this long to blend an entity into or out of prediction.
+const SWITCH_REACH_S: f64 = 1.0;
 /// The ticks that led to a correction are sought no further back than this.
 const LONGEST_DIVERGENCE_S: f64 = 1.0;
 /// A correction tells of a change of course within this time.
@@ -190,7 +192,21 @@ impl Sources<'_> {
         let least = (LEAST_SEEN_M * self.units_per_metre)
             .max(LEAST_SNAP_S * self.offsets.path.usual_speed());
         let snaps = snaps::of(self.timeline, self.sides.entity, least);
-        if snaps.is_empty() { self.offsets.returns() } else { snaps }
+        let mut jumps = if snaps.is_empty() { self.offsets.returns() } else { snaps };
+        let switch_ats = self.switch_ats();
+        jumps.retain(|jump| {
+            let next = switch_ats.partition_point(|&at| at < jump.at - SWITCH_REACH_S);
+            switch_ats.get(next).is_none_or(|&at| at > jump.at + SWITCH_REACH_S)
+        });
+        jumps
+    }
+
+    /// When the game began or ceased to predict it, and so moved it to another timeline.
+    fn switch_ats(&self) -> Vec<f64> {
+        let drawn = &self.sides.entity.drawn;
+        let is_predicted = |row: usize| drawn.mode(row) == Some(Mode::Predicted);
+        let switches = (1..drawn.len()).filter(|&row| is_predicted(row) != is_predicted(row - 1));
+        switches.map(|row| self.timeline.frames()[drawn.frames()[row] as usize].at).collect()
     }
 
     fn of_correction(&self, corrected: &Corrected<'_>, next_at: f64) -> Option<Found> {

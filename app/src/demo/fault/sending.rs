@@ -1,5 +1,7 @@
 //! The server's faults.
 
+use std::collections::BTreeSet;
+
 use fastrand::Rng;
 use snapscope_core::DVec3;
 
@@ -15,6 +17,8 @@ use crate::demo::{
 /// Where the second bot sits on the first, when it rides.
 pub(super) const SADDLE: DVec3 = DVec3::new(0.0, 1.8, 0.0);
 const GRID: f64 = 0.2;
+/// Half a bot's running speed.
+const IDLE_SPEED: f64 = 2.5;
 
 pub(in crate::demo) struct SendFaults {
     fault: Option<Fault>,
@@ -23,11 +27,19 @@ pub(in crate::demo) struct SendFaults {
     /// As they truly were at the last update.
     before: Vec<GameObject>,
     was_stale: bool,
+    idle_bots: BTreeSet<i64>,
 }
 
 impl SendFaults {
     pub(in crate::demo) fn new(fault: Option<Fault>, rng: Rng) -> Self {
-        Self { fault, rng, throttle: Episodes::default(), before: Vec::new(), was_stale: false }
+        Self {
+            fault,
+            rng,
+            throttle: Episodes::default(),
+            before: Vec::new(),
+            was_stale: false,
+            idle_bots: BTreeSet::new(),
+        }
     }
 
     /// How long the server has been up when the client joins.
@@ -84,8 +96,13 @@ impl SendFaults {
             Fault::WrongStamp => update.stamp += between(&mut self.rng, -0.015, 0.015),
             Fault::IdleGap if update.seq > 0 => objects.retain(|object| {
                 // The last stretch of a stop is never sent, nor the first of the next run.
-                let is_slow = object.body.vel.length() < 2.5;
-                Kind::of(object.id()) != Kind::Bot || !is_slow
+                let id = arena::number(object.id());
+                if object.body.vel.length() >= IDLE_SPEED {
+                    self.idle_bots.remove(&id);
+                } else if Kind::of(object.id()) == Kind::Bot && object.state.wish == DVec3::ZERO {
+                    self.idle_bots.insert(id);
+                }
+                !self.idle_bots.contains(&id)
             }),
             Fault::SlowEntity if !update.seq.is_multiple_of(5) => {
                 objects.retain(|object| arena::number(object.id()) != FIRST_BOT);

@@ -78,7 +78,7 @@ pub(super) fn read(
             ticks::join(packets);
             packets.note(
                 "The packets have no numbers or stamps that snapscope knows, so only their \
-                 cadence shows, and no loss. If the payload holds a counter, give its place \
+                 cadence shows, and loss is a guess. If the payload holds a counter, give its place \
                  with --counter.",
             );
         }

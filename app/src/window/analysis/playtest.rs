@@ -1,6 +1,6 @@
 //! The captures of a playtest that are to be tuned for, in memory.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::sync::Arc;
 
 use snapscope_core::{
     engine::{Engine, Settings},
@@ -8,7 +8,7 @@ use snapscope_core::{
     timeline::Timeline,
 };
 
-use crate::window::state::GameModel;
+use crate::{playtest, window::state::GameModel};
 
 pub struct PlaytestCaptures {
     pub names: Arc<[String]>,
@@ -25,9 +25,7 @@ impl PlaytestCaptures {
     pub fn new(named_timelines: Vec<(String, Timeline)>) -> Option<Self> {
         let (names, timelines): (Vec<_>, Vec<_>) = named_timelines.into_iter().unzip();
         let timeline = timelines.first()?.clone();
-        let games =
-            timelines.iter().filter_map(|timeline| timeline.capture().header().game.as_ref());
-        let game_count = BTreeSet::from_iter(games).len();
+        let game_count = playtest::game_count(&timelines);
         let can_be_fitted = game_count <= 1 && recorded_engine(&timelines).is_none();
         let fit = can_be_fitted.then(|| Fitter::new().general_only().run(&timelines).ok());
         let model = fit.flatten().map(|fit| Arc::new(GameModel { fit, timeline }));

@@ -7,7 +7,7 @@ use crate::{
     figures::plain,
     live,
     window::{
-        state::{Action, Actions},
+        state::{Action, Actions, Origin},
         widgets::{text, theme::Palette},
     },
 };
@@ -29,8 +29,12 @@ pub fn ui(ui: &mut Ui, shown: &Shown<'_>, actions: &mut Actions) {
             if document.status.is_connected() {
                 ui.weak("The game has recorded no snapshot or frame yet.");
             } else if !document.status.is_demo_running() {
-                ui.weak("Start the game when you like. In Rust, it needs this line:");
-                text::code(ui, &recorder_line(connection));
+                ui.weak(if connection.listens {
+                    "Start the game, with its add-on or recorder set to dial this address. In Rust:"
+                } else {
+                    "Start the game when you like. In Rust, it needs this line:"
+                });
+                text::code(ui, &recorder_line(connection, &document.origin));
             }
         } else {
             ui.heading(format!("Opening {}", document.origin.name()));
@@ -42,7 +46,11 @@ pub fn ui(ui: &mut Ui, shown: &Shown<'_>, actions: &mut Actions) {
 }
 
 /// The line with which a Rust game meets this connection.
-fn recorder_line(connection: &live::Status) -> String {
+fn recorder_line(connection: &live::Status, origin: &Origin) -> String {
     let method = if connection.listens { "dial" } else { "serve_on" };
-    format!("let recorder = Recorder::builder(header).{method}({:?}).start()?;", connection.address)
+    let address = &connection.address;
+    // The secret itself stays off the screen.
+    let has_token = matches!(origin, Origin::Game(source) if source.token.is_some());
+    let token = if has_token { ".token(secret)" } else { "" };
+    format!("let recorder = Recorder::builder(header).{method}({address:?}){token}.start()?;")
 }

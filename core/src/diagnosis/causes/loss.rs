@@ -19,11 +19,14 @@ fn weigh(features: &Features<'_>) -> Option<Support> {
         * wait.felt()
         * above(wait.gap_part, DECISIVE)
         * above(wait.lost_share(), LOST_SHARE);
+    let (came, are) = match wait.lost {
+        Some(_) => ("never came", "are"),
+        None => ("seemed to go missing", "seem by such gaps to be"),
+    };
     let support = support!(
         score,
-        "{} {}, which left a gap of {}; {} are lost in all.",
+        "{} {came}, which left a gap of {}; {} {are} lost in all.",
         count(wait.lost.unwrap_or(wait.skipped), "packet"),
-        if wait.lost.is_some() { "never came" } else { "seemed to go missing" },
         time(wait.gap_s),
         percent(stream.lost / (stream.lost + stream.received as f64))
     );

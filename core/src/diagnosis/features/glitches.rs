@@ -329,7 +329,9 @@ fn describe(motion: &Motion<'_>, glitch: &mut Glitch, longest_glide: Option<f64>
             path.count_up_to(frame.clock.unwrap_or(frame.shown) - INSTANT_S).min(frame.newest);
         let has_jumped = frame.error_s > 0.0 && !frame.stands() && frame.starved_on.is_none();
         if has_jumped && steps.snapped.is_none() && motion.is_on_sample(frame, landed_on) {
-            let length = path.segment(landed_on).map(|segment| segment.step().length());
+            // The jump that ends a rest is the rest's doing.
+            let segment = path.segment(landed_on).filter(|way| way.approach != Approach::Rests);
+            let length = segment.map(|segment| segment.step().length());
             steps.snapped = length.zip(longest_glide);
         }
     }
