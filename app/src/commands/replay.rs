@@ -135,16 +135,19 @@ fn write_frames(replay: &Replay, out: &mut dyn Write) -> io::Result<()> {
         listed.extend(std::iter::from_fn(|| waiting.pop_if(|(frames, _)| frames.start <= frame)));
         listed.retain(|(frames, _)| frame < frames.end);
         for &(_, subject) in &listed {
-            // The conversion of `csv`'s error would hide its kind, and so a reader that has seen enough.
-            csv.serialize(frame_row(replay.playback(), subject, frame, idle_rate)).map_err(
-                |error| match error.kind() {
-                    csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
-                    _ => error.into(),
-                },
-            )?;
+            let row = frame_row(replay.playback(), subject, frame, idle_rate);
+            csv.serialize(row).map_err(keeping_its_kind)?;
         }
     }
     csv.flush()
+}
+
+/// `csv`'s own conversion would hide a broken pipe, which is only a reader that has seen enough.
+fn keeping_its_kind(error: csv::Error) -> io::Error {
+    match error.kind() {
+        csv::ErrorKind::Io(cause) => io::Error::new(cause.kind(), error),
+        _ => error.into(),
+    }
 }
 
 /// The cells of [`COLUMNS`]. `idle_rate` is what the engine reports before its first snapshot.

@@ -31,6 +31,16 @@ fn each_track_names_its_entity_and_reads_its_value_at_the_cursor() {
 }
 
 #[test]
+fn the_players_tracks_are_the_recordings_alone() {
+    let mut user = User::opens_example("prediction");
+    user.clicks("Player");
+    let analysis = user.0.state().analyses.get(user.document().id).unwrap();
+    let rows = rows::all(analysis);
+    let pulls = rows.iter().find(|row| row.track.id == TrackId::Pull).unwrap();
+    assert_eq!(Vec::from_iter(pulls.layers.iter().map(|layer| layer.kind.name())), ["recorded"]);
+}
+
+#[test]
 fn the_evidence_comes_first_until_the_user_has_an_order_of_their_own() {
     let mut user = User::opens_example("frame-hitch");
     assert_eq!(titles(&user)[0], "Frame time");
