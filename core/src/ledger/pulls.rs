@@ -103,6 +103,12 @@ struct Found {
     tick: Option<u64>,
 }
 
+/// Whether any of `times`, which are in order, is within `reach_s` of `time`.
+fn has_time_near(times: &[f64], time: f64, reach_s: f64) -> bool {
+    let next = times.partition_point(|&other| other < time - reach_s);
+    times.get(next).is_some_and(|&other| other < time + reach_s)
+}
+
 impl Sources<'_> {
     pub(super) fn visible_pulls(&self, judged: &[Range<f64>]) -> Vec<Pull> {
         let is_judged = |pull: &Pull| {
@@ -111,8 +117,7 @@ impl Sources<'_> {
         };
         let teleport_times = self.teleport_times();
         let is_teleport = |pull: &Pull| {
-            let next = teleport_times.partition_point(|&time| time < pull.time - TELEPORT_REACH_S);
-            teleport_times.get(next).is_some_and(|&time| time < pull.time + TELEPORT_REACH_S)
+            has_time_near(&teleport_times, pull.time, TELEPORT_REACH_S)
                 || self.ticks[pull.rows.clone()].iter().any(|row| row.is_teleport)
         };
         let mut found = self.found();
@@ -194,10 +199,7 @@ impl Sources<'_> {
         let snaps = snaps::of(self.timeline, self.sides.entity, least);
         let mut jumps = if snaps.is_empty() { self.offsets.returns() } else { snaps };
         let switch_ats = self.switch_ats();
-        jumps.retain(|jump| {
-            let next = switch_ats.partition_point(|&at| at < jump.at - SWITCH_REACH_S);
-            switch_ats.get(next).is_none_or(|&at| at > jump.at + SWITCH_REACH_S)
-        });
+        jumps.retain(|jump| !has_time_near(&switch_ats, jump.at, SWITCH_REACH_S));
         jumps
     }
 

@@ -4,7 +4,8 @@ use crate::stats::median;
 
 /// The finest blocks hold this many values, and each coarser one two finer ones.
 const BLOCK_LEN: usize = 8;
-/// Every so many times are also kept side by side. Read from among an hour's, each would miss the cache.
+/// The time of every 32nd value is also kept in a short list. A plot reads one time for each block, and
+/// in the full list of an hour each such read would miss the cache.
 const COARSE_STRIDE: usize = 32;
 /// [`Series::bands`] takes a block whole if it spans less than this share of a part. Wider ones would
 /// leave parts empty.

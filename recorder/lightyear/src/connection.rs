@@ -88,7 +88,7 @@ pub(crate) fn record_round_trips(
     }
 }
 
-/// A window that only lacks the keyboard is still watched, as when snapscope has it.
+/// Only a covered window counts. One without the keyboard is still seen, as when the user is in snapscope.
 pub(crate) fn record_focus(
     changes: Option<MessageReader<WindowOccluded>>,
     primary: Query<(), With<PrimaryWindow>>,

@@ -51,7 +51,7 @@ pub(in crate::diagnosis) struct BadSteps {
     /// The longest that it stood still, and how many samples came meanwhile.
     pub stood_s: f64,
     pub samples_while_standing: usize,
-    /// It stood at the end of a teleport that it had been moved through ahead of time.
+    /// A teleport was shown too soon, and the entity then stood where it had landed.
     pub waits_after_teleport: bool,
     /// How far it got from its path, and past its newest sample.
     pub off_path_s: f64,
